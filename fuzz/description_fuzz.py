@@ -13,7 +13,7 @@ with atheris.instrument_imports(include=["wirebook"]):
     from tests.codec_cases import CASES
     from tests.description.test_dialect_2004 import SAMPLE
     from tests.laws import check_bytes
-    from tests.layout.test_faults import BAD
+    from tests.lowering.test_faults import BAD
     from tests.random_descriptions import random_description
     from wirebook import DescriptionError
     from wirebook.compiler.compiled import compile_bytes

@@ -12,8 +12,8 @@ from wirebook.compiler.specs import BUNDLED, KGS_TRANSFORM, Spec, bundled_name, 
 from wirebook.description.faults import DescriptionError, Fault, Faults
 from wirebook.description.reader import MAX_DESCRIPTION_SIZE, read_description
 from wirebook.generate.python.module import generate
-from wirebook.layout.lowering import lower
 from wirebook.layout.protocol import Layout
+from wirebook.lowering.protocol import lower
 from wirebook.runtime.codec import Codec
 
 

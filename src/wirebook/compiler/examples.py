@@ -5,8 +5,8 @@ from typing import Any
 
 from wirebook.compiler.compiled import Compiled
 from wirebook.description.faults import Fault, Faults
-from wirebook.layout.context import Mistake
 from wirebook.layout.protocol import Example, Message
+from wirebook.lowering.context import Mistake
 from wirebook.runtime.codec import Codec
 from wirebook.runtime.errors import CodecError
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from wirebook.runtime.message import ORIGINS, Origin
+
 BLOCK_TAGS = frozenset(["p", "h2", "h3", "pre", "ul", "ol", "li", "dl", "dt", "dd", "table", "tr"])
 PROSE_TAGS = BLOCK_TAGS | {"em", "strong", "b", "i", "code", "tt", "sub", "sup", "br", "a", "th", "td", "ref"}
 
@@ -65,6 +67,10 @@ class Node:
 
 
 REF_TARGETS = ("message", "reply", "type")
+
+
+def origins_of(node: Node) -> list[Origin]:
+    return [origin for origin in ORIGINS if node.attributes.get("origin", "both") in ("both", origin)]
 
 
 @dataclass(eq=False)

@@ -1,33 +1,7 @@
-"""The values of `default`, `constant` and `pin`."""
+"""The bytes that a constant or a default stands for."""
 
-import functools
-import math
-import operator
-import struct
-
-from wirebook.layout.attributes import bounded
-from wirebook.layout.context import Context, Mistake
 from wirebook.layout.expressions import Number
-from wirebook.layout.scopes import constant, constants
-from wirebook.layout.types import Constant, Field, Float, Int, Nothing, Sized, String, Type, Value, unwrapped
-from wirebook.runtime.errors import EncodeError, counted
-from wirebook.runtime.typed_text import parse_hex
-from wirebook.runtime.writing import SAFELY_SCALED, holds_terminator, unscaled
-
-
-def literal(context: Context, text: str, type: Type) -> Value:
-    match unwrapped(type):
-        case Int(multiplier=1) as integer:
-            return _integer(context, text, integer)
-        case Int() as scaled:
-            return _scaled(text, scaled)
-        case Float(bits=bits):
-            return _real(text, bits)
-        case String() as string:
-            return _string(text, string, type.constant if isinstance(type, Sized) else None)
-        case Nothing():
-            return text
-    raise Mistake("only numbers, text and bytes can be given a value", "give it to the members inside")
+from wirebook.layout.types import Constant, Field, Int, Sized, String, Value
 
 
 def as_bytes(value: Value, type: String) -> bytes:
@@ -42,55 +16,3 @@ def constant_bytes(field: Field) -> bytes | None:
         case Constant(value), Sized(inner=String(terminator=None, pad=None) as string, size=Number()):
             return as_bytes(value, string)
     return None
-
-
-def _integer(context: Context, text: str, type: Int) -> int:
-    if type.boolean:
-        return bool(bounded("a boolean", constant(context, text), 0, 1))
-    if type.names and type.names.is_set:
-        number = functools.reduce(operator.or_, constants(context, text.strip() or "0", type.names))
-    else:
-        number = constant(context, text, type.names)
-    return bounded("the value", number, *type.allowed)
-
-
-def _real(text: str, bits: int) -> float:
-    code = ">f" if bits == 32 else ">d"
-    try:
-        value: float = struct.unpack(code, struct.pack(code, float(text)))[0]
-    except (ValueError, OverflowError):
-        value = math.nan
-    if not math.isfinite(value):
-        raise Mistake(f"{text!r:.40} is no finite f{bits}", "write a number such as 6.5")
-    return value
-
-
-def _scaled(text: str, type: Int) -> float:
-    try:
-        number = unscaled(_real(text, 64), type.multiplier)
-    except (EncodeError, OverflowError):
-        raise Mistake(f"{text!r:.40} is no multiple of 1/{type.multiplier}", "round it") from None
-    least, most = type.allowed
-    return (
-        bounded("its integer", number, max(least, -SAFELY_SCALED), min(most, SAFELY_SCALED)) / type.multiplier
-    )
-
-
-def _string(text: str, type: String, slot: int | None) -> str | bytes:
-    try:
-        value = text if type.encoding else parse_hex(text)
-        raw = as_bytes(value, type)
-    except ValueError:
-        raise Mistake(f"{text!r:.40} is not {type.encoding or 'hex'}", "write a value of this type") from None
-    least, most = type.min_size, type.max_size
-    if slot is not None:
-        room = slot - (len(type.terminator or b"") if type.at_end == "required" else 0)
-        least, most = max(least, 0 if type.pad else room), min(room, room if most is None else most)
-    if len(raw) < least or (most is not None and len(raw) > most):
-        bound = f"at least {least}" if len(raw) < least else f"at most {most}"
-        raise Mistake(f"the value has {counted(len(raw))}", f"the member takes {bound}")
-    if type.terminator and holds_terminator(raw, type.terminator, type.unit, slot):
-        raise Mistake("the value holds its own terminator", "leave the terminator out")
-    if type.pad and not type.terminator and raw.endswith(type.pad):
-        raise Mistake("the value ends in its padding", "leave the padding out")
-    return value

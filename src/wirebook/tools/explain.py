@@ -10,7 +10,7 @@ from xml.sax.saxutils import escape
 from rich.text import Text
 
 from wirebook.compiler.tracing import Attempt, Span, Tracer
-from wirebook.layout.display import shown
+from wirebook.display import shown
 from wirebook.layout.types import Array, ChecksumOf, Choice, Field, Float, Int, String, Type, unwrapped
 from wirebook.runtime.errors import DecodeError, WirebookError, counted
 from wirebook.runtime.message import Message, Unknown

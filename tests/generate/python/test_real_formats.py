@@ -9,7 +9,7 @@ import pytest
 import wirebook
 from tests.laws import check_framing
 from tests.support import DATA
-from wirebook.layout.display import shown
+from wirebook.display import shown
 from wirebook.layout.types import Int
 
 

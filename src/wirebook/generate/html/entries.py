@@ -5,11 +5,11 @@ import itertools
 from dataclasses import dataclass, field
 
 from wirebook.description.model import PROSE_TAGS, Node
+from wirebook.display import show_integer
 from wirebook.generate.html.examples import Dissection, Piece, Traces
 from wirebook.generate.html.links import Links, inner_anchor
 from wirebook.generate.html.members import Row, rows_of, total_size
 from wirebook.generate.html.wording import bytes_text, id_text
-from wirebook.layout.display import show_integer
 from wirebook.layout.facts import facts_of, fixed_size
 from wirebook.layout.protocol import Alias, Example, Frame, Layout, Message
 from wirebook.layout.types import Body, Field, Int, Names, String, Struct, Union

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from typing import Protocol, TypeAlias
 
 from wirebook.description.model import Node
+from wirebook.display import shown
 from wirebook.generate.html.members import Row
 from wirebook.generate.html.wording import clipped
-from wirebook.layout.display import shown
 from wirebook.layout.protocol import Example
 from wirebook.layout.types import Array, Choice, Field, Int, Nothing, Padding, Struct, Type, unwrapped
 

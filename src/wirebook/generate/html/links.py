@@ -4,8 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from wirebook.description.model import Node
-from wirebook.layout.lower_frames import origins_of
+from wirebook.description.model import Node, origins_of
 from wirebook.layout.protocol import Layout, Message
 from wirebook.runtime.message import ORIGINS, Origin
 

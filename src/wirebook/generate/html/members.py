@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from wirebook.display import shown
 from wirebook.generate.html.links import inner_anchor
 from wirebook.generate.html.wording import bytes_text, clipped, size_text, type_name, value_notes
-from wirebook.layout.display import shown
 from wirebook.layout.facts import field_facts, fixed_size
 from wirebook.layout.narrowing import possible, with_fixed_alignment
 from wirebook.layout.types import Array, Body, Constant, Field, Int, Nothing, Padding, Value, unwrapped

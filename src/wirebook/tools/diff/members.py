@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from wirebook.display import shown
 from wirebook.generate.html.wording import value_notes
-from wirebook.layout.display import shown
 from wirebook.layout.expressions import Expression, Number, Operation, Remaining
 from wirebook.layout.facts import facts_of
 from wirebook.layout.narrowing import possible

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from wirebook.layout.expressions import Expression, Header, Member, Number, Remaining
-from wirebook.layout.lower_types import MAX_SIZE
+from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.types import Constant, Int, Struct, unwrapped
 from wirebook.tools.diff.alignment import Alignment, align
 from wirebook.tools.diff.equivalence import Range, agree, rewritten

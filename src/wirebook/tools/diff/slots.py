@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from wirebook.description.model import Node
 from wirebook.layout.expressions import Member, Number, Operation
 from wirebook.layout.facts import facts_of
+from wirebook.layout.limits import MAX_STRUCT_DEPTH
 from wirebook.layout.narrowing import with_fixed_alignment
-from wirebook.layout.soundness import MAX_STRUCT_DEPTH
 from wirebook.layout.types import (
     Align,
     Array,

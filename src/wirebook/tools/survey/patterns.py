@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from wirebook.layout.display import quoted
+from wirebook.display import quoted
 
 _WIDTHS = 1, 2, 4, 8
 _LEAST_TEXT = 3

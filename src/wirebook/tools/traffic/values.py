@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from wirebook.layout.display import quoted, show_bytes, show_integer
+from wirebook.display import quoted, show_bytes, show_integer
 from wirebook.layout.facts import nested_types
 from wirebook.layout.types import Array, Choice, Field, Int, String, Struct, Type, unwrapped
 from wirebook.runtime.shapes import HIDDEN

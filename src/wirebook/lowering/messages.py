@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from wirebook.description.model import Node
-from wirebook.layout.attributes import bounded
-from wirebook.layout.context import Context, Mistake, listed
+from wirebook.description.model import Node, origins_of
 from wirebook.layout.expressions import Expression, Header, can_fail, is_late, parts
-from wirebook.layout.literals import literal
-from wirebook.layout.lower_frames import around, origins_of, phases_of
 from wirebook.layout.protocol import Example, Frame, Layout, Message
-from wirebook.layout.scopes import Scope, check_integer_at, constant
 from wirebook.layout.types import Constant, Field, Int, Struct
+from wirebook.lowering.attributes import bounded
+from wirebook.lowering.context import Context, Mistake, listed
+from wirebook.lowering.frames import around, phases_of
+from wirebook.lowering.literals import literal
+from wirebook.lowering.scopes import MemberScope, check_integer_at, constant
 from wirebook.runtime.errors import counted
 from wirebook.runtime.message import Origin
 from wirebook.runtime.typed_text import did_you_mean, parse_hex
@@ -117,7 +117,7 @@ def _next_phase(
             return None, phase
         fields = {field.name: field for field in body.values}
         context.deferred.clear()
-        guard = Scope(context, body, node, fields, ()).parse(node.attributes["guard"])
+        guard = MemberScope(context, body, node, fields, ()).parse(node.attributes["guard"])
         for _, _, check in context.deferred:
             check()
         headers = frozenset(part for part in parts(guard) if isinstance(part, Header))

@@ -6,8 +6,8 @@ import warnings
 from collections.abc import Callable
 from typing import TypeAlias
 
-from wirebook.layout.context import Mistake
 from wirebook.layout.expressions import OPERATORS, Expression, Number, Operation
+from wirebook.lowering.context import Mistake
 from wirebook.runtime.limits import MAX_SHIFT
 
 MAX_EXPRESSION_LENGTH = 400

@@ -4,10 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from wirebook.description.model import Node
-from wirebook.layout.context import PLACEHOLDER, Context, Mistake
 from wirebook.layout.expressions import Expression, Header, Member, Number, Remaining
-from wirebook.layout.parsing import parse_expression, parse_list
 from wirebook.layout.types import Field, Int, Names, Padding, Struct, unwrapped
+from wirebook.lowering.context import PLACEHOLDER, Context, Mistake
+from wirebook.lowering.parsing import parse_expression, parse_list
 from wirebook.runtime.typed_text import did_you_mean
 
 _TRUTH = {"false": 0, "true": 1}
@@ -73,7 +73,7 @@ def _is_late(field: Field) -> bool:
 
 
 @dataclass
-class Scope:
+class MemberScope:
     """The view from one member of a struct."""
 
     context: Context

@@ -4,13 +4,9 @@ import itertools
 from dataclasses import replace
 
 from wirebook.description.model import Node
-from wirebook.layout.attributes import bounded
-from wirebook.layout.computed import COMPUTED, check_computed, computed_role
-from wirebook.layout.context import PLACEHOLDER, Context, Mistake
 from wirebook.layout.expressions import Number, Remaining, is_late
-from wirebook.layout.literals import as_bytes, literal
-from wirebook.layout.lower_types import MAX_SIZE, TypeLowering
-from wirebook.layout.scopes import Scope, constant
+from wirebook.layout.limits import MAX_SIZE
+from wirebook.layout.literals import as_bytes
 from wirebook.layout.types import (
     Align,
     BitPlace,
@@ -25,6 +21,12 @@ from wirebook.layout.types import (
     Struct,
     Type,
 )
+from wirebook.lowering.attributes import bounded
+from wirebook.lowering.computed import COMPUTED, check_computed, computed_role
+from wirebook.lowering.context import PLACEHOLDER, Context, Mistake
+from wirebook.lowering.literals import literal
+from wirebook.lowering.scopes import MemberScope, constant
+from wirebook.lowering.types import TypeLowering
 
 MAX_MEMBERS = 2000
 MAX_FRAME_MEMBERS = 100
@@ -42,7 +44,7 @@ def lower_members(context: Context, struct: Struct) -> None:
     counters = {node.attributes["count-of"]: node.name for node in nodes if "count-of" in node.attributes}
     earlier = {field.name: field for field in struct.fields}
     for name, node in zip(names[len(earlier) :], nodes, strict=True):
-        scope = Scope(context, struct, node, earlier, names)
+        scope = MemberScope(context, struct, node, earlier, names)
         counter = counters[name] if counters.get(name) in earlier else None
         field = Field(name, PLACEHOLDER, node, role=Body() if node.tag == "body" else None)
         with context.recording(node, struct):
@@ -78,7 +80,7 @@ def _names(context: Context, struct: Struct, nodes: list[Node]) -> list[str]:
     ]
 
 
-def _member(scope: Scope, field: Field, counter: str | None, names: list[str]) -> Field:
+def _member(scope: MemberScope, field: Field, counter: str | None, names: list[str]) -> Field:
     context, given = scope.context, scope.node.attributes
     lowering = TypeLowering(context, scope.node, scope)
     type = lowering.lower(counter)
@@ -112,7 +114,7 @@ def _member(scope: Scope, field: Field, counter: str | None, names: list[str]) -
     return field
 
 
-def _padding(scope: Scope) -> Type:
+def _padding(scope: MemberScope) -> Type:
     given, protocol = scope.node.attributes, scope.context.root.attributes
     match [name for name in ("size", "bits", "align") if name in given]:
         case ["size"]:

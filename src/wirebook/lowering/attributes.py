@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from wirebook.description.grammar import FACETS
 from wirebook.description.model import Node
-from wirebook.layout.context import Context, Mistake
-from wirebook.layout.scopes import constant
+from wirebook.lowering.context import Context, Mistake
+from wirebook.lowering.scopes import constant
 
 T = TypeVar("T")
 

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from wirebook.layout.context import Context
 from wirebook.layout.facts import fixed_size
 from wirebook.layout.protocol import Message
 from wirebook.layout.types import (
@@ -19,6 +18,7 @@ from wirebook.layout.types import (
     Struct,
     Type,
 )
+from wirebook.lowering.context import Context
 
 MAX_RIVALS = 500
 

@@ -3,19 +3,19 @@
 from dataclasses import replace
 
 from wirebook.description.faults import Faults
-from wirebook.description.model import REF_TARGETS, Description, Node
-from wirebook.layout.attributes import bounded
-from wirebook.layout.context import PLACEHOLDER, Context, Mistake, listed
+from wirebook.description.model import REF_TARGETS, Description, Node, origins_of
 from wirebook.layout.facts import Compound, field_facts, held_by, work_out_facts
-from wirebook.layout.lower_frames import assign_frames, bare_frame, finish_frame, lower_frame, origins_of
-from wirebook.layout.lower_members import lower_members
-from wirebook.layout.lower_messages import lower_message
-from wirebook.layout.lower_types import TypeLowering, counting_type, is_built_in
 from wirebook.layout.protocol import Alias, Frame, Layout
-from wirebook.layout.rivals import find_rivals
-from wirebook.layout.scopes import constant, constants
-from wirebook.layout.soundness import check_struct
 from wirebook.layout.types import Align, Case, Field, Int, Names, Struct, Union
+from wirebook.lowering.attributes import bounded
+from wirebook.lowering.context import PLACEHOLDER, Context, Mistake, listed
+from wirebook.lowering.frames import assign_frames, bare_frame, finish_frame, lower_frame
+from wirebook.lowering.members import lower_members
+from wirebook.lowering.messages import lower_message
+from wirebook.lowering.rivals import find_rivals
+from wirebook.lowering.scopes import constant, constants
+from wirebook.lowering.soundness import check_struct
+from wirebook.lowering.types import TypeLowering, counting_type, is_built_in
 from wirebook.runtime.message import ORIGINS, Origin
 from wirebook.runtime.typed_text import did_you_mean
 from wirebook.runtime.writing import varint

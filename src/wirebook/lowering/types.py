@@ -7,10 +7,8 @@ from typing import Literal
 
 from wirebook.description.grammar import FACETS, TEXT_ENCODINGS
 from wirebook.description.model import Node
-from wirebook.layout.attributes import Attributes, bounded
-from wirebook.layout.context import Context, Mistake
 from wirebook.layout.expressions import Expression, Member, Number, Remaining
-from wirebook.layout.scopes import Scope, constant, constants
+from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.types import (
     Array,
     Choice,
@@ -26,9 +24,11 @@ from wirebook.layout.types import (
     Union,
     Until,
 )
+from wirebook.lowering.attributes import Attributes, bounded
+from wirebook.lowering.context import Context, Mistake
+from wirebook.lowering.scopes import MemberScope, constant, constants
 from wirebook.runtime.typed_text import did_you_mean
 
-MAX_SIZE = 2**31 - 1
 MAX_TYPE_CHAIN = 32
 
 _INTEGER = re.compile(r"(u|i|bool)([1-9]|[1-5][0-9]|6[0-4])|bool", re.IGNORECASE)
@@ -51,7 +51,7 @@ def is_built_in(name: str) -> bool:
 class TypeLowering:
     """Lowers the type of one member or declaration. Without a scope, sizes are not looked at."""
 
-    def __init__(self, context: Context, node: Node, scope: Scope | None = None) -> None:
+    def __init__(self, context: Context, node: Node, scope: MemberScope | None = None) -> None:
         self._context, self._node, self._scope = context, node, scope
         self._attributes = Attributes(context)
         self._names: Names | None = None

@@ -3,25 +3,21 @@
 import contextlib
 from dataclasses import replace
 
-from wirebook.description.model import Node
-from wirebook.layout.attributes import bounded
-from wirebook.layout.context import Context, Mistake, listed
+from wirebook.description.model import Node, origins_of
 from wirebook.layout.facts import field_facts, fixed_size, followers, size_range, struct_facts, windows
-from wirebook.layout.lower_members import lower_members
-from wirebook.layout.lower_types import MAX_SIZE
+from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.protocol import Frame
-from wirebook.layout.scopes import constant
-from wirebook.layout.soundness import leave_room
 from wirebook.layout.types import Field, Int, SizeOf, String, Struct
+from wirebook.lowering.attributes import bounded
+from wirebook.lowering.context import Context, Mistake, listed
+from wirebook.lowering.members import lower_members
+from wirebook.lowering.scopes import constant
+from wirebook.lowering.soundness import leave_room
 from wirebook.runtime.limits import MAX_FRAME_SIZE
 from wirebook.runtime.message import ORIGINS, Origin
 from wirebook.runtime.typed_text import did_you_mean
 
 _LONGEST_MEASURED_HEADER = 1024
-
-
-def origins_of(node: Node) -> list[Origin]:
-    return [origin for origin in ORIGINS if node.attributes.get("origin", "both") in ("both", origin)]
 
 
 def phases_of(node: Node, declared: tuple[str, ...]) -> tuple[str | None, ...]:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from wirebook.layout.context import Context, Mistake
 from wirebook.layout.expressions import Number
 from wirebook.layout.facts import (
     ENDLESS,
@@ -14,10 +13,10 @@ from wirebook.layout.facts import (
     nested_types,
     size_range,
 )
+from wirebook.layout.limits import MAX_STRUCT_DEPTH
 from wirebook.layout.types import Array, Body, Int, Leaving, Sized, SizeOf, Struct, Type
+from wirebook.lowering.context import Context, Mistake
 from wirebook.runtime.errors import counted
-
-MAX_STRUCT_DEPTH = 32
 
 
 def check_struct(context: Context, struct: Struct) -> None:

@@ -1,0 +1,98 @@
+"""Members that are worked out from others: sizes, counts and checksums."""
+
+import graphlib
+
+from wirebook.layout.computed import encoding_order, has_varying_size
+from wirebook.layout.types import Align, ChecksumOf, CountOf, Field, Int, SizeOf, Struct, is_nullable
+from wirebook.lowering.attributes import bounded
+from wirebook.lowering.context import Context, Mistake
+from wirebook.lowering.scopes import constant
+from wirebook.runtime.checksums import algorithm_names, find_algorithm
+from wirebook.runtime.typed_text import did_you_mean
+
+COMPUTED = ("size-of", "count-of", "checksum-of")
+MAX_COMPUTED = 200
+
+
+def computed_role(context: Context, field: Field, names: list[str]) -> SizeOf | CountOf | ChecksumOf | None:
+    given, type = field.source.attributes, field.type
+    for extra, main in (("unit", "size-of"), ("plus", "size-of"), ("algorithm", "checksum-of")):
+        if extra in given and main not in given:
+            raise Mistake(f"{extra} goes with {main}", "leave it out")
+    if given.keys().isdisjoint(COMPUTED):
+        return None
+    if not isinstance(type, Int) or type.boolean or type.names or type.multiplier != 1:
+        raise Mistake("a computed member must be a plain integer", "give it a type such as u16")
+    if "size-of" in given:
+        unit = bounded("unit", constant(context, given.get("unit", "1")), 1, 2**32)
+        plus = bounded("plus", constant(context, given.get("plus", "0")), -(2**32), 2**32)
+        return SizeOf(*_range(given["size-of"], names), unit, plus)
+    if "count-of" in given:
+        index = _index(given["count-of"], names)
+        if index <= names.index(field.name):
+            raise Mistake("a count must come before its list", 'a list can also say repeat="rest"')
+        return CountOf(index)
+    name = given.get("algorithm", "")
+    if not (algorithm := find_algorithm(name)):
+        problem = f"there is no checksum algorithm {name!r:.40}" if name else "checksum-of needs an algorithm"
+        raise Mistake(problem, did_you_mean(name, sorted(algorithm_names(), reverse=True)))
+    proper, width = algorithm
+    if type.signed or type.packing != "fixed" or type.bits < (width or 0):
+        raise Mistake(f"the member cannot hold {name}", f"give it the type u{width or 8}")
+    return ChecksumOf(*_range(given["checksum-of"], names), proper)
+
+
+def _index(name: str, names: list[str]) -> int:
+    if name not in names:
+        raise Mistake(f"there is no member {name!r:.60}", did_you_mean(name, names))
+    return names.index(name)
+
+
+def _range(text: str, names: list[str]) -> tuple[int, int]:
+    first, _, last = (text, "", text) if text in names or ".." not in text else text.partition("..")
+    start, stop = _index(first.strip(), names), _index(last.strip(), names)
+    if start > stop:
+        raise Mistake(f"the range {text!r} runs backwards", f"write {last.strip()}..{first.strip()}")
+    return start, stop
+
+
+def check_computed(context: Context, struct: Struct) -> None:
+    fields = struct.fields
+    computed = [i for i, field in enumerate(fields) if isinstance(field.role, SizeOf | CountOf | ChecksumOf)]
+    if len(computed) > MAX_COMPUTED:
+        context.error(struct.source, struct, f"over {MAX_COMPUTED} members are computed", "use structs")
+        return
+    for index in computed:
+        with context.recording(fields[index].source, struct):
+            _check_one(fields, index)
+    try:
+        encoding_order(fields)
+    except graphlib.CycleError as cycle:
+        hint = "a varint or guarded member cannot be in its own range, nor two members in each other's"
+        context.error(fields[cycle.args[1][0]].source, struct, "its value would depend on itself", hint)
+
+
+def _check_one(fields: list[Field], index: int) -> None:
+    field = fields[index]
+    role = field.role
+    if isinstance(role, CountOf):
+        if fields[role.index].source.tag != "member":
+            raise Mistake("only a member can be counted", "use size-of")
+        if is_nullable(fields[role.index].type):
+            raise Mistake("a list that may be null cannot be counted from outside", "use count-prefix")
+        if any(other.role == role for other in fields[:index]):
+            raise Mistake(f"{fields[role.index].name} is counted twice", "keep one count-of")
+        if fields[role.index].guard != field.guard:
+            raise Mistake("a count and its list need the same guard", "or guard a struct that holds both")
+        return
+    assert isinstance(role, SizeOf | ChecksumOf)
+    first, last = fields[role.first].bits, fields[role.last].bits
+    if (first and not first.is_first) or (last and not last.is_last):
+        raise Mistake("the range starts or ends inside a byte", "take in the whole run of bit fields")
+    if isinstance(role, ChecksumOf) and field.bits and role.first <= index <= role.last:
+        raise Mistake("a checksum in its own range must fill whole bytes", "leave it out of the range")
+    measured = fields[role.first : role.last + 1]
+    if isinstance(role, SizeOf) and field.guard and any(other.guard != field.guard for other in measured):
+        raise Mistake("a guarded size and its range need the same guard", "or guard a struct that holds both")
+    if has_varying_size(field) and any(isinstance(later.type, Align) for later in fields[index:]):
+        raise Mistake("padding cannot align after a computed member of varying size", "align inside a struct")
