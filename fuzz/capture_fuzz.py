@@ -1,4 +1,4 @@
-"""Any file gives sightings and no exception, and its export reads back as the same frames.
+"""Any file gives frames and no exception, and its export reads back as the same frames.
 
 The first byte picks the protocol and how the rest is used: as a file, or as the packets of a sound file,
 so that mutations reach the headers and reassembly without having to keep lengths right.
@@ -56,16 +56,16 @@ def check(data):
             file = pcap(LINK_TYPES[choice >> 4 & 3], pieces)
         case _:
             file = pcap(101, [segment(compiled.codec.port, piece) for piece in pieces])
-    sightings = read(compiled, file, midstream=bool(choice & 64))
+    frames = read(compiled, file, midstream=bool(choice & 64))
     for secrecy in SECRECIES[choice & 3]:
         lines, export = Lines(secrecy), Export(plain := io.BytesIO(), secrecy)
-        for sighting in sightings:
-            assert lines.json(sighting)["number"] == sighting.number
-            assert lines.text(sighting).plain.isprintable()
-            export.add(sighting)
+        for observed in frames:
+            assert lines.json(observed)["number"] == observed.number
+            assert lines.text(observed).plain.isprintable()
+            export.add(observed)
     frames = [
         [each.frame for each in found if each.is_frame]
-        for found in (sightings, read(compiled, plain.getvalue()))
+        for found in (frames, read(compiled, plain.getvalue()))
     ]
     assert frames[0] == frames[1]
 

@@ -28,8 +28,8 @@ from wirebook.tools.capture.files import is_capture
 from wirebook.tools.traffic.anatomy import Anatomy
 from wirebook.tools.traffic.filters import Filter
 from wirebook.tools.traffic.lines import Lines
+from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy
-from wirebook.tools.traffic.sightings import Sighting
 from wirebook.tools.traffic.source import Source
 
 _READ_SIZE = 256 * 1024
@@ -226,11 +226,11 @@ def text_printer() -> Callable[[Text], None]:
     return console.print if console.is_terminal else lambda text: print(text.plain)
 
 
-def line_printer(secrecy: Secrecy, as_json: bool) -> Callable[[Sighting], object]:
+def line_printer(secrecy: Secrecy, as_json: bool) -> Callable[[ObservedFrame], object]:
     lines, write, print_text = Lines(secrecy), sys.stdout.write, text_printer()
     if as_json:
-        return lambda sighting: write(json_line(lines.json(sighting)) + "\n")
-    return lambda sighting: print_text(lines.text(sighting))
+        return lambda observed: write(json_line(lines.json(observed)) + "\n")
+    return lambda observed: print_text(lines.text(observed))
 
 
 def discard(stream: TextIO) -> None:

@@ -9,8 +9,8 @@ from wirebook.runtime.errors import DecodeError, EncodeError, counted
 from wirebook.runtime.message import ORIGINS, Message, Unknown
 from wirebook.runtime.typed_text import printable
 from wirebook.tools.traffic.lines import place
+from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy
-from wirebook.tools.traffic.sightings import Sighting
 from wirebook.tools.traffic.values import holds, is_unknown, unknown_members
 
 MAX_ROWS = 10_000
@@ -22,7 +22,7 @@ _LEFT_OVER = re.compile(r"(\d+) bytes? left over")
 
 
 @dataclass
-class _Row:
+class _Tally:
     first: int
     remark: str
     frames: int = 0
@@ -32,12 +32,12 @@ class _Row:
 class _Table:
     def __init__(self, title: str, has_sizes: bool = True) -> None:
         self._title, self._has_sizes = title, has_sizes
-        self.rows: dict[str, _Row] = {}
+        self.rows: dict[str, _Tally] = {}
 
-    def add(self, name: str, sighting: Sighting, size: int = 0, remark: str = "") -> None:
+    def add(self, name: str, observed: ObservedFrame, size: int = 0, remark: str = "") -> None:
         if name not in self.rows and len(self.rows) >= MAX_ROWS:
             name, remark = "others", ""
-        row = self.rows.setdefault(name, _Row(sighting.number, remark))
+        row = self.rows.setdefault(name, _Tally(observed.number, remark))
         row.frames += 1
         row.size += size
 
@@ -76,29 +76,29 @@ class Coverage:
         """Every byte was in a frame, and every frame decoded."""
         return self._decoded == self._frames and not self._breaks
 
-    def add(self, sighting: Sighting) -> None:
-        message = sighting.message
-        if not sighting.is_frame:
+    def add(self, observed: ObservedFrame) -> None:
+        message = observed.message
+        if not observed.is_frame:
             self._breaks += 1
             if self._breaks <= SHOWN_ROWS:
-                self._first_breaks.append(printable(f"  {place(sighting)}{self._secrecy.error(sighting)}"))
+                self._first_breaks.append(printable(f"  {place(observed)}{self._secrecy.error(observed)}"))
             return
         self._frames += 1
-        self._size += len(sighting.frame)
+        self._size += len(observed.frame)
         if isinstance(message, Unknown):
-            id = self._secrecy.id(sighting)
-            name = "(hidden)" if id is None else self._anatomy.id_text(sighting, id)
-            phase = f" in phase {sighting.phase}" if sighting.phase else ""
-            self._unknown_ids.add(f"{sighting.origin} {name}{phase}", sighting, len(sighting.frame))
+            id = self._secrecy.id(observed)
+            name = "(hidden)" if id is None else self._anatomy.id_text(observed, id)
+            phase = f" in phase {observed.phase}" if observed.phase else ""
+            self._unknown_ids.add(f"{observed.origin} {name}{phase}", observed, len(observed.frame))
         elif isinstance(message, Message):
-            self._add_message(sighting, message)
-        elif isinstance(error := self._secrecy.error(sighting), DecodeError):
+            self._add_message(observed, message)
+        elif isinstance(error := self._secrecy.error(observed), DecodeError):
             path = _INDEX.sub("[]", ".".join(filter(None, (error.message_name, error.path))))
-            name = f"{sighting.origin} {path}".rstrip()
+            name = f"{observed.origin} {path}".rstrip()
             if left := _LEFT_OVER.fullmatch(error.reason):
-                self._left_over.add(name, sighting, int(left[1]))
+                self._left_over.add(name, observed, int(left[1]))
             else:
-                self._failures.add(name, sighting, len(sighting.frame), error.reason)
+                self._failures.add(name, observed, len(observed.frame), error.reason)
 
     def lines(self) -> Iterator[str]:
         yield f"frames explained: {_share(self._decoded, self._frames)}"
@@ -121,24 +121,24 @@ class Coverage:
             if names := ", ".join(printable(message.key) for message in unseen if message.origin == origin):
                 yield textwrap.fill(names, 100, initial_indent=f"  {origin}: ", subsequent_indent=" " * 10)
 
-    def _add_message(self, sighting: Sighting, message: Message) -> None:
+    def _add_message(self, observed: ObservedFrame, message: Message) -> None:
         codec, layout = self._anatomy.codec, self._anatomy.messages[type(message)]
         name = f"{layout.origin} {layout.key}"
         self._seen.add(type(message))
         self._decoded += 1
-        self._explained += len(sighting.frame)
+        self._explained += len(observed.frame)
         if type(message) in self._unfinished:
             for path, data in unknown_members(layout.values, codec.to_json(message)["fields"]):
                 if data:
                     self._explained -= len(data)
-                    self._unknown_members.add(f"{name}.{path}", sighting, len(data))
+                    self._unknown_members.add(f"{name}.{path}", observed, len(data))
         try:
-            if (again := codec.encode(message, sighting.phase)) != sighting.frame:
-                pairs = enumerate(zip(again, sighting.frame, strict=False))
-                at = next((at for at, (a, b) in pairs if a != b), min(len(again), len(sighting.frame)))
-                self._altered.add(name, sighting, remark=f"differs from byte {at}")
+            if (again := codec.encode(message, observed.phase)) != observed.frame:
+                pairs = enumerate(zip(again, observed.frame, strict=False))
+                at = next((at for at, (a, b) in pairs if a != b), min(len(again), len(observed.frame)))
+                self._altered.add(name, observed, remark=f"differs from byte {at}")
         except EncodeError as error:
-            self._altered.add(name, sighting, remark=f"{error.path or 'it'} cannot be encoded")
+            self._altered.add(name, observed, remark=f"{error.path or 'it'} cannot be encoded")
 
 
 def _share(part: int, whole: int) -> str:

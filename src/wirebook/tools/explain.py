@@ -15,8 +15,8 @@ from wirebook.layout.types import Array, ChecksumOf, Choice, Field, Float, Int, 
 from wirebook.runtime.errors import DecodeError, WirebookError, counted
 from wirebook.runtime.message import Message, Unknown
 from wirebook.runtime.typed_text import printable
+from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy, censored
-from wirebook.tools.traffic.sightings import Sighting
 from wirebook.tools.traffic.values import HIDDEN_TEXT
 
 MAX_FRAME = 1024 * 1024
@@ -44,20 +44,20 @@ class Explainer:
         self._secrecy, self._anatomy = secrecy, secrecy.anatomy
         self._tracer = Tracer(secrecy.anatomy.layout)
 
-    def explain(self, sighting: Sighting, where: str) -> Iterator[Text]:
+    def explain(self, observed: ObservedFrame, where: str) -> Iterator[Text]:
         """A heading, a line for each member, and on a failure the reason of each candidate."""
-        frame, visible = sighting.frame, self._secrecy.visible(sighting)
+        frame, visible = observed.frame, self._secrecy.visible(observed)
         yield Text.assemble(
-            (self._title(sighting), "bold"), f", {counted(len(frame))}", (f"  ({where})", "dim")
+            (self._title(observed), "bold"), f", {counted(len(frame))}", (f"  ({where})", "dim")
         )
         if len(frame) > MAX_FRAME:
             yield Text(f"  not shown: the limit is {MAX_FRAME} bytes", "yellow")
             return
-        attempts = self._tracer.trace(sighting.origin, frame, sighting.phase) if visible != 0 else []
+        attempts = self._tracer.trace(observed.origin, frame, observed.phase) if visible != 0 else []
         errors = [a.error if visible is None else censored(a.error, visible) for a in attempts if a.error]
         failed = len(errors) == len(attempts)
         rows = list(_rows(_furthest(attempts).spans, None, self._secrecy.hides)) if attempts else []
-        self._mark_unknown(sighting, rows)
+        self._mark_unknown(observed, rows)
         if visible is not None:
             rows = [row for row in rows if row.stop <= visible]
         done = max((row.stop for row in rows), default=0)
@@ -73,37 +73,37 @@ class Explainer:
         for error in errors if failed else ():
             yield Text(f"  ✗ {printable(str(error))}", "red")
 
-    def example(self, sighting: Sighting) -> str:
+    def example(self, observed: ObservedFrame) -> str:
         """The frame in its plain form, as an element for its message. Secrets are overwritten."""
-        codec, layout = self._anatomy.codec, self._anatomy.messages.get(type(sighting.message))
+        codec, layout = self._anatomy.codec, self._anatomy.messages.get(type(observed.message))
         if not layout:
             raise WirebookError("only a frame that a message fits can be an example")
-        if (frame := self._secrecy.overwritten(sighting)) is None:
+        if (frame := self._secrecy.overwritten(observed)) is None:
             raise WirebookError("the frame is no example without its secret: use --show-secrets")
-        message = codec.decode(sighting.origin, frame, sighting.phase)
+        message = codec.decode(observed.origin, frame, observed.phase)
         origin = f' origin="{layout.origin}"' if layout.source.attributes.get("origin") == "both" else ""
         fields = escape(json.dumps(codec.to_json(message)["fields"]))
-        return f'<example{origin} bytes="{codec.encode(message, sighting.phase).hex(" ")}">{fields}</example>'
+        return f'<example{origin} bytes="{codec.encode(message, observed.phase).hex(" ")}">{fields}</example>'
 
-    def _mark_unknown(self, sighting: Sighting, rows: list[_Row]) -> None:
+    def _mark_unknown(self, observed: ObservedFrame, rows: list[_Row]) -> None:
         """An id that no message has is looked up by its hex, and its body is no member of the user's."""
-        if isinstance(message := sighting.message, Unknown):
-            frame = self._anatomy.layout.frames[sighting.origin, sighting.phase]
+        if isinstance(message := observed.message, Unknown):
+            frame = self._anatomy.layout.frames[observed.origin, observed.phase]
             selector = None if frame.selector is None else frame.struct.fields[frame.selector].name
             for row in rows:
                 if row.label == selector and row.value == str(message.id):
-                    row.value = self._anatomy.id_text(sighting, message.id)
+                    row.value = self._anatomy.id_text(observed, message.id)
                 elif row.label == "bytes" and row.style == "yellow":
                     row.label = "(body)"
 
-    def _title(self, sighting: Sighting) -> str:
-        message, id = sighting.message, self._secrecy.id(sighting)
+    def _title(self, observed: ObservedFrame) -> str:
+        message, id = observed.message, self._secrecy.id(observed)
         if isinstance(message, Message) and not isinstance(message, Unknown):
             what = self._anatomy.messages[type(message)].name
         else:
-            what = "frame" if id is None else f"id {self._anatomy.id_text(sighting, id)}"
+            what = "frame" if id is None else f"id {self._anatomy.id_text(observed, id)}"
             what += " (fits no message)" if isinstance(message, DecodeError) else " (unknown)"
-        return printable(f"{sighting.origin} {what}")
+        return printable(f"{observed.origin} {what}")
 
 
 def _furthest(attempts: Sequence[Attempt]) -> Attempt:

@@ -16,13 +16,13 @@ from wirebook.tools.strategies.sampler import NoSample, Sampler
 from wirebook.tools.survey.groups import Survey
 from wirebook.tools.traffic.anatomy import Anatomy
 from wirebook.tools.traffic.lines import Lines
+from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy
-from wirebook.tools.traffic.sightings import Sighting
 
 FLOW = Flow(1, "udp", Endpoint(bytes(4), 1), Endpoint(bytes(4), 2))
 
 
-def sightings(compiled):
+def frames(compiled):
     """Sampled frames, whole and damaged."""
     sampler = Sampler(compiled.layout, compiled.codec)
     for layout in sampler.select((), None):
@@ -36,7 +36,7 @@ def sightings(compiled):
                     message = compiled.codec.decode(layout.origin, frame, sample.phase)
                 except DecodeError as error:
                     message = error
-                yield Sighting(1, message, frame, FLOW, layout.origin, sample.phase)
+                yield ObservedFrame(1, message, frame, FLOW, layout.origin, sample.phase)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -52,20 +52,20 @@ def test_every_frame_is_shown_and_explained_to_its_last_byte(seed):
         Coverage(secrecy),
         Survey(secrecy),
     )
-    seen = list(sightings(compiled))
-    for sighting in seen:
-        assert json.dumps(lines.json(sighting), allow_nan=False)
-        assert lines.text(sighting).plain.isprintable()
+    seen = list(frames(compiled))
+    for observed in seen:
+        assert json.dumps(lines.json(observed), allow_nan=False)
+        assert lines.text(observed).plain.isprintable()
         spelled = {}
-        for line in (line for line in explainer.explain(sighting, "") if line.plain[:6].strip().isdigit()):
+        for line in (line for line in explainer.explain(observed, "") if line.plain[:6].strip().isdigit()):
             column = line.plain[line.spans[1].start : line.spans[1].end].split() if line.spans[1:] else []
             spelled |= dict(enumerate((each for each in column if len(each) == 2), int(line.plain[:6])))
-        if len(sighting.frame) < 700:  # longer members are cut
-            assert all(spelled.get(at) in (f"{byte:02x}", "**") for at, byte in enumerate(sighting.frame))
+        if len(observed.frame) < 700:  # longer members are cut
+            assert all(spelled.get(at) in (f"{byte:02x}", "**") for at, byte in enumerate(observed.frame))
         if not secrecy.hides:
-            assert (secrecy.overwritten(sighting), "**" in spelled.values()) == (sighting.frame, False)
-        secrecy.overwritten(sighting)
-        coverage.add(sighting)
-        survey.add(sighting)
+            assert (secrecy.overwritten(observed), "**" in spelled.values()) == (observed.frame, False)
+        secrecy.overwritten(observed)
+        coverage.add(observed)
+        survey.add(observed)
     assert f" of {len(seen)}" in next(coverage.lines())
     assert all(line.isprintable() for line in (*coverage.lines(), *survey.lines()) if "\n" not in line)

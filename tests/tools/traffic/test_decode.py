@@ -16,7 +16,7 @@ from tests.tools.capture.live import decoded, tshark_fields
 from tests.tools.capture.packets import ACK, FIN, V4, V6, Tcp, opened, pcap, udp
 from wirebook.protocols import modbus, mqtt
 from wirebook.tools.capture import streams
-from wirebook.tools.traffic import sightings
+from wirebook.tools.traffic import follower
 from wirebook.tools.traffic.source import Source
 
 # The first example of each direction in the Modbus specification's section 6.3, behind an MBAP header.
@@ -197,7 +197,7 @@ def test_memory_does_not_grow_with_the_capture(monkeypatch):
 
 @pytest.mark.parametrize("half_closed", [False, True])
 def test_unfinished_frames_of_many_connections_are_bounded(monkeypatch, half_closed):
-    monkeypatch.setattr(sightings, "MAX_UNFINISHED", 500_000)
+    monkeypatch.setattr(follower, "MAX_UNFINISHED", 500_000)
     talks = [Tcp(ports=(1024 + port, 1883)) for port in range(50)]
     packets = [
         packet for tcp in talks for packet in (*tcp.handshake(), tcp.send("client", b"\x30\xff\xff\x7f"))

@@ -50,7 +50,7 @@ def command(
         with traffic.open_source(
             compiled, against, port, transform, midstream, side=origin, raw=raw
         ) as source:
-            for sighting in filter(wanted.passes, source):
-                coverage.add(sighting)
+            for observed in filter(wanted.passes, source):
+                coverage.add(observed)
         print(*coverage.lines(), sep="\n")
         raise typer.Exit(not coverage.is_complete)

@@ -54,17 +54,17 @@ def command(
         if export:
             exporter = Export(stack.enter_context(traffic.create_private(export)), secrecy)
             source.follower.on_end = exporter.end
-        for sighting in source:
-            if wanted.passes(sighting):
+        for observed in source:
+            if wanted.passes(observed):
                 try:
-                    show(sighting)
+                    show(observed)
                 except BrokenPipeError:
                     if not exporter:
                         raise
                     traffic.discard(sys.stdout)
-                faults += isinstance(sighting.message, Exception)
+                faults += isinstance(observed.message, Exception)
             if exporter:
-                exporter.add(sighting)
+                exporter.add(observed)
     if exporter and exporter.altered:
         common.complain(
             f"{export}: secrets removed from {counted(exporter.altered, 'frame')}; see --show-secrets"

@@ -16,8 +16,8 @@ from wirebook.runtime.typed_text import parse_hex
 from wirebook.tools.capture.files import CaptureError
 from wirebook.tools.explain import Explainer
 from wirebook.tools.traffic.lines import place
+from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy
-from wirebook.tools.traffic.sightings import Sighting
 
 
 def _id(text: str) -> int:
@@ -56,20 +56,20 @@ def command(
     secrecy = traffic.secrecy_of(compiled, show_secrets or hex)
     wanted = traffic.filter_of(secrecy, origin, only, None)
 
-    def is_chosen(sighting: Sighting) -> bool:
-        if not (hex or sighting.flow):  # a fault of the file, which may be why the frame is not found
+    def is_chosen(observed: ObservedFrame) -> bool:
+        if not (hex or observed.flow):  # a fault of the file, which may be why the frame is not found
             return True
-        if frame not in (None, sighting.number) or packet not in (None, sighting.packet):
+        if frame not in (None, observed.number) or packet not in (None, observed.packet):
             return False
-        if not sighting.is_frame:
-            return wanted.passes(sighting)
-        is_failed = isinstance(sighting.message, DecodeError)
-        fits = id is None or id == secrecy.id(sighting)
-        return fits and wanted.names(sighting) and wanted.passes(sighting) and (is_failed or not failed)
+        if not observed.is_frame:
+            return wanted.passes(observed)
+        is_failed = isinstance(observed.message, DecodeError)
+        fits = id is None or id == secrecy.id(observed)
+        return fits and wanted.names(observed) and wanted.passes(observed) and (is_failed or not failed)
 
-    def explain(sightings: Iterable[Sighting]) -> bool:
+    def explain(frames: Iterable[ObservedFrame]) -> bool:
         return _print(
-            filter(is_chosen, sightings), 1 if frame else limit, secrecy, example, hex, may_be_none=failed
+            filter(is_chosen, frames), 1 if frame else limit, secrecy, example, hex, may_be_none=failed
         )
 
     if hex and origin:
@@ -86,7 +86,7 @@ def command(
 
 def _from_hex(
     codec: Codec[Any, Any], file: Path | None, origin: Origin, phase: str | None
-) -> Iterator[Sighting]:
+) -> Iterator[ObservedFrame]:
     """Numbered by their lines."""
     phase = phase or next(iter(codec.phases), None)
     for number, text in common.input_lines(file):
@@ -97,13 +97,13 @@ def _from_hex(
             message = error
         except ValueError as error:
             message, frame = CaptureError(f"{common.input_name(file)}:{number}: {error}"), b""
-        yield Sighting(number, message, frame, origin=origin, phase=phase)
+        yield ObservedFrame(number, message, frame, origin=origin, phase=phase)
         if isinstance(message, Message):
             phase = codec.next_phase(message, phase)
 
 
 def _print(
-    sightings: Iterable[Sighting],
+    frames: Iterable[ObservedFrame],
     limit: int | None,
     secrecy: Secrecy,
     as_example: bool,
@@ -112,21 +112,21 @@ def _print(
 ) -> bool:
     explainer, show = Explainer(secrecy), traffic.text_printer()
     fine, count = True, 0
-    for sighting in sightings:
-        fine &= isinstance(sighting.message, Message)
-        if not sighting.is_frame:
-            common.complain(f"{place(sighting)}{secrecy.error(sighting)}")
+    for observed in frames:
+        fine &= isinstance(observed.message, Message)
+        if not observed.is_frame:
+            common.complain(f"{place(observed)}{secrecy.error(observed)}")
             continue
-        where = f"{'line' if is_hex else 'frame'} {sighting.number}"
-        where += f", packet {sighting.packet}" * bool(sighting.packet)
+        where = f"{'line' if is_hex else 'frame'} {observed.number}"
+        where += f", packet {observed.packet}" * bool(observed.packet)
         if as_example:
             try:
-                print(explainer.example(sighting))
+                print(explainer.example(observed))
             except WirebookError as error:
                 fine = False
                 common.complain(f"{where}: {error}")
         else:
-            for line in itertools.chain([Text()] * (count > 0), explainer.explain(sighting, where)):
+            for line in itertools.chain([Text()] * (count > 0), explainer.explain(observed, where)):
                 show(line)
         if (count := count + 1) == limit:
             break

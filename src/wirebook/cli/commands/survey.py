@@ -37,14 +37,14 @@ def command(
     survey, wanted = Survey(secrecy), traffic.filter_of(secrecy, origin, None, None)
     faults, broke = 0, False
     with traffic.open_source(compiled, capture, port, transform, midstream, side=origin, raw=raw) as source:
-        for sighting in filter(wanted.passes, source.segments() if segments else source):
-            if sighting.is_frame:
-                (survey.add_segment if segments else survey.add)(sighting)
+        for observed in filter(wanted.passes, source.segments() if segments else source):
+            if observed.is_frame:
+                (survey.add_segment if segments else survey.add)(observed)
                 continue
             faults += 1
-            broke |= isinstance(sighting.message, StreamError)
+            broke |= isinstance(observed.message, StreamError)
             if faults <= MAX_FAULTS:
-                common.complain(f"{place(sighting)}{secrecy.error(sighting)}")
+                common.complain(f"{place(observed)}{secrecy.error(observed)}")
     if faults > MAX_FAULTS:
         common.complain(f"and {faults - MAX_FAULTS} more faults, which `decode` lists")
     if broke:

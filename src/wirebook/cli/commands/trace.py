@@ -12,7 +12,7 @@ from wirebook.runtime.errors import WirebookError
 from wirebook.runtime.net.addresses import LOOPBACK, TransportName
 from wirebook.tools.capture.flows import TRACE_INTERFACE, Endpoint
 from wirebook.tools.capture.writing import CaptureWriter
-from wirebook.tools.traffic.sightings import Follower
+from wirebook.tools.traffic.follower import Follower
 from wirebook.tools.traffic.source import transports_of
 
 
@@ -61,9 +61,9 @@ def command(
 
     def print_all() -> None:
         _note(f"listening on {Endpoint.of_socket(listeners[0].getsockname())} ({', '.join(transports)})")
-        for sighting in filter(wanted.passes, follower.follow(backlog.pieces(_note))):
+        for observed in filter(wanted.passes, follower.follow(backlog.pieces(_note))):
             try:
-                show(sighting)
+                show(observed)
                 sys.stdout.flush()
             except OSError as error:
                 traffic.discard(sys.stdout)

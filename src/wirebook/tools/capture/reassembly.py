@@ -22,7 +22,7 @@ _MAX_WINDOW = 1 << 30  # RFC 7323, section 2.3
 _NEAR = 1 << 20
 
 
-class Piece(msgspec.Struct, gc=False):
+class Chunk(msgspec.Struct, gc=False):
     """What comes next from one side: bytes, a loss that ends it, or None for its end."""
 
     packet: Packet
@@ -44,7 +44,7 @@ class Direction:
 
     peer: "Direction"
 
-    def __init__(self, connection: "Connection", origin: Origin) -> None:
+    def __init__(self, connection: "TcpConnection", origin: Origin) -> None:
         self.connection, self.origin = connection, origin
         self.start: int | None = None  # the sequence number of offset 0
         self.offset = 0  # of the next byte to give out
@@ -82,7 +82,7 @@ class Direction:
         return bool(self.held) and self.held[0].offset <= self.offset
 
 
-class Connection:
+class TcpConnection:
     """Bytes come out once, in order, and never from beyond a hole.
 
     If the sides are `coupled`, by a transform or by phases, a segment also waits for all that its sender
@@ -116,7 +116,7 @@ class Connection:
             return not -1 <= side.locate(segment.sequence) <= last
         return False
 
-    def add(self, side: Direction, segment: Segment) -> list[Piece]:
+    def add(self, side: Direction, segment: Segment) -> list[Chunk]:
         if (
             side.start is not None
             and segment.sequence == (side.start + side.offset) % _WRAP
@@ -127,7 +127,7 @@ class Connection:
         ):
             # Nearly every segment is simply the next one.
             side.sent = side.offset = side.offset + segment.size
-            return [Piece(segment.packet, self.flow, side.origin, segment.payload)] if segment.size else []
+            return [Chunk(segment.packet, self.flow, side.origin, segment.payload)] if segment.size else []
         if side.is_late(segment):
             return []
         if segment.flags & RST:
@@ -141,22 +141,22 @@ class Connection:
         elif side.start is None and self._midstream and segment.size:
             side.start = segment.sequence
         self._hold(side, segment)
-        pieces = list(self._release(segment.packet))
+        chunks = list(self._release(segment.packet))
         if len(side.early) > MAX_BEFORE_START:
-            pieces += self._stop(side, segment.packet)
-        return pieces
+            chunks += self._stop(side, segment.packet)
+        return chunks
 
-    def give_up(self, packet: Packet) -> list[Piece]:
+    def give_up(self, packet: Packet) -> list[Chunk]:
         """Stop waiting for what is missing."""
         waiting = [side for side in (self.client, self.server) if side.held or side.early]
-        return [piece for side in waiting for piece in self._stop(side, packet)]
+        return [chunk for side in waiting for chunk in self._stop(side, packet)]
 
-    def finish(self, packet: Packet) -> list[Piece]:
+    def finish(self, packet: Packet) -> list[Chunk]:
         """No more segments will come."""
-        pieces = [piece for side in (self.client, self.server) for piece in self._stop(side, packet)]
+        chunks = [chunk for side in (self.client, self.server) for chunk in self._stop(side, packet)]
         for side in (self.client, self.server):
             del side.peer, side.connection  # so that the memory is freed now, and not by a rare collection
-        return pieces
+        return chunks
 
     def _open(self, side: Direction, syn: Segment) -> None:
         side.start = (syn.sequence + 1) % _WRAP
@@ -206,20 +206,20 @@ class Connection:
             heapq.heappush(side.held, _Held(offset, segment.packet.number, needs, segment))
             self.cost += _cost(segment)
 
-    def _release(self, packet: Packet) -> Iterator[Piece]:
+    def _release(self, packet: Packet) -> Iterator[Chunk]:
         while side := self._next_side():
             offset, _, _, segment = heapq.heappop(side.held)
             self.cost -= _cost(segment)
             if data := segment.payload[side.offset - offset :]:
                 side.offset += len(data)
                 side.cut = None
-                yield Piece(packet, self.flow, side.origin, data)
+                yield Chunk(packet, self.flow, side.origin, data)
             if offset + segment.size > side.offset:
                 side.cut = segment.packet
         for side in (self.client, self.server):
             if side.offset == side.end and side.start is not None and not side.is_over:
                 self._drop(side)
-                yield Piece(packet, self.flow, side.origin, None)
+                yield Chunk(packet, self.flow, side.origin, None)
 
     def _next_side(self) -> Direction | None:
         ready = [side for side in (self.client, self.server) if side.is_ready]
@@ -229,14 +229,14 @@ class Connection:
         # If each waits for the other, the later is a resend, which acknowledges more than the original did.
         return max(ready, key=lambda side: side.held[0].number) if len(ready) == 2 else None
 
-    def _stop(self, side: Direction, packet: Packet) -> list[Piece]:
+    def _stop(self, side: Direction, packet: Packet) -> list[Chunk]:
         if side.is_over:
             return []
         loss = _loss(side)
         self._drop(side)
         if loss:
-            return [Piece(loss[0], self.flow, side.origin, CaptureError(loss[1]))]
-        return [Piece(packet, self.flow, side.origin, None)]
+            return [Chunk(loss[0], self.flow, side.origin, CaptureError(loss[1]))]
+        return [Chunk(packet, self.flow, side.origin, None)]
 
     def _drop(self, side: Direction) -> None:
         self.cost -= sum(map(_cost, side.early + [held.segment for held in side.held]))

@@ -10,7 +10,7 @@ from wirebook.tools.capture.files import CaptureError, Packet
 from wirebook.tools.capture.flows import Flow, Route, Selection
 from wirebook.tools.capture.fragments import MAX_FRAGMENTED
 from wirebook.tools.capture.headers import RST, SYN, TCP, Headers, Segment
-from wirebook.tools.capture.reassembly import Connection, Direction, Piece
+from wirebook.tools.capture.reassembly import Chunk, Direction, TcpConnection
 
 MAX_OPEN = 65_536
 """How many TCP connections are followed at once. Then the one silent longest is dropped."""
@@ -25,15 +25,15 @@ class Streams:
     def __init__(self, selection: Selection, coupled: bool = False, midstream: bool = False) -> None:
         self._selection, self._coupled, self._midstream = selection, coupled, midstream
         self._directions: dict[Route, Direction] = {}
-        self._open: OrderedDict[Connection, None] = OrderedDict()
-        self._closed: OrderedDict[Connection, None] = OrderedDict()
+        self._open: OrderedDict[TcpConnection, None] = OrderedDict()
+        self._closed: OrderedDict[TcpConnection, None] = OrderedDict()
         self._waiting = 0
         self._senders: dict[Route, tuple[Flow, Origin]] = {}
         self._datagram_flows: OrderedDict[Flow, None] = OrderedDict()
         self._copies = Copies()
         self._told: set[str] = set()
 
-    def read(self, packets: Iterable[Packet]) -> Iterator[Piece | CaptureError]:
+    def read(self, packets: Iterable[Packet]) -> Iterator[Chunk | CaptureError]:
         """Faults that belong to no flow come bare, and once each."""
         headers = Headers()
         fragmented = headers.fragments.waiting
@@ -65,14 +65,14 @@ class Streams:
             self._told.add(fault)
             yield CaptureError(f"{fault}; the first is packet {packet.number}")
 
-    def _add_unfinished(self, unfinished: Iterable[Segment | Packet]) -> Iterator[Piece | CaptureError]:
+    def _add_unfinished(self, unfinished: Iterable[Segment | Packet]) -> Iterator[Chunk | CaptureError]:
         for each in unfinished:
             if isinstance(each, Segment):
                 yield from self._add_tcp(each) if each.protocol == TCP else self._add_udp(each)
             elif "udp" in self._selection.transports:
                 yield from self._tell_once("datagrams lack their first IP fragment, which has the port", each)
 
-    def _add_tcp(self, segment: Segment) -> list[Piece]:
+    def _add_tcp(self, segment: Segment) -> list[Chunk]:
         side = self._directions.get((segment.hosts, segment.source_port, segment.destination_port))
         if side is None:
             return self._start_tcp(segment)
@@ -83,34 +83,34 @@ class Streams:
             earlier = side, side.peer
             return self._forget(connection, segment.packet) + self._start_tcp(segment, *earlier)
         cost = connection.cost
-        pieces = connection.add(side, segment)
+        chunks = connection.add(side, segment)
         if cost != connection.cost:
             self._waiting += connection.cost - cost
             if self._waiting > MAX_WAITING:
-                pieces += self._make_room(segment.packet)
+                chunks += self._make_room(segment.packet)
         if (side.end is not None or connection.is_reset) and connection.is_over and is_open:
             self._closed[connection] = self._open.pop(connection)
             if len(self._closed) > MAX_CLOSED:
-                pieces += self._forget(next(iter(self._closed)), segment.packet)
-        return pieces
+                chunks += self._forget(next(iter(self._closed)), segment.packet)
+        return chunks
 
-    def _start_tcp(self, segment: Segment, *earlier: Direction) -> list[Piece]:
+    def _start_tcp(self, segment: Segment, *earlier: Direction) -> list[Chunk]:
         if segment.flags & RST or not (segment.size or segment.flags & SYN):
             return []
         if not (admitted := self._selection.admit(segment)):
             return []
         flow, origin = admitted
-        pieces = self._forget(next(iter(self._open)), segment.packet) if len(self._open) >= MAX_OPEN else []
-        connection = Connection(flow, self._coupled and not flow.is_plain, self._midstream)
+        chunks = self._forget(next(iter(self._open)), segment.packet) if len(self._open) >= MAX_OPEN else []
+        connection = TcpConnection(flow, self._coupled and not flow.is_plain, self._midstream)
         self._open[connection] = None
         for side in (connection.server, connection.client):
             self._directions[flow.route(side.origin)] = side
         sender = self._directions[flow.route(origin)]
         for new, old in zip((sender, sender.peer), earlier, strict=False):
             new.earlier = None if old.start is None else (old.start, old.sent)
-        return pieces + self._add_tcp(segment)
+        return chunks + self._add_tcp(segment)
 
-    def _forget(self, connection: Connection, packet: Packet) -> list[Piece]:
+    def _forget(self, connection: TcpConnection, packet: Packet) -> list[Chunk]:
         self._open.pop(connection, None)
         self._closed.pop(connection, None)
         for origin in ORIGINS:
@@ -118,16 +118,16 @@ class Streams:
         self._waiting -= connection.cost
         return connection.finish(packet)
 
-    def _make_room(self, packet: Packet) -> list[Piece]:
-        pieces = []
+    def _make_room(self, packet: Packet) -> list[Chunk]:
+        chunks = []
         for connection in sorted([*self._closed, *self._open], key=lambda each: -each.cost):
             if self._waiting <= MAX_WAITING // 2:
                 break
             self._waiting -= connection.cost
-            pieces += connection.give_up(packet)
-        return pieces
+            chunks += connection.give_up(packet)
+        return chunks
 
-    def _add_udp(self, segment: Segment) -> Iterator[Piece]:
+    def _add_udp(self, segment: Segment) -> Iterator[Chunk]:
         packet = segment.packet
         sender = self._senders.get((segment.hosts, segment.source_port, segment.destination_port))
         if sender is None:
@@ -137,7 +137,7 @@ class Streams:
                 oldest, _ = self._datagram_flows.popitem(last=False)
                 for origin in ORIGINS:
                     self._senders.pop(oldest.route(origin), None)
-                    yield Piece(packet, oldest, origin, None)
+                    yield Chunk(packet, oldest, origin, None)
             self._datagram_flows[sender[0]] = None
             self._senders.update({sender[0].route(origin): (sender[0], origin) for origin in ORIGINS})
         if self._copies.is_copy(segment):
@@ -145,6 +145,6 @@ class Streams:
         self._datagram_flows.move_to_end(sender[0])
         if len(segment.payload) < segment.size:
             reason = f"the capture has only {len(segment.payload)} of the datagram's {counted(segment.size)}"
-            yield Piece(packet, *sender, CaptureError(reason))
+            yield Chunk(packet, *sender, CaptureError(reason))
         else:
-            yield Piece(packet, *sender, segment.payload)
+            yield Chunk(packet, *sender, segment.payload)

@@ -10,8 +10,8 @@ from wirebook.runtime.message import Message, Unknown
 from wirebook.runtime.typed_text import printable
 from wirebook.tools.capture.flows import Flow
 from wirebook.tools.survey.patterns import Order, Sample, find_patterns
+from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy
-from wirebook.tools.traffic.sightings import Sighting
 from wirebook.tools.traffic.values import holds, is_unknown, unknown_members
 
 MAX_GROUPS = 512
@@ -91,30 +91,30 @@ class Survey:
         self._groups: dict[str, Group] = {}
         self._left_out = 0
 
-    def add(self, sighting: Sighting) -> None:
-        message, flow = sighting.message, sighting.flow
+    def add(self, observed: ObservedFrame) -> None:
+        message, flow = observed.message, observed.flow
         if not flow or not (isinstance(message, Unknown | DecodeError) or type(message) in self._unfinished):
             return
-        is_hidden = self._secrecy.visible(sighting) is not None
+        is_hidden = self._secrecy.visible(observed) is not None
         if isinstance(message, Message) and (layout := self._unfinished.get(type(message))):
             values = self._anatomy.codec.to_json(message, hide_secrets=self._secrecy.hides)["fields"]
             for path, data in unknown_members(layout.values, values):
                 self._add(f"{layout.origin} {layout.name}.{path}", "value", flow, data, is_hidden)
             return
-        title: str = sighting.origin + (f" in phase {sighting.phase}" if sighting.phase else "")
-        body = self._anatomy.body(sighting)
-        if (id := self._secrecy.id(sighting)) is not None:
-            title += f" id {self._anatomy.id_text(sighting, id)}"
+        title: str = observed.origin + (f" in phase {observed.phase}" if observed.phase else "")
+        body = self._anatomy.body(observed)
+        if (id := self._secrecy.id(observed)) is not None:
+            title += f" id {self._anatomy.id_text(observed, id)}"
         if isinstance(message, DecodeError):
             is_named = id is not None and message.message_name and not message.attempts
             title += f", which does not fit {message.message_name}" if is_named else ", which fits no message"
         self._add(title, "frame", flow, body, is_hidden)
 
-    def add_segment(self, sighting: Sighting) -> None:
+    def add_segment(self, observed: ObservedFrame) -> None:
         """Bytes as they were sent, before anything is known of frames."""
-        if flow := sighting.flow:
+        if flow := observed.flow:
             noun = "segment" if flow.transport == "tcp" else "datagram"
-            self._add(sighting.origin, noun, flow, sighting.frame, self._secrecy.hides)
+            self._add(observed.origin, noun, flow, observed.frame, self._secrecy.hides)
 
     def lines(self) -> Iterator[str]:
         is_little = self._anatomy.layout.description.root.attributes.get("byte-order") == "little"

@@ -9,7 +9,7 @@ from weakref import WeakSet
 from wirebook.runtime.message import Origin
 from wirebook.tools.capture.files import CaptureError
 from wirebook.tools.capture.flows import Flow
-from wirebook.tools.capture.reassembly import SEGMENT_COST, Piece
+from wirebook.tools.capture.reassembly import SEGMENT_COST, Chunk
 from wirebook.tools.capture.writing import CaptureWriter
 from wirebook.tools.traffic.source import moment
 
@@ -22,7 +22,7 @@ class Backlog:
 
     def __init__(self, recording: CaptureWriter | None) -> None:
         self._recording = recording
-        self._queue: queue.SimpleQueue[Piece | str | None] = queue.SimpleQueue()
+        self._queue: queue.SimpleQueue[Chunk | str | None] = queue.SimpleQueue()
         self._size, self._lock = 0, threading.Lock()
         self._dropped: WeakSet[Flow] = WeakSet()
         self.failed = False
@@ -42,12 +42,12 @@ class Backlog:
         if flow in self._dropped:
             return
         if self._size <= MAX_BACKLOG:
-            self._put(Piece(moment(now), flow, origin, data))
+            self._put(Chunk(moment(now), flow, origin, data))
             return
         self._dropped.add(flow)
         if self._size <= 2 * MAX_BACKLOG:  # these take memory too
             loss = CaptureError("the output fell too far behind, so the rest of this connection is not shown")
-            self._put(Piece(moment(now), flow, origin, loss))
+            self._put(Chunk(moment(now), flow, origin, loss))
 
     def note(self, text: str) -> None:
         if self._size <= MAX_BACKLOG:
@@ -56,7 +56,7 @@ class Backlog:
     def close(self) -> None:
         self._queue.put(None)
 
-    def pieces(self, note: Callable[[str], None]) -> Iterator[Piece]:
+    def pieces(self, note: Callable[[str], None]) -> Iterator[Chunk]:
         """What has passed, until `close`."""
         while (item := self._queue.get()) is not None:
             with self._lock:
@@ -66,13 +66,13 @@ class Backlog:
             else:
                 yield item
 
-    def _put(self, item: Piece | str) -> None:
+    def _put(self, item: Chunk | str) -> None:
         with self._lock:
             self._size += _cost(item)
         self._queue.put(item)
 
 
-def _cost(item: Piece | str) -> int:
+def _cost(item: Chunk | str) -> int:
     return SEGMENT_COST + (
-        len(item.content) if isinstance(item, Piece) and isinstance(item.content, bytes) else 0
+        len(item.content) if isinstance(item, Chunk) and isinstance(item.content, bytes) else 0
     )

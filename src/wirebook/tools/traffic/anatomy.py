@@ -7,7 +7,7 @@ from wirebook.layout.facts import size_range
 from wirebook.layout.protocol import Message
 from wirebook.layout.types import Int
 from wirebook.runtime.errors import DecodeError
-from wirebook.tools.traffic.sightings import Sighting
+from wirebook.tools.traffic.observed import ObservedFrame
 
 
 class Anatomy:
@@ -25,31 +25,31 @@ class Anatomy:
             self._heads[key] = size_range(frame.struct.fields[: frame.body_index])[0]
             self._tails[key] = size_range(frame.struct.fields[frame.body_index + 1 :])[0]
 
-    def id(self, sighting: Sighting, start: int = 0) -> int | None:
+    def id(self, observed: ObservedFrame, start: int = 0) -> int | None:
         """Of the frame, or of one that starts inside it."""
-        if read_id := self.codec.framing(sighting.origin, sighting.phase).read_id:
+        if read_id := self.codec.framing(observed.origin, observed.phase).read_id:
             with suppress(DecodeError):
-                return read_id(sighting.frame[start : start + 1024] if start else sighting.frame)
+                return read_id(observed.frame[start : start + 1024] if start else observed.frame)
         return None
 
-    def id_text(self, sighting: Sighting, id: int) -> str:
+    def id_text(self, observed: ObservedFrame, id: int) -> str:
         """In hex, as wide as the member that holds it."""
-        frame = self.layout.frames[sighting.origin, sighting.phase]
+        frame = self.layout.frames[observed.origin, observed.phase]
         selector = None if frame.selector is None else frame.struct.fields[frame.selector].type
         digits = (
             (selector.bits + 7) // 8 * 2 if isinstance(selector, Int) and selector.packing == "fixed" else 2
         )
         return f"{id:#0{digits + 2}x}"
 
-    def head_size(self, sighting: Sighting) -> int:
+    def head_size(self, observed: ObservedFrame) -> int:
         """The least size of the members before the body, or more where the length member takes more."""
-        frame, size = sighting.frame, self._heads[sighting.origin, sighting.phase]
-        if measure := self.codec.framing(sighting.origin, sighting.phase).measure:
+        frame, size = observed.frame, self._heads[observed.origin, observed.phase]
+        if measure := self.codec.framing(observed.origin, observed.phase).measure:
             with suppress(DecodeError):
                 while size < len(frame) and not measure(frame[:size], 0):
                     size += 1
         return min(size, len(frame))
 
-    def body(self, sighting: Sighting) -> bytes:
-        end = len(sighting.frame) - self._tails[sighting.origin, sighting.phase]
-        return sighting.frame[self.head_size(sighting) : max(0, end)]
+    def body(self, observed: ObservedFrame) -> bytes:
+        end = len(observed.frame) - self._tails[observed.origin, observed.phase]
+        return observed.frame[self.head_size(observed) : max(0, end)]

@@ -7,8 +7,8 @@ from wirebook.runtime.message import ORIGINS
 from wirebook.tools.capture.files import is_capture
 from wirebook.tools.capture.flows import PLAIN_INTERFACE, Flow
 from wirebook.tools.capture.writing import CaptureWriter
+from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy
-from wirebook.tools.traffic.sightings import Sighting
 
 
 def may_replace(path: Path) -> bool:
@@ -26,19 +26,19 @@ class Export:
         self.altered = 0
         """How many frames lost a secret, or were left out for one."""
 
-    def add(self, sighting: Sighting) -> None:
-        if not (flow := sighting.flow):
+    def add(self, observed: ObservedFrame) -> None:
+        if not (flow := observed.flow):
             return
-        if sighting.is_frame:
-            frame = self._secrecy.overwritten(sighting)
-            comment = "" if frame == sighting.frame else "Secrets are overwritten."
+        if observed.is_frame:
+            frame = self._secrecy.overwritten(observed)
+            comment = "" if frame == observed.frame else "Secrets are overwritten."
             self.altered += bool(comment)
             if frame is None:
                 comment = "A frame is left out, as it may hold a secret."
         else:
-            frame, comment = None, f"The stream stops here: {self._secrecy.error(sighting)}"
+            frame, comment = None, f"The stream stops here: {self._secrecy.error(observed)}"
         if frame is not None or flow.transport == "tcp":
-            self._writer.write(sighting.time, flow, sighting.origin, frame or b"", comment)
+            self._writer.write(observed.time, flow, observed.origin, frame or b"", comment)
 
     def end(self, time: int, flow: Flow) -> None:
         for origin in ORIGINS:

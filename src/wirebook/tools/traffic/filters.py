@@ -1,4 +1,4 @@
-"""Which sightings the user wants to see."""
+"""Which frames the user wants to see."""
 
 import fnmatch
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.message import Origin, Unknown
 from wirebook.runtime.typed_text import did_you_mean
 from wirebook.tools.traffic.anatomy import Anatomy
-from wirebook.tools.traffic.sightings import Sighting
+from wirebook.tools.traffic.observed import ObservedFrame
 
 
 class Filter:
@@ -27,13 +27,13 @@ class Filter:
         self._names = {cls: message.name for cls, message in anatomy.messages.items()} | {Unknown: "unknown"}
         self._unwanted = self._matching(skip) | (self._names.keys() - self._matching(only) if only else set())
 
-    def passes(self, sighting: Sighting) -> bool:
-        is_other_side = self._origin and sighting.flow and sighting.origin != self._origin
-        return not is_other_side and type(sighting.message) not in self._unwanted
+    def passes(self, observed: ObservedFrame) -> bool:
+        is_other_side = self._origin and observed.flow and observed.origin != self._origin
+        return not is_other_side and type(observed.message) not in self._unwanted
 
-    def names(self, sighting: Sighting) -> bool:
+    def names(self, observed: ObservedFrame) -> bool:
         """Whether a frame that failed was tried as a wanted message. Any other passes."""
-        error = sighting.message
+        error = observed.message
         if not isinstance(error, DecodeError) or not self._unwanted:
             return True
         tried = {attempt.message_name for attempt in (error, *error.attempts)}

@@ -1,4 +1,4 @@
-"""One line for each sighting: JSON for programs, or text for people."""
+"""One line for each frame or fault: JSON for programs, or text for people."""
 
 from datetime import datetime
 from typing import Any
@@ -10,8 +10,8 @@ from wirebook.runtime.message import Message, Unknown
 from wirebook.runtime.net.errors import StreamError
 from wirebook.runtime.shapes import HIDDEN, json_integer
 from wirebook.runtime.typed_text import printable
+from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy, masked_hex
-from wirebook.tools.traffic.sightings import Sighting
 from wirebook.tools.traffic.values import HIDDEN_TEXT, show_fields
 
 MAX_TEXT = 2000
@@ -20,12 +20,12 @@ MAX_REMAINS = 256
 """How many bytes are shown from where a stream broke."""
 
 
-def place(sighting: Sighting) -> str:
-    """Where a sighting is, to stand before its fault."""
-    if not sighting.flow:
+def place(observed: ObservedFrame) -> str:
+    """Where a frame was seen, to stand before its fault."""
+    if not observed.flow:
         return ""
-    packet = f"packet {sighting.packet}, " if sighting.packet else ""
-    return f"{packet}connection {sighting.flow.number}, {sighting.origin}: "
+    packet = f"packet {observed.packet}, " if observed.packet else ""
+    return f"{packet}connection {observed.flow.number}, {observed.origin}: "
 
 
 class Lines:
@@ -33,56 +33,56 @@ class Lines:
         anatomy = secrecy.anatomy
         self._anatomy, self._secrecy, self._to_json = anatomy, secrecy, anatomy.codec.to_json
 
-    def json(self, sighting: Sighting) -> dict[str, Any]:
-        line: dict[str, Any] = {"number": sighting.number}
-        if sighting.packet:
-            line["packet"] = sighting.packet
-        if sighting.flow and (sighting.packet or sighting.time):
-            line["time"] = sighting.time // 1000 / 1e6
-            line |= sighting.flow.label
-        if sighting.phase:
-            line["phase"] = sighting.phase
-        line |= self._content(sighting)
+    def json(self, observed: ObservedFrame) -> dict[str, Any]:
+        line: dict[str, Any] = {"number": observed.number}
+        if observed.packet:
+            line["packet"] = observed.packet
+        if observed.flow and (observed.packet or observed.time):
+            line["time"] = observed.time // 1000 / 1e6
+            line |= observed.flow.label
+        if observed.phase:
+            line["phase"] = observed.phase
+        line |= self._content(observed)
         return line
 
-    def _content(self, sighting: Sighting) -> dict[str, Any]:
-        message, secrecy = sighting.message, self._secrecy
-        visible = secrecy.visible(sighting) if secrecy.hides else None
+    def _content(self, observed: ObservedFrame) -> dict[str, Any]:
+        message, secrecy = observed.message, self._secrecy
+        visible = secrecy.visible(observed) if secrecy.hides else None
         if isinstance(message, Message):
             content = self._to_json(message, hide_secrets=secrecy.hides)
             if visible is None:
                 return content
             content["id"] = content["id"] if visible else None
             if isinstance(message, Unknown):
-                return content | {"frame": masked_hex(sighting.frame, visible)}
+                return content | {"frame": masked_hex(observed.frame, visible)}
             return content | {"fields": dict.fromkeys(content["fields"], HIDDEN)}
-        error = secrecy.error(sighting)
-        content = ({"origin": sighting.origin} if sighting.flow else {}) | {"error": str(error)}
+        error = secrecy.error(observed)
+        content = ({"origin": observed.origin} if observed.flow else {}) | {"error": str(error)}
         if isinstance(error, DecodeError):
-            id = secrecy.id(sighting)
+            id = secrecy.id(observed)
             content |= {
                 "id": None if id is None else json_integer(id),
                 "path": error.path,
                 "offset": error.offset,
             }
-            content["frame"] = masked_hex(sighting.frame, visible)
+            content["frame"] = masked_hex(observed.frame, visible)
         elif isinstance(error, StreamError) and visible is None:
-            content["remains"] = sighting.frame[:MAX_REMAINS].hex()
+            content["remains"] = observed.frame[:MAX_REMAINS].hex()
         return content
 
-    def text(self, sighting: Sighting) -> Text:
-        line, message = Text(), sighting.message
-        content = self._content(sighting)
-        if sighting.flow:
-            line.append(f"{_clock(sighting.time)}#{sighting.flow.number} ", "dim")
-            line.append(f"{sighting.origin} ", "cyan" if sighting.origin == "client" else "magenta")
+    def text(self, observed: ObservedFrame) -> Text:
+        line, message = Text(), observed.message
+        content = self._content(observed)
+        if observed.flow:
+            line.append(f"{_clock(observed.time)}#{observed.flow.number} ", "dim")
+            line.append(f"{observed.origin} ", "cyan" if observed.origin == "client" else "magenta")
         if isinstance(message, Unknown):
-            id = HIDDEN_TEXT if content["id"] is None else self._anatomy.id_text(sighting, message.id)
+            id = HIDDEN_TEXT if content["id"] is None else self._anatomy.id_text(observed, message.id)
             line.append(f"unknown {id}", "yellow")
             details = content["frame"]
         elif isinstance(message, Message):
             line.append(printable(content["message"]), "bold")
-            if self._secrecy.visible(sighting) is None:
+            if self._secrecy.visible(observed) is None:
                 fields = self._anatomy.messages[type(message)].values
                 details = show_fields(fields, content["fields"], self._secrecy.hides)
             else:

@@ -17,7 +17,7 @@ from wirebook.runtime.message import Message, Record
 from wirebook.runtime.net.errors import StreamError
 from wirebook.runtime.shapes import Records
 from wirebook.tools.traffic.anatomy import Anatomy
-from wirebook.tools.traffic.sightings import Footing, Sighting
+from wirebook.tools.traffic.observed import ObservedFrame, SyncState
 from wirebook.tools.traffic.values import holds
 
 FILL = "*"
@@ -51,77 +51,77 @@ class Secrecy:
             if message.origin in self._senders and message not in self._bearers and _takes_anything(message)
         }
 
-    def visible(self, sighting: Sighting) -> int | None:
+    def visible(self, observed: ObservedFrame) -> int | None:
         """How many of the frame's first bytes may be shown, or None if all but its secret members may."""
-        cls = type(sighting.message)
-        if not self.hides or not sighting.frame:
+        cls = type(observed.message)
+        if not self.hides or not observed.frame:
             return None
         if cls in self.anatomy.messages and cls not in self._catch_alls:
             return None
-        if cls is StreamError or (sighting.origin, sighting.phase) in self._in_header:
+        if cls is StreamError or (observed.origin, observed.phase) in self._in_header:
             return 0
-        footing = sighting.footing if sighting.origin in self._senders else Footing.SURE
-        if footing is Footing.LOST:
+        sync_state = observed.sync_state if observed.origin in self._senders else SyncState.SYNCED
+        if sync_state is SyncState.LOST:
             return 0
-        is_untested = footing is Footing.UNTESTED and cls not in self._catch_alls
-        if is_untested or self._is_claimed(sighting, self.anatomy.id(sighting)):
-            if (sighting.origin, sighting.phase) in self._checksum_first:
+        is_untested = sync_state is SyncState.UNTESTED and cls not in self._catch_alls
+        if is_untested or self._is_claimed(observed, self.anatomy.id(observed)):
+            if (observed.origin, observed.phase) in self._checksum_first:
                 return 0
-            head = self.anatomy.head_size(sighting)
-            return head if head < len(sighting.frame) else None
-        return self._swallowed_from(sighting)
+            head = self.anatomy.head_size(observed)
+            return head if head < len(observed.frame) else None
+        return self._swallowed_from(observed)
 
-    def id(self, sighting: Sighting) -> int | None:
+    def id(self, observed: ObservedFrame) -> int | None:
         """The frame's id, unless it has none or it is hidden."""
-        return None if self.visible(sighting) == 0 else self.anatomy.id(sighting)
+        return None if self.visible(observed) == 0 else self.anatomy.id(observed)
 
-    def error(self, sighting: Sighting) -> Exception:
-        """The sighting's error, without the numbers in it that might come from hidden bytes."""
-        error, visible = sighting.message, self.visible(sighting)
+    def error(self, observed: ObservedFrame) -> Exception:
+        """The frame's error, without the numbers in it that might come from hidden bytes."""
+        error, visible = observed.message, self.visible(observed)
         assert isinstance(error, Exception)
         if visible is None or not isinstance(error, DecodeError | StreamError):
             return error
         if isinstance(error, StreamError):
-            may_quote = sighting.footing is Footing.LOST or isinstance(error.__cause__, DecodeError)
+            may_quote = observed.sync_state is SyncState.LOST or isinstance(error.__cause__, DecodeError)
             return StreamError(_NUMBER.sub("…", error.reason), error.offset) if may_quote else error
         return censored(error, visible) if visible else DecodeError("the frame does not decode")
 
-    def overwritten(self, sighting: Sighting) -> bytes | None:
+    def overwritten(self, observed: ObservedFrame) -> bytes | None:
         """The frame with its secrets overwritten, or None if it cannot stay a frame without them."""
-        codec, message, frame = self.anatomy.codec, sighting.message, sighting.frame
-        visible = self.visible(sighting)
+        codec, message, frame = self.anatomy.codec, observed.message, observed.frame
+        visible = self.visible(observed)
         if isinstance(message, Message) and type(message) in self._classes:
             try:
-                return codec.encode(_blanked(message, codec.records, False), sighting.phase)
+                return codec.encode(_blanked(message, codec.records, False), observed.phase)
             except EncodeError:  # the description forbids the blank
                 return None
         if visible is None:
             return frame
         # The rest can be overwritten only if the header alone says where the frame ends.
-        keeps_end = not codec.framing(sighting.origin, sighting.phase).scan
+        keeps_end = not codec.framing(observed.origin, observed.phase).scan
         return frame[:visible].ljust(len(frame), FILL.encode()) if visible and keeps_end else None
 
-    def _is_claimed(self, sighting: Sighting, id: int | None) -> bool:
+    def _is_claimed(self, observed: ObservedFrame, id: int | None) -> bool:
         """Whether the frame may be meant as a message with a secret. The sides may have been mistaken."""
         # Without an id, any frame might be the other side's, so it takes more than that to doubt.
-        is_doubted = id is not None or sighting.footing is not Footing.SURE
-        either_side = is_doubted and type(sighting.message) not in self._catch_alls
+        is_doubted = id is not None or observed.sync_state is not SyncState.SYNCED
+        either_side = is_doubted and type(observed.message) not in self._catch_alls
         return any(
-            message.origin == sighting.origin or (either_side and (id is None or message.id is not None))
+            message.origin == observed.origin or (either_side and (id is None or message.id is not None))
             for message in self._bearers
             if id is None or message.claims(id)
         )
 
-    def _swallowed_from(self, sighting: Sighting) -> int | None:
+    def _swallowed_from(self, observed: ObservedFrame) -> int | None:
         """Too great a length takes in the frames that follow. Find the first that may have a secret."""
-        measure = self.anatomy.codec.framing(sighting.origin, sighting.phase).measure
-        if not measure or not isinstance(sighting.message, DecodeError):
+        measure = self.anatomy.codec.framing(observed.origin, observed.phase).measure
+        if not measure or not isinstance(observed.message, DecodeError):
             return None
-        start = sighting.message.offset
+        start = observed.message.offset
         with suppress(DecodeError):
-            while start and (size := measure(sighting.frame, start)):
-                id = self.anatomy.id(sighting, start)
-                if sighting.origin in self._senders and self._is_claimed(sighting, id):
+            while start and (size := measure(observed.frame, start)):
+                id = self.anatomy.id(observed, start)
+                if observed.origin in self._senders and self._is_claimed(observed, id):
                     return start
                 start += size
         return None

@@ -11,9 +11,10 @@ from wirebook.runtime.net.transform import PIECE_SIZE, TransformFactory
 from wirebook.tools.capture.files import CaptureError, Interface, Packet, read_packets
 from wirebook.tools.capture.flows import Endpoint, Flow, Selection
 from wirebook.tools.capture.headers import RAW_IP
-from wirebook.tools.capture.reassembly import Piece
+from wirebook.tools.capture.reassembly import Chunk
 from wirebook.tools.capture.streams import Streams
-from wirebook.tools.traffic.sightings import Follower, Sighting
+from wirebook.tools.traffic.follower import Follower
+from wirebook.tools.traffic.observed import ObservedFrame
 
 MAX_DATAGRAM = 65_507
 
@@ -32,10 +33,10 @@ def moment(time: int) -> Packet:
     return Packet(0, time, Interface(RAW_IP), b"")
 
 
-def _never_empty(sightings: Iterator[Sighting]) -> Iterator[Sighting]:
+def _never_empty(frames: Iterator[ObservedFrame]) -> Iterator[ObservedFrame]:
     """Silence would pass for success."""
-    yield next(sightings, Sighting(1, CaptureError("no frame was sent: every stream is empty")))
-    yield from sightings
+    yield next(frames, ObservedFrame(1, CaptureError("no frame was sent: every stream is empty")))
+    yield from frames
 
 
 class Source:
@@ -56,29 +57,31 @@ class Source:
         self.selection = Selection(transports_of(protocol), ports, protocol.CODEC.port)
         self.follower = Follower(protocol, transform, midstream)
 
-    def __iter__(self) -> Iterator[Sighting]:
-        return _never_empty(self.follower.follow(self._pieces()))
+    def __iter__(self) -> Iterator[ObservedFrame]:
+        return _never_empty(self.follower.follow(self._chunks()))
 
-    def segments(self) -> Iterator[Sighting]:
+    def segments(self) -> Iterator[ObservedFrame]:
         """Each segment or datagram as it was sent, as if it were an unknown frame."""
         return _never_empty(self._segments())
 
-    def _segments(self) -> Iterator[Sighting]:
-        for number, piece in enumerate(self._pieces(), 1):
-            if isinstance(piece, CaptureError):
-                yield Sighting(number, piece)
-            elif (content := piece.content) is not None:
+    def _segments(self) -> Iterator[ObservedFrame]:
+        for number, chunk in enumerate(self._chunks(), 1):
+            if isinstance(chunk, CaptureError):
+                yield ObservedFrame(number, chunk)
+            elif (content := chunk.content) is not None:
                 data = content if isinstance(content, bytes) else b""
-                message = content if isinstance(content, CaptureError) else Unknown(piece.origin, 0, data)
-                yield Sighting(number, message, data, piece.flow, piece.origin, packet=piece.packet.number)
+                message = content if isinstance(content, CaptureError) else Unknown(chunk.origin, 0, data)
+                yield ObservedFrame(
+                    number, message, data, chunk.flow, chunk.origin, packet=chunk.packet.number
+                )
 
-    def _pieces(self) -> Iterator[Piece | CaptureError]:
+    def _chunks(self) -> Iterator[Chunk | CaptureError]:
         if self._raw:
-            return self._raw_pieces(self._raw)
+            return self._raw_chunks(self._raw)
         streams = Streams(self.selection, self.follower.is_stateful, self._midstream)
         return streams.read(read_packets(self._file))
 
-    def _raw_pieces(self, origin: Origin) -> Iterator[Piece | CaptureError]:
+    def _raw_chunks(self, origin: Origin) -> Iterator[Chunk | CaptureError]:
         codec, packet = self._protocol.CODEC, moment(0)
         framing = codec.framing(origin)
         is_stream = "tcp" in transports_of(self._protocol) and (framing.measure or framing.scan)
@@ -87,10 +90,10 @@ class Source:
         flow = Flow(1, "tcp" if is_stream else "udp", *ends)
         if is_stream:
             while data := self._file.read1(PIECE_SIZE):
-                yield Piece(packet, flow, origin, data)
-            yield Piece(packet, flow, origin, None)
+                yield Chunk(packet, flow, origin, data)
+            yield Chunk(packet, flow, origin, None)
         elif len(data := self._file.read(MAX_DATAGRAM + 1)) <= MAX_DATAGRAM:
-            yield Piece(packet, flow, origin, data)
+            yield Chunk(packet, flow, origin, data)
         else:
             yield CaptureError(
                 f"{codec.name} has no streams, and a datagram has at most {MAX_DATAGRAM} bytes"

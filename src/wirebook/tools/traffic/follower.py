@@ -1,22 +1,18 @@
 """From streams and datagrams to the frames in them, for captures, raw streams and traces alike."""
 
-import enum
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import msgspec
-
 from wirebook.runtime.codec import Described
-from wirebook.runtime.errors import DecodeError
-from wirebook.runtime.message import ORIGINS, Message, Origin, Unknown
-from wirebook.runtime.net.errors import StreamError
+from wirebook.runtime.message import ORIGINS, Origin, Unknown
 from wirebook.runtime.net.transform import Transform, TransformFactory
 from wirebook.runtime.net.watcher import Seen, Watcher
 from wirebook.tools.capture.files import CaptureError, Packet
 from wirebook.tools.capture.flows import Flow
-from wirebook.tools.capture.reassembly import Piece
+from wirebook.tools.capture.reassembly import Chunk
+from wirebook.tools.traffic.observed import ObservedFrame, SyncState
 
 MAX_UNFINISHED = 256 * 1024 * 1024
 """The bytes of unfinished frames in all connections. A wrong length makes each wait for a huge frame."""
@@ -24,45 +20,16 @@ MAX_UNFINISHED = 256 * 1024 * 1024
 _UNEXPLAINED = Exception, Unknown
 
 
-class Footing(enum.Enum):
-    """How sure it is that a frame really starts where it was found."""
-
-    SURE = enum.auto()
-    UNTESTED = enum.auto()
-    """Nothing from this side has decoded yet, so the description may be wrong about it."""
-    LOST = enum.auto()
-    """In a stream: one failed, or the start was missed or is unknown, and none has decoded since."""
-
-
-class Sighting(msgspec.Struct, gc=False):
-    """A plain frame that passed, or a fault in its place. `flow` is None for a fault of the file."""
-
-    number: int
-    message: Message | DecodeError | StreamError | CaptureError
-    frame: bytes = b""
-    flow: Flow | None = None
-    origin: Origin = "client"
-    phase: str | None = None
-    footing: Footing = Footing.SURE
-    time: int = 0
-    packet: int = 0
-    """The one that completed the frame; 0 outside captures."""
-
-    @property
-    def is_frame(self) -> bool:
-        return isinstance(self.message, Message | DecodeError)
-
-
 @dataclass(slots=True)
 class _Followed:
     watcher: Watcher[Any, Any] | None
     """None once it is given up."""
-    footings: dict[Origin, Footing]
+    sync_states: dict[Origin, SyncState]
     ended: set[Origin] = field(default_factory=set)
 
 
 class Follower:
-    """Decodes the pieces of any number of flows, and numbers what it finds."""
+    """Decodes the chunks of any number of flows, and numbers what it finds."""
 
     def __init__(
         self,
@@ -78,19 +45,19 @@ class Follower:
         """Reading one side may depend on what the other has sent."""
         self._stateless = Watcher(protocol, Transform)
         self.on_end: Callable[[int, Flow], None] = lambda time, flow: None
-        """Called after a flow's last sighting."""
+        """Called after a flow's last frame."""
 
-    def follow(self, pieces: Iterable[Piece | CaptureError]) -> Iterator[Sighting]:
+    def follow(self, chunks: Iterable[Chunk | CaptureError]) -> Iterator[ObservedFrame]:
         number = 0
-        for piece in self._within_memory(pieces):
-            if isinstance(piece, CaptureError):
+        for chunk in self._within_memory(chunks):
+            if isinstance(chunk, CaptureError):
                 number += 1
-                yield Sighting(number, piece)
+                yield ObservedFrame(number, chunk)
                 continue
-            flow, origin, content = piece.flow, piece.origin, piece.content
-            time, packet = piece.packet.time, piece.packet.number
+            flow, origin, content = chunk.flow, chunk.origin, chunk.content
+            time, packet = chunk.packet.time, chunk.packet.number
             followed = self._flows.get(flow) or self._start(flow)
-            watcher, footings, is_stream = followed.watcher, followed.footings, flow.transport == "tcp"
+            watcher, sync_states, is_stream = followed.watcher, followed.sync_states, flow.transport == "tcp"
             if not watcher:
                 continue
             found: Iterable[Seen[Any, Any]]
@@ -102,29 +69,31 @@ class Follower:
                 found = [Seen(origin, b"", content, watcher.phase)]
             for seen in found:
                 number += 1
-                message, footing = seen.message, footings[origin]
-                yield Sighting(number, message, seen.frame, flow, origin, seen.phase, footing, time, packet)
+                message, sync_state = seen.message, sync_states[origin]
+                yield ObservedFrame(
+                    number, message, seen.frame, flow, origin, seen.phase, sync_state, time, packet
+                )
                 if not isinstance(message, _UNEXPLAINED):
-                    footings[origin] = Footing.SURE
-                elif is_stream and (footing is Footing.UNTESTED or type(message) is not Unknown):
-                    footings[origin] = Footing.LOST
+                    sync_states[origin] = SyncState.SYNCED
+                elif is_stream and (sync_state is SyncState.UNTESTED or type(message) is not Unknown):
+                    sync_states[origin] = SyncState.LOST
             if content is None or (is_stream and type(content) is not bytes):
                 followed.ended.add(origin)
                 if len(followed.ended) == len(ORIGINS):
                     del self._flows[flow]
                     self.on_end(time, flow)
 
-    def _within_memory(self, pieces: Iterable[Piece | CaptureError]) -> Iterator[Piece | CaptureError]:
+    def _within_memory(self, chunks: Iterable[Chunk | CaptureError]) -> Iterator[Chunk | CaptureError]:
         unchecked = 0
-        for piece in pieces:
-            yield piece
-            if type(piece) is Piece and type(piece.content) is bytes:
-                unchecked += len(piece.content)
+        for chunk in chunks:
+            yield chunk
+            if type(chunk) is Chunk and type(chunk.content) is bytes:
+                unchecked += len(chunk.content)
                 if unchecked > MAX_UNFINISHED // 8:
                     unchecked = 0
-                    yield from self._give_up_largest(piece.packet)
+                    yield from self._give_up_largest(chunk.packet)
 
-    def _give_up_largest(self, packet: Packet) -> Iterator[Piece]:
+    def _give_up_largest(self, packet: Packet) -> Iterator[Chunk]:
         sizes = {
             flow: {origin: followed.watcher.buffered(origin) for origin in ORIGINS}
             for flow, followed in self._flows.items()
@@ -139,15 +108,15 @@ class Follower:
             reason = (
                 f"the connection is given up, as unfinished frames take over {MAX_UNFINISHED} bytes in all"
             )
-            yield Piece(packet, flow, origin, CaptureError(f"{reason}; is the frame's length right?"))
+            yield Chunk(packet, flow, origin, CaptureError(f"{reason}; is the frame's length right?"))
             followed.watcher = None
             self._flows[flow] = followed  # even if both sides now count as ended, for more will come
 
     def _start(self, flow: Flow) -> _Followed:
-        footing = Footing.LOST if self._midstream and flow.transport == "tcp" else Footing.UNTESTED
+        sync_state = SyncState.LOST if self._midstream and flow.transport == "tcp" else SyncState.UNTESTED
         if flow.transport == "udp" and not self.is_stateful:
             watcher = self._stateless
         else:
             watcher = Watcher(self._protocol, Transform if flow.is_plain else self._transform)
-        followed = self._flows[flow] = _Followed(watcher, dict.fromkeys(ORIGINS, footing))
+        followed = self._flows[flow] = _Followed(watcher, dict.fromkeys(ORIGINS, sync_state))
         return followed
