@@ -11,6 +11,8 @@ from wirebook.games.kgs.server import roster
 from wirebook.games.kgs.server.game import Game
 from wirebook.games.kgs.server.match import Match
 from wirebook.games.kgs.server.requests import HANDLERS
+from wirebook.games.kgs.server.room import Room
+from wirebook.games.kgs.server.table import Table
 from wirebook.protocols import kgs
 from wirebook.protocols.kgs import Colour, Gametype, client
 from wirebook.protocols.kgs import tree_record as record
@@ -143,13 +145,13 @@ class Crowd:
             client.ReqGames,
             client.ReqDesc,
         )
-        likely = list(world.rooms) if in_room or self.chance(0.1) else joined
+        likely = list(Room.all(world)) if in_room or self.chance(0.1) else joined
         name = visitor.name if self.chance(0.5) else self.pick([*NAMES, "", "kgsd"])
         command = self.pick(
             ["close ann", "close bob", "rank ann 5k", "block fay", "unblock fay", "unblock fay"]
         )
         values = {
-            "channel": self.pick(likely if likely and self.chance(0.9) else [0, *world.tables]),
+            "channel": self.pick(likely if likely and self.chance(0.9) else [0, *Table.all(world)]),
             **dict.fromkeys(["user", "black"], kgs.User(name=name)),
             "white": kgs.User(name=self.pick(NAMES)),
             **dict.fromkeys(["name", "owner"], name),
@@ -189,12 +191,12 @@ def users(place):
 def check_view(club, visitor):
     world, state, session = club.world, visitor.state, visitor.session
     assert set(state.rooms) == {
-        channel for channel, room in world.rooms.items() if room.admits(session.person)
+        channel for channel, room in Room.all(world).items() if room.admits(session.person)
     }
     assert {room.channel for room in state.rooms.values() if room.joined} == {
-        room.channel for room in session.rooms
+        room.channel for room in Room.joined_by(session)
     }
-    for room in session.rooms:
+    for room in Room.joined_by(session):
         assert state.rooms[room.channel].users == users(room)
         listed = {
             channel: lasting(table.line())
@@ -205,12 +207,12 @@ def check_view(club, visitor):
             channel: lasting(game.info) for channel, game in state.rooms[room.channel].games.items()
         } == listed
     assert state.global_offers == {
-        channel for channel, table in world.tables.items() if getattr(table, "is_global", False)
+        channel for channel, table in Table.all(world).items() if getattr(table, "is_global", False)
     }
     assert {game.channel for game in state.games.values() if game.joined} == {
-        table.channel for table in session.tables
+        table.channel for table in Table.joined_by(session)
     }
-    for table in session.tables:
+    for table in Table.joined_by(session):
         view = state.games[table.channel]
         assert table.admits(session.person)
         assert (view.observers, lasting(view.info)) == (users(table), lasting(table.line()))
@@ -240,10 +242,11 @@ def check_game(club, session, view, game):
 
 
 def check_storage(club):
-    assert club.world.tree_bytes == sum(game.tree.footprint for game in club.world.games.values())
+    assert club.world.tree_bytes == sum(game.tree.footprint for game in Game.all(club.world).values())
     stored = {record.id: record for record in club.store.games.open()}
-    assert stored == {id: game.record for id, game in club.world.games.items()}
-    for id, game in club.world.games.items():
+    assert stored == {game.record.id: game.record for game in Game.all(club.world).values()}
+    for game in Game.all(club.world).values():
+        id = game.record.id
         assert club.store.games.tree(id) == game.tree
 
 

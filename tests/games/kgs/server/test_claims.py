@@ -3,6 +3,7 @@
 from tests.games.kgs.server.club import BYO_YOMI, claim, kinds, play, times
 from wirebook.games.kgs import go
 from wirebook.games.kgs.server.limits import DAY, MINUTE
+from wirebook.games.kgs.server.match import Match
 from wirebook.protocols import kgs
 from wirebook.protocols.kgs import Gametype, client, server
 
@@ -62,7 +63,7 @@ def test_a_game_that_both_left_cannot_be_claimed_and_at_last_expires(club, ann, 
     bob.drop(), ann.drop()
     club.wait(29 * DAY)
     club.crash()
-    assert channel in club.world.tables
+    assert channel in Match.all(club.world)
     club.wait(DAY + 1)
     cat = club.guest("cat")
     assert channel not in cat.state.games

@@ -4,6 +4,7 @@ from tests.games.kgs.server.club import BYO_YOMI, MAIN, NINE, Club, kinds, play,
 from wirebook.games.kgs import go
 from wirebook.games.kgs.server import Limits, Packet
 from wirebook.games.kgs.server.limits import DAY, MINUTE
+from wirebook.games.kgs.server.table import Table
 from wirebook.protocols import kgs
 from wirebook.protocols.kgs import Colour, Gametype, client, server
 from wirebook.protocols.kgs import tree_record as record
@@ -181,7 +182,7 @@ def test_nothing_is_left_of_guests_who_came_and_went(club, ann):
     ann.drop()
     club.wait(3 * MINUTE)
     world = club.world
-    assert not (world.tables or world.games or world.online or world.followers or world.connections)
+    assert not (Table.all(world) or world.online or world.followers or world.connections)
     club.crash()
     club.wait(2 * DAY)
     assert club.store.accounts.find("gus0") is None and club.store.accounts.find("ann")

@@ -36,7 +36,7 @@ class Core:
             Room(world, charter)
         lobby = main_room(world)
         for record in store.games.open():
-            game = (Match if record.players else Game)(world.rooms.get(record.room, lobby), record)
+            game = (Match if record.players else Game)(Room.all(world).get(record.room, lobby), record)
             if isinstance(game, Match) and game.live and not record.counting:
                 game.carry_on()  # a teacher may have left the board anywhere
             game.mind_expiry()
@@ -116,7 +116,7 @@ class Core:
         reader = store.accounts.token_holder(token, self.world.now) if token else None
         if record is None:
             return None
-        game = self.world.games.get(game_id)
+        game = Game.of(self.world, record)
         if record.shows_to(reader) or (game and reader and game.admits(store.accounts.person(reader))):
             return history.sgf(store, record)
         return None
@@ -124,9 +124,8 @@ class Core:
     def shut_down(self, now: float) -> None:
         """Store the clocks as they stand."""
         self.tick(now)
-        for game in self.world.games.values():
-            if isinstance(game, Match):
-                game.run_clocks()
+        for match in Match.all(self.world).values():
+            match.run_clocks()
 
     def _check_standing(self, session: Session) -> None:
         """`kgsd password` and `kgsd admin` write to the database from outside."""
@@ -156,7 +155,7 @@ class Core:
             self._check_standing(session)
         if session.closed or not session.logged_in:
             return
-        if any(game.live and session in game.members for game in session.person.games):
+        if any(game.live and session in game.members for game in Match.hosted_by(session.person)):
             session.active_at = world.now  # thinking is not idling
         idle = world.now - session.active_at
         if session.warned and idle >= limit:

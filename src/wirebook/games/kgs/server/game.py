@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Collection
 from functools import partial
+from typing import Self
 
 from wirebook.protocols import kgs
 from wirebook.protocols.kgs import GameFlag, tree_record
@@ -29,9 +30,18 @@ class Game(Table):
         self.hosts = [self.world.store.accounts.person(id) for id in record.hosts]
         self.owner = self.teacher = None if record.players else self.hosts[0]
         self._expiry = Timer(self.world.timers, self.expire)
-        self.world.games[record.id] = room.tables[self.channel] = self
+        room.tables[self.channel] = self
         for person in self.hosts:
             person.games.append(self)
+
+    @classmethod
+    def hosted_by(cls, person: Person) -> list[Self]:
+        return [game for game in person.games if isinstance(game, cls)]
+
+    @classmethod
+    def of(cls, world: World, record: Record) -> Self | None:
+        """The game of a stored record, if it is open."""
+        return None if record.channel is None else cls.all(world).get(record.channel)
 
     @property
     def live(self) -> bool:
@@ -183,7 +193,6 @@ class Game(Table):
     def close(self) -> None:
         super().close()
         self._expiry.discard()
-        del self.world.games[self.record.id]
         self.world.tree_bytes -= self.tree.footprint
         for person in self.hosts:
             person.games.remove(self)

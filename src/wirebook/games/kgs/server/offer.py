@@ -99,6 +99,12 @@ class Offer(Table):
         self.unlist()
         super().close()
 
+    def become(self, match: Table) -> None:
+        """The match that has taken over the channel gets the members too."""
+        match.members = self.members
+        for member in self.members:
+            member.places[member.places.index(self)] = match
+
     def unlist(self) -> None:
         if self.is_global:
             gone = kgs.server.DelGlobalChallenge(channel=self.channel, game=self.channel)

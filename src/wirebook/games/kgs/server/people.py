@@ -1,23 +1,30 @@
 """Users, and the connections through which they speak."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from wirebook.protocols import kgs
 from wirebook.protocols.kgs import UserFlag
 
 from .ratings import Rating
-
-if TYPE_CHECKING:
-    from .game import Game
-    from .room import Room
-    from .table import Table
-    from .timers import Timer
+from .timers import Timer
 
 SERVER_NAME = "kgsd"
 NOBODY = kgs.User(name="")
+
+
+class Joined(Protocol):
+    """A room, an offer or a game, as far as a session in it needs to know."""
+
+    def show_member(self, session: "Session") -> None: ...
+
+    def leave(self, session: "Session") -> None: ...
+
+
+class Hosted(Protocol):
+    """A game, as far as its player or owner needs to know."""
+
+    def occupies(self, person: "Person") -> bool: ...
 
 
 @dataclass(eq=False)
@@ -31,8 +38,8 @@ class Person:
     shows_email: bool = False
     has_picture: bool = False
     rating: Rating | None = None
-    session: Session | None = None
-    games: list[Game] = field(default_factory=list)  # the open ones that they play or own
+    session: "Session | None" = None
+    games: list[Hosted] = field(default_factory=list)  # the open ones that they play or own
     user: kgs.User = NOBODY
 
     def __post_init__(self) -> None:
@@ -80,8 +87,7 @@ class Session:
     token: int = 0
     password: str | None = None  # as stored when it logged in, or as it has set it since
     paid_until: float = 0  # when the requests so far would end, were they spaced at the allowed rate
-    rooms: list[Room] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)
+    places: list[Joined] = field(default_factory=list)
     forgotten: set[int] = field(default_factory=set)  # channels that a 2004 client may have closed unsaid
     following: set[str] = field(default_factory=set)
 

@@ -1,34 +1,45 @@
 """A room: who is in it, and its list of games."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from wirebook.protocols import kgs
 
 from .outbox import GAMES_A_FRAME, batches
 from .people import Person, Session
+from .place import Place
 from .roster import Gathering, Roster
 from .storage import Charter
 from .world import World
 
-if TYPE_CHECKING:
-    from .table import Table
+
+class Listed(Protocol):
+    """An offer or a game, as far as its room needs to know."""
+
+    channel: int
+
+    @property
+    def private(self) -> bool: ...
+
+    def line(self) -> kgs.Game: ...
+
+    def admits(self, person: Person) -> bool: ...
+
+    def move_to(self, room: "Room") -> None: ...
 
 
-class Room:
+class Room(Place):
     def __init__(self, world: World, charter: Charter) -> None:
-        self.world, self.charter, self.channel = world, charter, charter.channel
-        self.members = Roster(
+        members = Roster(
             world,
             listing=lambda users: kgs.server.JoinRoom(channel=charter.channel, users=users),
             departure=lambda user: kgs.server.PartRoom(channel=charter.channel, user=user),
         )
-        self.tables: dict[int, Table] = {}
-        self._changed_tables: dict[int, Table] = {}
+        super().__init__(world, charter.channel, members)
+        self.charter = charter
+        self.tables: dict[int, Listed] = {}
+        self._changed_tables: dict[int, Listed] = {}
         self._gathering = Gathering(world, self._publish)
-        world.rooms[self.channel] = self
-        world.note_peaks()
+        world.note_peak("rooms", len(Room.all(world)))
 
     @property
     def private(self) -> bool:
@@ -50,31 +61,22 @@ class Room:
             name=self.charter.name,
         )
 
-    def tell(self, message: kgs.server.Message) -> None:
-        self.world.broadcast(self.members, message)
-
     def join(self, session: Session) -> None:
-        if session not in self.members:
-            session.rooms.append(self)
-        self.members.add(session)
+        super().join(session)
         self.list_games(session)
-
-    def leave(self, session: Session) -> None:
-        self.members.remove(session)
-        session.rooms.remove(self)
 
     def list_games(self, session: Session) -> None:
         lines = [table.line() for table in self.tables.values() if table.admits(session.person)]
         for games in batches(lines, GAMES_A_FRAME):
             self.world.send(session, kgs.server.UpdGames(channel=self.channel, games=games))
 
-    def show_table(self, table: Table, at_once_to: Session | None = None) -> None:
+    def show_table(self, table: Listed, at_once_to: Session | None = None) -> None:
         if at_once_to and at_once_to in self.members and self.members.is_crowd:
             self.world.send(at_once_to, kgs.server.UpdGames(channel=self.channel, games=[table.line()]))
         self.tables[table.channel] = self._changed_tables[table.channel] = table
         self._gathering.publish_to(self.members)
 
-    def remove_table(self, table: Table) -> None:
+    def remove_table(self, table: Listed) -> None:
         del self.tables[table.channel]
         self._changed_tables.pop(table.channel, None)
 
@@ -90,13 +92,11 @@ class Room:
                 )
         self._changed_tables.clear()
 
-    def close(self, successor: Room) -> None:
-        for session in self.members:
-            session.rooms.remove(self)
-        self.members.disband()
+    def close(self, successor: "Room") -> None:
+        self.disband()
         for table in list(self.tables.values()):
             table.move_to(successor)
-        del self.world.rooms[self.channel]
+        self.release_channel()
         self.world.store.rooms.delete(self.charter)
         admitted = [session for session in self.world.online.values() if self.admits(session.person)]
         self.world.broadcast(admitted, kgs.server.DelRoom(channel=self.channel))
@@ -104,7 +104,7 @@ class Room:
 
 def main_room(world: World) -> Room:
     """The room that clients join by themselves. A new server makes it."""
-    for room in world.rooms.values():
+    for room in Room.all(world).values():
         if room.charter.flags & kgs.RoomFlag.DEFAULT:
             return room
     description = "Welcome. Offer a game, take up an offer, or watch."

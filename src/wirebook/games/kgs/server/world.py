@@ -1,24 +1,16 @@
 """The server's state, which every request works on."""
 
-from __future__ import annotations
-
 import math
-from collections import Counter
-from typing import TYPE_CHECKING
+from collections import Counter, defaultdict
 
 from wirebook.protocols import kgs
 
 from .limits import HOUR, MEGABYTE, MINUTE, Limits
 from .outbox import Outbox
-from .people import Person, Session
+from .people import Joined, Person, Session
 from .storage import Store
 from .throttle import Throttle
 from .timers import Timers
-
-if TYPE_CHECKING:
-    from .game import Game
-    from .room import Room
-    from .table import Table
 
 
 class World:
@@ -32,10 +24,9 @@ class World:
         self.connections: Counter[str] = Counter()  # by address
         self.online: dict[int, Session] = {}  # by person
         self.followers: dict[str, list[Session]] = {}  # by name, in lower case
-        self.rooms: dict[int, Room] = {}  # by channel
-        self.tables: dict[int, Table] = {}  # by channel
-        self.games: dict[int, Game] = {}  # by id
-        self.tree_bytes = 0  # the footprints of their trees
+        # By channel, under their class and each of its bases: `places[object]` has them all.
+        self.places: defaultdict[type, dict[int, Joined]] = defaultdict(dict)
+        self.tree_bytes = 0  # the footprints of the open games' trees
 
         self.guesses_by_account = Throttle(free=3, longest_pause=MINUTE)
         self.guesses_by_address = Throttle(free=50, longest_pause=5, least_pause=0.05)
@@ -51,7 +42,7 @@ class World:
     def new_channel(self) -> int:
         """Numbers go round, across restarts too, so that each rests as long as it can between uses."""
         channel = self.store.counter("channel") % 0xFFFF + 1
-        while channel in self.rooms or channel in self.tables:
+        while channel in self.places[object]:
             channel = channel % 0xFFFF + 1
         self.store.set_counter("channel", channel)
         return channel
@@ -61,8 +52,8 @@ class World:
         self.store.set_counter("game", id)
         return id
 
-    def note_peaks(self) -> None:
-        self.peaks |= Counter(users=len(self.online), rooms=len(self.rooms), games=len(self.tables))
+    def note_peak(self, name: str, count: int) -> None:
+        self.peaks[name] = max(self.peaks[name], count)
 
     def announce(self, person: Person) -> None:
         """If anything that others see of a person has changed, tell those who see them."""
@@ -70,10 +61,8 @@ class World:
         if not person.refresh():
             return
         if session := person.session:
-            for room in session.rooms:
-                room.members.show(session)
-            for table in session.tables:
-                table.members.show(session)
+            for place in session.places:
+                place.show_member(session)
         changed = before ^ person.user.flags
         if changed & (kgs.UserFlag.ONLINE | kgs.UserFlag.PLAYING):
             event = kgs.Event.PRESENCE if changed & kgs.UserFlag.ONLINE else kgs.Event.PLAYING
@@ -104,10 +93,8 @@ class World:
             return
         for name in list(session.following):
             self.unfollow(session, name)
-        for room in list(session.rooms):
-            room.leave(session)
-        for table in list(session.tables):
-            table.leave(session)
+        for place in list(session.places):
+            place.leave(session)
         del self.online[session.person.id]
         session.person.session = None
         self.announce(session.person)

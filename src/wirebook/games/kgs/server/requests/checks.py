@@ -49,7 +49,7 @@ def member_called(world: World, place: Room | Table, name: str) -> Session:
 
 
 def open_room(world: World, session: Session, channel: int) -> Room:
-    room = world.rooms.get(channel)
+    room = Room.all(world).get(channel)
     if room is None:
         raise Refusal("There is no such room")
     if not room.admits(session.person):
@@ -58,14 +58,14 @@ def open_room(world: World, session: Session, channel: int) -> Room:
 
 
 def joined_room(world: World, session: Session, channel: int) -> Room:
-    room = world.rooms.get(channel)
+    room = Room.all(world).get(channel)
     if room is None or session not in room.members:
         raise Refusal("You are not in that room")
     return room
 
 
 def joined_table(world: World, session: Session, channel: int) -> Table:
-    table = world.tables.get(channel)
+    table = Table.all(world).get(channel)
     if table is None or session not in table.members:
         raise Refusal("You are not in that game")
     return table
@@ -96,5 +96,5 @@ def own_match(world: World, session: Session, channel: int) -> tuple[Match, kgs.
 
 
 def check_may_join(world: World, session: Session) -> None:
-    if len(session.rooms) + len(session.tables) >= world.limits.joined_per_user:
+    if len(session.places) >= world.limits.joined_per_user:
         raise Refusal(f"You may be in {world.limits.joined_per_user} rooms and games at most")

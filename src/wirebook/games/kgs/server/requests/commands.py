@@ -9,7 +9,7 @@ from .. import ratings
 from ..limits import DAY
 from ..match import Match
 from ..people import Session
-from ..room import main_room
+from ..room import Room, main_room
 from ..world import World
 from .checks import known_person, speech
 from .routing import Refusal
@@ -54,9 +54,7 @@ def obey(world: World, session: Session, text: str) -> str:
 def _claim(session: Session) -> str:
     """The 2004 client has no button for it."""
     person = session.person
-    matches = [
-        game for game in person.games if isinstance(game, Match) and game.live and session in game.members
-    ]
+    matches = [match for match in Match.hosted_by(person) if match.live and session in match.members]
     answers = []
     for match in matches:
         colour = match.colour_of(person)
@@ -95,7 +93,7 @@ def _set_rank(world: World, name: str, rank: str) -> str:
 
 def _close_room(world: World, session: Session, name: str) -> str:
     lobby = main_room(world)
-    for room in world.rooms.values():
+    for room in Room.all(world).values():
         if (
             room.charter.name.casefold() == name.casefold()
             and room.run_by(session.person)

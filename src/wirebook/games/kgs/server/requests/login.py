@@ -10,9 +10,11 @@ from wirebook.protocols.kgs import Timesys, client, server
 
 from ... import go
 from .. import passwords
+from ..match import Match
 from ..offer import Offer
 from ..outbox import GAMES_A_FRAME, batches
 from ..people import SERVER_NAME, Person, Session
+from ..room import Room
 from ..world import World, timestamp
 from .profiles import userinfo
 from .rooms import send_rooms
@@ -49,7 +51,9 @@ def _guest(world: World, session: Session, name: str, holder: Person | None) -> 
     accounts = world.store.accounts
     if accounts.is_banned(session.address, world.now):
         raise Refusal("Guests from your address are blocked for now")
-    is_held = holder and (holder.session or not holder.guest or any(game.live for game in holder.games))
+    is_held = holder and (
+        holder.session or not holder.guest or any(game.live for game in Match.hosted_by(holder))
+    )
     if is_held or name.lower() == SERVER_NAME:
         raise Refusal("Name taken", server.LoginNameTaken(user=kgs.User(name=name)))
     return accounts.add_guest(name)
@@ -98,15 +102,13 @@ def _admit(world: World, session: Session, login: client.Login, person: Person, 
     person.admin, session.password = bool(standing.admin), standing.password
     person.session = world.online[person.id] = session
     accounts.note_login(person, session.address, world.now)
-    world.note_peaks()
+    world.note_peak("users", len(world.online))
     world.announce(person)
 
     world.send(session, server.LoginOk(user=person.user))
-    send_rooms(world, session, world.rooms.values())
+    send_rooms(world, session, Room.all(world).values())
     world.send(session, server.ChalDefaults(defaults=_challenge_defaults(accounts.last_offer(person))))
-    offers = [
-        table.listing() for table in world.tables.values() if isinstance(table, Offer) and table.is_global
-    ]
+    offers = [offer.listing() for offer in Offer.all(world).values() if offer.is_global]
     for games in filter(None, batches(offers, GAMES_A_FRAME)):
         world.send(session, server.AddGlobalChallenges(games=games))
     for writer, written_at, text in accounts.memos(person):
@@ -115,7 +117,9 @@ def _admit(world: World, session: Session, login: client.Login, person: Person, 
         session.token = token or passwords.new_token()
         accounts.keep_token(person, session.token, world.now)
         world.send(session, userinfo(world, person, person, session.token))
-        world.send(session, *(server.UpdGame2(game=game.line()) for game in person.games if game.live))
+        world.send(
+            session, *(server.UpdGame2(game=game.line()) for game in Match.hosted_by(person) if game.live)
+        )
     world.send(session, server.LoginDone())
 
 

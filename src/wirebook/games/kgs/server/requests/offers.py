@@ -14,7 +14,7 @@ from ..offer import Offer, Terms
 from ..people import Person, Session
 from ..room import Room
 from ..storage import Record
-from ..table import PRIVATE
+from ..table import PRIVATE, Table
 from ..world import World
 from .checks import bounded, check_may_join, joined_room, joined_table, known_person, member_called
 from .routing import Refusal, handles, tell
@@ -43,7 +43,7 @@ def _check_free_to_play(
         raise Refusal(f"{person.name} is a guest, and must register to play rated games")
     if person.playing:
         raise Refusal(f"{person.name} is playing another game", busy)
-    if sum(game.live for game in person.games) >= world.limits.unfinished_per_user:
+    if sum(game.live for game in Match.hosted_by(person)) >= world.limits.unfinished_per_user:
         raise Refusal(f"{person.name} has too many unfinished games")
 
 
@@ -54,14 +54,16 @@ def make_way(world: World, session: Session) -> None:
     share = GUESTS_SHARE_OF_DATA if session.person.guest else 1
     if world.store.bytes_used() > share * world.limits.data_megabytes * MEGABYTE:
         raise Refusal("The server has no room to store another game", server.OutOfBoards())
-    boards = [game for game in session.person.games if game.owner]
-    offers = [table for table in session.tables if isinstance(table, Offer) and table.owner is session]
+    boards = [game for game in Game.hosted_by(session.person) if game.owner]
+    offers = [offer for offer in Offer.joined_by(session) if offer.owner is session]
     if len(boards) + len(offers) >= world.limits.boards_per_user:
         limit = Refusal(f"You may have {world.limits.boards_per_user} offers and boards open at most")
         _close_one(boards, limit)
-    if len(world.tables) >= world.limits.games:
+    if len(Table.all(world)) >= world.limits.games:
         spare = [
-            game for game in world.games.values() if not game.live or any(host.guest for host in game.hosts)
+            game
+            for game in Game.all(world).values()
+            if not game.live or any(host.guest for host in game.hosts)
         ]
         _close_one(spare, Refusal("The server has as many games as it can hold", server.OutOfBoards()))
 
@@ -97,7 +99,7 @@ def new_game(world: World, session: Session, request: client.NewGame) -> None:
     notes = bounded(request.notes, "The notes", MAX_NOTES)
     if kind in FOR_TWO:
         _check_free_to_play(world, person, kind, server.AlreadyPlaying(cid=request.cid))
-        if len(world.tables) - len(world.games) >= world.limits.offers:
+        if len(Offer.all(world)) >= world.limits.offers:
             raise Refusal("The server has as many offers as it can hold", server.OutOfBoards())
         make_way(world, session)
         is_global = bool(request.flags & kgs.OfferFlag.GLOBAL)
@@ -178,10 +180,9 @@ def _start(world: World, offer: Offer, terms: Terms) -> None:
     record.private_for = set(record.players) if terms.gametype & PRIVATE else set()
     store_new(world, record, go.Tree(go.opening(terms.rules, terms.black.user, terms.white.user)))
     offer.unlist()
+    offer.release_channel()
     match = Match(offer.room, record)
-    match.members = offer.members
-    for member in match.members:
-        member.tables[member.tables.index(offer)] = match
+    offer.become(match)
     if match.private:
         match.turn_away([*match.members, *match.room.members])
     match.run_clocks()
@@ -193,9 +194,8 @@ def _start(world: World, offer: Offer, terms: Terms) -> None:
         if player.guest and player.session and not player.session.ours:
             _lend_password(world, player.session)
         if player.session and player.playing:
-            for table in list(player.session.tables):
-                if isinstance(table, Offer):
-                    table.leave(player.session)
+            for other in Offer.joined_by(player.session):
+                other.leave(player.session)
 
 
 def _lend_password(world: World, session: Session) -> None:

@@ -8,7 +8,9 @@ from wirebook.protocols.kgs import client, server
 from .. import passwords
 from ..limits import DAY
 from ..people import Person, Session
+from ..room import Room
 from ..storage import Profile
+from ..table import Table
 from ..world import World, timestamp
 from .checks import known_person, plain
 from .routing import Job, Refusal, handles
@@ -132,10 +134,10 @@ def show_statistics(world: World, session: Session, _: client.ReqStats) -> None:
         users_lim=world.limits.connections,
         accts_cur=accounts,
         accts_max=accounts,
-        rooms_cur=len(world.rooms),
+        rooms_cur=len(Room.all(world)),
         rooms_max=world.peaks["rooms"],
         rooms_lim=world.limits.rooms,
-        games_cur=len(world.tables),
+        games_cur=len(Table.all(world)),
         games_max=world.peaks["games"],
         games_lim=world.limits.games,
         results_cur=results,

@@ -6,7 +6,7 @@ from wirebook.protocols import kgs
 from wirebook.protocols.kgs import client, server
 
 from .. import history
-from ..game import store_new
+from ..game import Game, store_new
 from ..people import Session
 from ..world import World
 from .checks import hosted_game, open_room
@@ -42,14 +42,15 @@ def save_game(world: World, session: Session, request: client.SaveGame) -> None:
 @handles(client.LoadGame)
 def load_game(world: World, session: Session, request: client.LoadGame) -> None:
     person, id = session.person, request.timestamp
-    game, wants_private = world.games.get(id), bool(request.flags & kgs.LoadFlag.PRIVATE)
+    source, wants_private = world.store.games.find(id), bool(request.flags & kgs.LoadFlag.PRIVATE)
+    game = Game.of(world, source) if source else None
     is_onlooker = game is not None and game.admits(person)
     if game and is_onlooker and wants_private and game.record.outcome is not None:
         game = None  # a finished match is reviewed alone on a copy
-    if game := game or next((game for game in person.games if game.record.source == id), None):
+    if game := game or next((game for game in Game.hosted_by(person) if game.record.source == id), None):
         enter(world, session, game)
         return
-    room, source = open_room(world, session, request.channel), world.store.games.find(id)
+    room = open_room(world, session, request.channel)
     if source is None or not (is_onlooker or source.shows_to(person.id)):
         raise Refusal("There is no such game on record", server.LoadFailed())
     tree = history.public_tree(world.store, source)

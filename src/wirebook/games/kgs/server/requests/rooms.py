@@ -10,6 +10,7 @@ from ..outbox import ROOMS_A_FRAME, batches
 from ..people import Person, Session
 from ..room import Room
 from ..storage import Charter
+from ..table import Table
 from ..world import World
 from .checks import bounded, check_may_join, joined_room, known_person, open_room, speech
 from .routing import Refusal, handles
@@ -24,7 +25,9 @@ def send_rooms(world: World, session: Session, rooms: Iterable[Room]) -> None:
 
 @handles(client.ListRooms)
 def list_rooms(world: World, session: Session, request: client.ListRooms) -> None:
-    send_rooms(world, session, [room for room in world.rooms.values() if room.charter.group == request.group])
+    send_rooms(
+        world, session, [room for room in Room.all(world).values() if room.charter.group == request.group]
+    )
 
 
 @handles(client.ReqUpdRooms)
@@ -48,7 +51,11 @@ def list_games(world: World, session: Session, request: client.ReqGames) -> None
 
 @handles(client.NewRoom)
 def make_room(world: World, session: Session, request: client.NewRoom) -> None:
-    person, limits, charters = session.person, world.limits, [room.charter for room in world.rooms.values()]
+    person, limits, charters = (
+        session.person,
+        world.limits,
+        [room.charter for room in Room.all(world).values()],
+    )
     name = " ".join(bounded(request.name, "A room's name", MAX_NAME).split())
     description = bounded(request.description, "A room's description", MAX_DESCRIPTION)
     if person.guest:
@@ -103,7 +110,7 @@ def _send_out(world: World, room: Room, person: Person) -> None:
     if session in room.members:
         room.leave(session)
     if was_admitted and not room.admits(person):
-        for table in [table for table in session.tables if table.room is room]:
+        for table in [table for table in Table.joined_by(session) if table.room is room]:
             table.turn_away([session]) if isinstance(table, Game) else table.leave(session)
         world.send(session, server.DelRoom(channel=room.channel))
 

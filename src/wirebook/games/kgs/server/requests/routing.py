@@ -7,6 +7,7 @@ from wirebook.protocols import kgs
 
 from ... import go
 from ..people import SERVER_NAME, Session
+from ..table import Table
 from ..world import World
 
 M = TypeVar("M")
@@ -64,7 +65,7 @@ def explain(world: World, session: Session, request: kgs.client.Message, error: 
 
 
 def _help_old_client(session: Session, request: kgs.client.Message, reply: kgs.server.Message | None) -> None:
-    for table in session.tables:
+    for table in Table.joined_by(session):
         if isinstance(reply, kgs.server.AlreadyPlaying):  # it closes every game's window on this
             session.forgotten.add(table.channel)
         elif isinstance(request, kgs.client.GameMove) and request.channel == table.channel:

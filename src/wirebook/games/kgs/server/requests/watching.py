@@ -5,6 +5,7 @@ from wirebook.protocols.kgs import client, server
 from ..game import Game
 from ..match import Match
 from ..people import Person, Session
+from ..room import Room
 from ..table import Table
 from ..world import World
 from .checks import check_may_join, hosted_game, joined_game, joined_room, joined_table, known_person, speech
@@ -25,9 +26,9 @@ def enter(world: World, session: Session, table: Table) -> None:
 
 @handles(client.JoinGame)
 def join_game(world: World, session: Session, request: client.JoinGame) -> None:
-    if request.channel not in world.tables:
+    if request.channel not in Table.all(world):
         raise Refusal("There is no such game")
-    enter(world, session, world.tables[request.channel])
+    enter(world, session, Table.all(world)[request.channel])
 
 
 @handles(client.GetTree)
@@ -113,7 +114,7 @@ def set_privacy(world: World, session: Session, request: client.SetPrivacy) -> N
 @handles(client.AllowUser)
 def allow_user(world: World, session: Session, request: client.AllowUser) -> None:
     channel = request.channel
-    if channel in world.rooms:
+    if channel in Room.all(world):
         room = joined_room(world, session, channel)
         if not room.run_by(session.person):
             raise Refusal("Only the room's owner may let somebody in")
