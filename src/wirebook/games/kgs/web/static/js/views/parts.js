@@ -66,7 +66,7 @@ export const dialog = ({ title, submit = closeDialog, cancel = closeDialog }, ..
     h(
       "form.stack",
       { onsubmit: submitted(submit) },
-      h("header.row", {}, h("h1.grow", {}, title), iconButton("close", "Close", { onclick: cancel })),
+      h("header.row", {}, h("h2.grow", {}, title), iconButton("close", "Close", { onclick: cancel })),
       ...content,
     ),
   );
