@@ -5,7 +5,7 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["wirebook"]):
-    from tests.codec_cases import CASES
+    from tests.conformance.suite import CASES
     from tests.laws import check_bytes
     from tests.random_descriptions import sound_description
     from wirebook.compiler.compiled import compile_bytes

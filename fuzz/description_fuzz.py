@@ -10,7 +10,7 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["wirebook"]):
-    from tests.codec_cases import CASES
+    from tests.conformance.suite import CASES
     from tests.description.test_dialect_2004 import SAMPLE
     from tests.laws import check_bytes
     from tests.lowering.test_faults import BAD

@@ -1,9 +1,10 @@
 """What must hold for any codec and any bytes. The property tests and the fuzzer share it."""
 
 import json
+import math
+import struct
 
 import wirebook
-from wirebook.runtime.shapes import first_difference
 
 
 def check_bytes(codec, origin, frame, phase=None):
@@ -18,12 +19,45 @@ def check_bytes(codec, origin, frame, phase=None):
         plain = codec.encode(message, phase)
     except wirebook.EncodeError:
         # Written in plain form, a frame may change its size, and so what else it could be taken for.
-        if codec.kinds[type(message)].needs_proof:
+        if would_be_misread(codec, origin, message, phase):
             return message
         raise
     assert codec.encode(codec.from_json(json.loads(line)), phase) == plain
     assert json.dumps(codec.to_json(codec.decode(origin, plain, phase))) == line
     return message
+
+
+def would_be_misread(codec, origin, message, phase):
+    """Whether the bytes that the encoder refused really do not give the message back."""
+    kind = codec.kinds[type(message)]
+    plain = kind.write(message)
+    for each in [phase] if phase else kind.phases:
+        try:
+            if not same_value(message, codec.decode(origin, plain, each)):
+                return True
+        except wirebook.DecodeError:
+            return True
+        framing = codec.framing(origin, each)
+        if set(codec.transports) - {"udp"} and framing.scan and first_frame(framing, plain, 1) != len(plain):
+            return True
+    return False
+
+
+def same_value(meant, read):
+    """Only a float may change: to the nearest f32, or by the noise of arithmetic in fixed point."""
+    if isinstance(meant, wirebook.Record):
+        names = meant.__struct_fields__
+        return type(read) is type(meant) and all(
+            same_value(getattr(meant, n), getattr(read, n)) for n in names
+        )
+    if isinstance(meant, list | tuple) and isinstance(read, list):
+        return len(meant) == len(read) and all(map(same_value, meant, read))
+    if isinstance(meant, int | float) and isinstance(read, float) and meant != read:
+        if math.isnan(meant) or math.isnan(read):
+            return math.isnan(meant) and math.isnan(read)
+        is_close = math.isclose(meant, read, rel_tol=1e-14, abs_tol=1e-9)
+        return is_close or (abs(meant) < 3.5e38 and struct.unpack("f", struct.pack("f", meant)) == (read,))
+    return meant == read
 
 
 def check_value(codec, origin, message):
@@ -34,7 +68,7 @@ def check_value(codec, origin, message):
         return None
     again = codec.decode(origin, frame)
     assert type(again) is type(message)
-    assert first_difference(message, again, codec.records) is None
+    assert same_value(message, again), (message, again)
     return frame
 
 

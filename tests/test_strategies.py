@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, find, given, settings
 
 import wirebook
-from tests.codec_cases import members
+from tests.snippets import members
 from tests.support import DATA, protocol
 from wirebook import strategies
 from wirebook.compiler.compiled import compile_spec, run_source

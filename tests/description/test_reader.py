@@ -1,7 +1,7 @@
 import pytest
 from lxml import etree
 
-from tests.codec_cases import CASES
+from tests.conformance.suite import CASES
 from tests.support import ROOT, protocol
 from wirebook import DescriptionError
 from wirebook.compiler.compiled import compile_bytes

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.codec_cases import members, struct
+from tests.snippets import members, struct
 from tests.support import protocol
 from wirebook import DescriptionError
 from wirebook.compiler.compiled import compile_bytes

@@ -8,7 +8,7 @@ import struct
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, SupportsFloat, TypeAlias
 
 from wirebook.runtime.errors import EncodeError
 from wirebook.runtime.limits import MAX_DEPTH
@@ -351,15 +351,24 @@ class OneOf(Shape):
         return Nested(self.cases[name]).from_json(value.get("fields", {}), walk)
 
 
+def _rounds_to(meant: Any, read: float) -> bool:
+    """Whether an f32 or a fixed-point member could have made `read` of it. Any NaN stands for another."""
+    if not isinstance(meant, SupportsFloat):
+        return False
+    if math.isnan(meant):
+        return math.isnan(read)
+    return math.isclose(meant, read, rel_tol=2**-23, abs_tol=1e-9)
+
+
 def first_difference(meant: Any, read: Any, records: Records) -> EncodeError | None:
-    """Where a value and its decoded copy part. Floats were checked on writing, and may be rounded."""
+    """Where a value and its decoded copy part. A float may be rounded as writing rounds it."""
     pairs: list[tuple[str, int | None, Any, Any]]
     if type(meant) in records and type(read) is type(meant):
         slots = records[type(meant)]
         pairs = [(s.name, None, getattr(meant, s.attribute), getattr(read, s.attribute)) for s in slots]
     elif isinstance(meant, list | tuple) and isinstance(read, list) and len(meant) == len(read):
         pairs = [("", index, *pair) for index, pair in enumerate(zip(meant, read, strict=True))]
-    elif meant == read or (isinstance(read, float) and meant is not None):
+    elif meant == read or (isinstance(read, float) and _rounds_to(meant, read)):
         return None
     else:
         return EncodeError(f"would be read back as {'absent' if read is None else 'another value'}")

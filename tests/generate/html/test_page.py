@@ -8,7 +8,7 @@ import lxml.html
 import pytest
 
 import wirebook
-from tests.codec_cases import CASES
+from tests.conformance.suite import each
 from tests.random_descriptions import sound_description
 from tests.support import DATA, document_2004, protocol
 from tests.tools.diff.edits import description, expanded, message
@@ -164,12 +164,13 @@ def test_an_example_ties_bytes_to_members():
     assert texts(page, "server-score", "figure[1]/div") == ["12 0001 exact 1 0010 near 2"]
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_an_example_shows_each_byte_once(case):
-    page = parsed(case.xml.replace("</message>", f'<example bytes="{case.hex}"/></message>'))
-    (figure,) = page.xpath("//figure")
-    assert example_hex(figure) == bytes.fromhex(case.hex).hex()
-    assert ("not this message" in words(figure)) == bool(case.error)
+@each("frames", lambda entry: entry.data)
+def test_an_example_shows_each_byte_once(case, entry):
+    page = parsed(case.xml.replace("</message>", f'<example bytes="{entry.hex}"/></message>', 1))
+    figure = page.xpath("//figure")[0]
+    assert example_hex(figure) == entry.data.hex()
+    if len(case.compiled.layout.messages) == 1:
+        assert ("not this message" in words(figure)) == bool(entry.error)
 
 
 def test_a_long_example_keeps_its_bytes_and_not_its_members():

@@ -5,15 +5,16 @@ import math
 import pytest
 
 import wirebook
-from tests.codec_cases import KIND, NODE, PAYLOAD, SHAPE, VARINT, Case, members
+from tests.snippets import KIND, NODE, PAYLOAD, SHAPE, VARINT, members, one_message
 from wirebook.compiler.compiled import compile_bytes
 from wirebook.protocols import cow, kgs
+from wirebook.runtime.shapes import first_difference
 
 TYPES = KIND + NODE + PAYLOAD + SHAPE + VARINT
 
 
 def codec_of(content):
-    return compile_bytes(Case("", content, "", types=TYPES).xml.encode(), "case.xml").module
+    return compile_bytes(one_message(content, TYPES).encode(), "case.xml").module
 
 
 def refusal(codec, message):
@@ -171,3 +172,9 @@ def test_deep_json_is_refused_however_deep_the_caller_is():
 
     with pytest.raises(wirebook.EncodeError, match="nests deeper"):
         from_below(700)
+
+
+def test_the_proof_allows_for_rounding_and_for_no_other_float():
+    codec = codec_of(members(a="f32", b='u8 guard="remaining"'))
+    assert codec.encode(codec.client.M(0.1)) == bytes.fromhex("3dcccccd")
+    assert first_difference(codec.client.M(1.5), codec.client.M(-99.0), codec.CODEC.records).path == "a"

@@ -5,8 +5,8 @@ import pickle
 import pytest
 
 import wirebook
-from tests.codec_cases import members, struct
 from tests.laws import check_framing, first_frame
+from tests.snippets import members, struct
 from tests.support import protocol
 from wirebook.compiler.compiled import compile_bytes
 from wirebook.protocols import kgs

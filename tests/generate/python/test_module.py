@@ -11,7 +11,7 @@ from xml.sax.saxutils import escape, quoteattr
 import pytest
 
 import wirebook
-from tests.codec_cases import CASES
+from tests.conformance.suite import CASES
 from tests.random_descriptions import NAMES, sound_description
 from tests.support import protocol, run
 from tests.tangled_descriptions import tangled_description

@@ -5,7 +5,7 @@ import pickle
 import pytest
 
 import wirebook
-from tests.codec_cases import KIND, Case, members, struct
+from tests.snippets import KIND, members, one_message, struct
 from wirebook.compiler.compiled import compile_bytes
 
 SECRET = ' secret="true"'
@@ -18,7 +18,7 @@ TYPES = (
 
 
 def codec_of(content):
-    return compile_bytes(Case("", content, "", types=TYPES).xml.encode(), "case.xml").module
+    return compile_bytes(one_message(content, TYPES).encode(), "case.xml").module
 
 
 def told_by(call, argument):

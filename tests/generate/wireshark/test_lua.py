@@ -8,9 +8,10 @@ import anycrc
 import pytest
 
 import wirebook
-from tests.codec_cases import CASES, members
+from tests.conformance.suite import CASES
 from tests.generate.wireshark.tshark import described, mutated, samples
 from tests.random_descriptions import sound_description
+from tests.snippets import members
 from tests.support import program
 from wirebook.compiler.compiled import compile_bytes, compile_spec
 from wirebook.compiler.specs import bundled_names

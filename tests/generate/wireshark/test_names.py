@@ -4,8 +4,8 @@ from xml.sax.saxutils import escape, quoteattr
 
 import pytest
 
-from tests.codec_cases import members
 from tests.generate.wireshark.tshark import described, flow
+from tests.snippets import members
 from tests.support import run
 from wirebook.generate.wireshark.filters import _FATAL_NAMES, protocol_name
 

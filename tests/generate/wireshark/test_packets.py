@@ -6,9 +6,9 @@ import subprocess
 import pytest
 
 import wirebook
-from tests.codec_cases import members, struct
 from tests.generate.wireshark.tshark import Oracle, described, flow, mutated, samples
 from tests.random_descriptions import sound_description
+from tests.snippets import members, struct
 from tests.support import DATA, program, run
 from tests.tangled_descriptions import tangled_description
 from wirebook.compiler.compiled import compile_spec

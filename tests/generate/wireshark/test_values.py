@@ -5,12 +5,13 @@ import random
 
 import pytest
 
-from tests.codec_cases import CASES, members, struct
+from tests.conformance.suite import CASES
 from tests.generate.wireshark.tshark import Oracle, described, flow, mutated, samples
 from tests.random_descriptions import sound_description
+from tests.snippets import members, struct
 from tests.support import DATA, document_2004, kgs_vectors
 from tests.tangled_descriptions import tangled_description
-from wirebook.compiler.compiled import compile_bytes, compile_spec
+from wirebook.compiler.compiled import compile_spec
 from wirebook.compiler.specs import bundled_names
 
 
@@ -48,11 +49,6 @@ def test_every_kgs_vector(tshark, spec):
     assert compare(tshark, [(compile_spec(spec()), frames)]) == {True: 454}
 
 
-def test_the_codec_cases(tshark):
-    jobs = [(compile_bytes(c.xml.encode(), "case.xml"), [("client", bytes.fromhex(c.hex))]) for c in CASES]
-    assert compare(tshark, jobs) == collections.Counter(not case.error for case in CASES if case.hex)
-
-
 def check_samples_and_mutations(tshark, descriptions, count):
     jobs = [(compiled, samples(compiled, count)) for compiled in descriptions]
     total = sum(len(frames) for _, frames in jobs)
@@ -66,8 +62,8 @@ def test_samples_and_mutations_of_real_protocols(tshark):
     check_samples_and_mutations(tshark, map(compile_spec, specs), 2)
 
 
-def test_samples_and_mutations_of_the_codec_cases(tshark):
-    check_samples_and_mutations(tshark, (compile_bytes(c.xml.encode(), "case.xml") for c in CASES), 4)
+def test_samples_and_mutations_of_the_conformance_suite(tshark):
+    check_samples_and_mutations(tshark, (case.compiled for case in CASES), 4)
 
 
 def test_samples_and_mutations_of_random_descriptions(tshark):

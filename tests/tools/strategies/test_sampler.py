@@ -1,7 +1,8 @@
 import pytest
 
-from tests.codec_cases import CASES, members, struct
+from tests.conformance.suite import CASES
 from tests.random_descriptions import sound_description
+from tests.snippets import members, struct
 from tests.support import document_2004, protocol
 from wirebook.compiler.compiled import compile_bytes, compile_spec
 from wirebook.compiler.specs import bundled_names
