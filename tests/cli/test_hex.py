@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support import DATA, SCRIPTS, document_2004, kgs_vectors, protocol, run
+from tests.support import DATA, SCRIPTS, document_2004, kgs_vectors, program, protocol, run
 
 ADD_TIME = {
     "origin": "client",
@@ -175,3 +175,51 @@ def test_build_names_files_safely(tmp_path, name, module):
     written = run("wirebook", "build", "p.xml", "-o", "out", cwd=tmp_path).stdout.splitlines()
     assert f"out/{module}" in written
     assert sorted(written) == sorted(f"out/{path.name}" for path in (tmp_path / "out").iterdir())
+
+
+def test_a_wireshark_dump_is_read_without_its_offset():
+    status, [line] = decode("0000   78 56 34 12\n", "cow", "server")
+    assert (status, line["message"], line["fields"]) == (0, "new_game", {"game": 0x12345678})
+
+
+def test_wrapped_hex_is_joined_where_the_protocol_can_tell():
+    chat = "2c0036440300" + "6700" * 19
+    status, lines = decode(f"{chat[:60]}\n{chat[60:]}\n")
+    assert (status, [line["fields"]["message"] for line in lines]) == (0, ["g" * 19])
+    status, [line] = decode(f"{'61' * 30}\n{'61' * 14}\n", "cow", "server")
+    assert status == 1
+    assert "lines 1 to 2 may be one wrapped frame or 2 frames" in line["error"]
+
+
+@pytest.mark.parametrize("command", ["tcpdump -n -X", "tcpdump -n -tt -xx", "tshark -x"])
+@pytest.mark.parametrize("hosts", [["-4", "127.0.0.1,127.0.0.2"], ["-6", "::1,::2"]])
+def test_of_a_whole_packet_the_payload_is_read(tmp_path, command, hosts):
+    made = [program("text2pcap"), "-q", *hosts, "-u", "4000,4001", "-", "-"]
+    capture = subprocess.run(made, input=b"0000 78 56 34 12\n" * 2, capture_output=True, check=True).stdout
+    name, *options = command.split()
+    dump = subprocess.run(
+        [program(name), *options, "-r", "-"], input=capture, capture_output=True, check=True
+    )
+    status, lines = decode(dump.stdout.decode(), "cow", "server")
+    assert (status, [line["fields"] for line in lines]) == (0, [{"game": 0x12345678}] * 2)
+
+
+def test_explain_and_survey_read_dumps_too():
+    dump = "00000000: 0600 3412 aabb                           ..4...\n"
+    for command, expected in (("explain", "client id 0x1234 (unknown), 6 bytes"), ("survey", "aa bb")):
+        assert expected in run("wirebook", command, "kgs", "--origin", "client", "--hex", input=dump).stdout
+    result = run("wirebook", "survey", "kgs", "--origin", "client", input=dump)
+    assert (result.returncode, "looks like hex" in result.stderr) == (1, True)
+
+
+def test_bytes_that_no_field_holds_come_back_until_a_field_is_edited(tmp_path):
+    _, [start] = decode("000000000102", "cow")
+    assert encode(start, spec="cow").stdout == "000000000102\n"
+    (spec := tmp_path / "p.xml").write_text(
+        protocol(
+            '<message name="m" origin="client"><member name="a" type="u8"/><padding size="1"/></message>'
+        )
+    )
+    _, [padded, plain] = decode("01ff\n0100", spec)
+    assert "frame" not in plain
+    assert encode(padded, padded | {"fields": {"a": 2}}, spec=spec).stdout == "01ff\n0200\n"

@@ -45,7 +45,7 @@ OriginOption = Annotated[
 PhaseOption = Annotated[
     str | None, typer.Option("--phase", help="The phase to start in. By default the first.")
 ]
-HexOption = Annotated[bool, typer.Option("--hex", help="Frames are lines of hex, with any transform undone.")]
+HexOption = Annotated[bool, typer.Option("--hex", help="Frames are in hex, with any transform undone.")]
 
 
 def load_codec(spec: str) -> Codec[Any, Any]:

@@ -4,7 +4,6 @@ import enum
 import errno
 import io
 import os
-import re
 import runpy
 import signal
 import stat
@@ -21,6 +20,7 @@ from rich.text import Text
 
 from wirebook.cli.common import Side, complain, input_name, json_line
 from wirebook.compiler.compiled import Compiled
+from wirebook.description.hex.reader import looks_like_hex
 from wirebook.runtime.errors import WirebookError
 from wirebook.runtime.message import Origin
 from wirebook.runtime.net.transform import Transform, TransformFactory
@@ -33,7 +33,6 @@ from wirebook.tools.traffic.secrecy import Secrecy
 from wirebook.tools.traffic.source import Source
 
 _READ_SIZE = 256 * 1024
-_HEX_TEXT = re.compile(rb"(\xef\xbb\xbf)?(#.*\n|[0-9a-fx\s:,]){4,}+", re.IGNORECASE)
 _COMPRESSED = {b"\x28\xb5\x2f\xfd": "zstd", b"\x04\x22\x4d\x18": "lz4", b"\xfd7zX": "xz"}
 _MAGIC_SIZE = 4
 
@@ -181,10 +180,8 @@ def _raw_origin(start: bytes, name: str, side: Side | None, raw: bool) -> Origin
         return None
     if compression := _COMPRESSED.get(start[:_MAGIC_SIZE]):
         raise WirebookError(f"{name} is compressed with {compression}: unpack it first, or give --raw")
-    if _HEX_TEXT.fullmatch(start):
-        raise WirebookError(
-            f"{name} looks like hex, which `decode` and `explain` read with --hex; if it is not, give --raw"
-        )
+    if looks_like_hex(start):
+        raise WirebookError(f"{name} looks like hex, which is read with --hex; if it is not, give --raw")
     if not side:
         what = (
             "is neither pcap nor pcapng; for the raw bytes of one side, give --origin"

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from wirebook.description.hex.reader import read_frame
 from wirebook.description.model import Node, origins_of
 from wirebook.layout.expressions import Expression, Header, can_fail, is_late, parts
 from wirebook.layout.protocol import Example, Frame, Layout, Message
@@ -13,7 +14,7 @@ from wirebook.lowering.literals import literal
 from wirebook.lowering.scopes import MemberScope, check_integer_at, constant
 from wirebook.runtime.errors import counted
 from wirebook.runtime.message import Origin
-from wirebook.runtime.typed_text import did_you_mean, parse_hex
+from wirebook.runtime.typed_text import did_you_mean
 
 
 def lower_message(context: Context, layout: Layout, body: Struct, origin: Origin) -> Message | None:
@@ -138,6 +139,6 @@ def _example_origins(example: Node, message: Node) -> list[Origin]:
 
 def _example(node: Node) -> Example:
     try:
-        return Example(parse_hex(node.attributes["bytes"]), node.text.strip() or "{}", node)
+        return Example(read_frame(node.attributes["bytes"]), node.text.strip() or "{}", node)
     except ValueError as error:
         raise Mistake(f"the example's bytes: {error}", "write the whole frame in hex") from None

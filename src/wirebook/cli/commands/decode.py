@@ -8,12 +8,13 @@ import typer
 
 from wirebook.cli import common, traffic
 from wirebook.cli.common import HexOption, InputFile, OriginOption, PhaseOption, Spec
+from wirebook.cli.hex_input import hex_frames
 from wirebook.compiler.compiled import compile_spec
 from wirebook.runtime.codec import Codec
-from wirebook.runtime.errors import DecodeError, counted
-from wirebook.runtime.message import Origin
-from wirebook.runtime.typed_text import parse_hex
+from wirebook.runtime.errors import DecodeError, EncodeError, counted
+from wirebook.runtime.message import Message, Origin
 from wirebook.tools.traffic.export import Export, may_replace
+from wirebook.tools.traffic.observed import ObservedFrame
 
 
 def command(
@@ -38,7 +39,7 @@ def command(
     traffic.check_hex_options(hex, origin, phase, port, transform, midstream, raw, only, skip, text, export)
     if hex and origin:
         codec = common.load_codec(spec)
-        raise typer.Exit(not _decode_hex(codec, file, origin.origin, common.checked_phase(codec, phase)))
+        raise typer.Exit(not _decode_hex(codec, file, origin.origin, phase))
     if export and export.exists() and os.path.samestat(export.stat(), _input_stat(file)):
         raise typer.BadParameter("that would overwrite the input", param_hint="--export")
     if export and not may_replace(export):
@@ -78,17 +79,22 @@ def _input_stat(file: Path | None) -> os.stat_result:
 
 def _decode_hex(codec: Codec[Any, Any], file: Path | None, origin: Origin, phase: str | None) -> bool:
     all_fine = True
-    for number, text in common.input_lines(file):
-        try:
-            frame = parse_hex(text)
-            message = codec.decode(origin, frame, phase)
-        except DecodeError as error:
-            line = common.error_json(origin, error) | {"line": number, "frame": frame.hex()}
-        except ValueError as error:
-            line = {"origin": origin, "error": str(error), "line": number}
+    for observed in hex_frames(codec, file, origin, phase):
+        message, frame = observed.message, {"frame": observed.frame.hex()}
+        if isinstance(message, Message):
+            line = codec.to_json(message) | ({} if _encodes_alike(codec, message, observed) else frame)
+        elif isinstance(message, DecodeError):
+            line = common.error_json(origin, message) | {"line": observed.number} | frame
         else:
-            line = codec.to_json(message)
-            phase = codec.next_phase(message, phase)
-        all_fine &= "error" not in line
+            line = {"origin": origin, "error": str(message), "line": observed.number}
+        all_fine &= isinstance(message, Message)
         print(common.json_line(line), flush=file is None)
     return all_fine
+
+
+def _encodes_alike(codec: Codec[Any, Any], message: Message, observed: ObservedFrame) -> bool:
+    """It does not where the frame holds more than its fields, such as padding that is not zero."""
+    try:
+        return codec.encode(message, observed.phase) == observed.frame
+    except EncodeError:
+        return False

@@ -1,5 +1,6 @@
 import json
 import math
+from contextlib import suppress
 from typing import Any
 
 import typer
@@ -7,7 +8,7 @@ import typer
 from wirebook.cli import common
 from wirebook.cli.common import HexOption, InputFile, OriginOption, PhaseOption, Spec
 from wirebook.runtime.codec import Codec
-from wirebook.runtime.message import Origin
+from wirebook.runtime.message import Message, Origin
 from wirebook.runtime.typed_text import parse_hex
 
 
@@ -53,8 +54,23 @@ def _frame(
     message = codec.from_json(line, origin)
     # The lines may be one side's only, and so lack the switch to this message's phase.
     kind = codec.kinds.get(type(message))
-    frame = codec.encode(message, phase if kind and phase in kind.phases else None)
+    own_phase = phase if kind and phase in kind.phases else None
+    frame = _original(codec, line, message) or codec.encode(message, own_phase)
     return frame, codec.next_phase(message, phase)
+
+
+def _original(codec: Codec[Any, Any], line: dict[str, Any], message: Message) -> bytes | None:
+    """The line's own `frame`, unless its fields were edited. It keeps what they do not, such as padding."""
+    if (kind := codec.kinds.get(type(message))) and isinstance(line.get("frame"), str):
+        wanted = codec.to_json(message)
+        for phase in kind.phases:
+            with suppress(ValueError):
+                frame = parse_hex(line["frame"])
+                if json.dumps(codec.to_json(codec.decode(wanted["origin"], frame, phase))) == json.dumps(
+                    wanted
+                ):
+                    return frame
+    return None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,19 +1,16 @@
 import itertools
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Annotated, Any
+from collections.abc import Iterable
+from typing import Annotated
 
 import typer
 from rich.text import Text
 
 from wirebook.cli import common, traffic
 from wirebook.cli.common import HexOption, InputFile, OriginOption, PhaseOption, Spec
+from wirebook.cli.hex_input import hex_frames
 from wirebook.compiler.compiled import compile_spec
-from wirebook.runtime.codec import Codec
 from wirebook.runtime.errors import DecodeError, WirebookError
-from wirebook.runtime.message import Message, Origin
-from wirebook.runtime.typed_text import parse_hex
-from wirebook.tools.capture.files import CaptureError
+from wirebook.runtime.message import Message
 from wirebook.tools.explain import Explainer
 from wirebook.tools.traffic.lines import place
 from wirebook.tools.traffic.observed import ObservedFrame
@@ -56,6 +53,8 @@ def command(
     secrecy = traffic.secrecy_of(compiled, show_secrets or hex)
     wanted = traffic.filter_of(secrecy, origin, only, None)
 
+    hex_name = common.input_name(file) if hex else None
+
     def is_chosen(observed: ObservedFrame) -> bool:
         if not (hex or observed.flow):  # a fault of the file, which may be why the frame is not found
             return True
@@ -69,13 +68,11 @@ def command(
 
     def explain(frames: Iterable[ObservedFrame]) -> bool:
         return _print(
-            filter(is_chosen, frames), 1 if frame else limit, secrecy, example, hex, may_be_none=failed
+            filter(is_chosen, frames), 1 if frame else limit, secrecy, example, hex_name, may_be_none=failed
         )
 
     if hex and origin:
-        fine = explain(
-            _from_hex(compiled.codec, file, origin.origin, common.checked_phase(compiled.codec, phase))
-        )
+        fine = explain(hex_frames(compiled.codec, file, origin.origin, phase))
     else:
         with traffic.open_source(
             compiled, file, port, transform, midstream, side=origin, raw=raw, prints_meanwhile=True
@@ -84,30 +81,12 @@ def command(
     raise typer.Exit(not fine)
 
 
-def _from_hex(
-    codec: Codec[Any, Any], file: Path | None, origin: Origin, phase: str | None
-) -> Iterator[ObservedFrame]:
-    """Numbered by their lines."""
-    phase = phase or next(iter(codec.phases), None)
-    for number, text in common.input_lines(file):
-        message: Message | DecodeError | CaptureError
-        try:
-            message = codec.decode(origin, frame := parse_hex(text), phase)
-        except DecodeError as error:
-            message = error
-        except ValueError as error:
-            message, frame = CaptureError(f"{common.input_name(file)}:{number}: {error}"), b""
-        yield ObservedFrame(number, message, frame, origin=origin, phase=phase)
-        if isinstance(message, Message):
-            phase = codec.next_phase(message, phase)
-
-
 def _print(
     frames: Iterable[ObservedFrame],
     limit: int | None,
     secrecy: Secrecy,
     as_example: bool,
-    is_hex: bool,
+    hex_name: str | None,
     may_be_none: bool,
 ) -> bool:
     explainer, show = Explainer(secrecy), traffic.text_printer()
@@ -115,9 +94,10 @@ def _print(
     for observed in frames:
         fine &= isinstance(observed.message, Message)
         if not observed.is_frame:
-            common.complain(f"{place(observed)}{secrecy.error(observed)}")
+            where = f"{hex_name}:{observed.number}: " if hex_name else place(observed)
+            common.complain(f"{where}{secrecy.error(observed)}")
             continue
-        where = f"{'line' if is_hex else 'frame'} {observed.number}"
+        where = f"{'line' if hex_name else 'frame'} {observed.number}"
         where += f", packet {observed.packet}" * bool(observed.packet)
         if as_example:
             try:

@@ -1,10 +1,12 @@
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from wirebook.cli import common, traffic
-from wirebook.cli.common import OriginOption, Spec
+from wirebook.cli.common import HexOption, OriginOption, PhaseOption, Spec
+from wirebook.cli.hex_input import hex_frames
 from wirebook.compiler.compiled import compile_spec
 from wirebook.runtime.net.errors import StreamError
 from wirebook.tools.survey.groups import Survey
@@ -18,6 +20,8 @@ def command(
     capture: Annotated[
         Path | None, typer.Argument(metavar="CAPTURE", help="By default, standard input.")
     ] = None,
+    hex: HexOption = False,
+    phase: PhaseOption = None,
     segments: Annotated[
         bool,
         typer.Option(
@@ -32,19 +36,28 @@ def command(
     show_secrets: traffic.ShowSecrets = False,
 ) -> None:
     """Show what the frames of each id that is not yet understood have in common."""
+    traffic.check_hex_options(hex, origin, phase, segments, port, transform, midstream, raw)
     compiled = compile_spec(spec)
-    secrecy = traffic.secrecy_of(compiled, show_secrets)
+    secrecy = traffic.secrecy_of(compiled, show_secrets or hex)
     survey, wanted = Survey(secrecy), traffic.filter_of(secrecy, origin, None, None)
     faults, broke = 0, False
-    with traffic.open_source(compiled, capture, port, transform, midstream, side=origin, raw=raw) as source:
-        for observed in filter(wanted.passes, source.segments() if segments else source):
+    with ExitStack() as stack:
+        if hex and origin:
+            frames = hex_frames(compiled.codec, capture, origin.origin, phase)
+        else:
+            source = stack.enter_context(
+                traffic.open_source(compiled, capture, port, transform, midstream, side=origin, raw=raw)
+            )
+            frames = source.segments() if segments else iter(source)
+        for observed in filter(wanted.passes, frames):
             if observed.is_frame:
                 (survey.add_segment if segments else survey.add)(observed)
                 continue
             faults += 1
             broke |= isinstance(observed.message, StreamError)
             if faults <= MAX_FAULTS:
-                common.complain(f"{place(observed)}{secrecy.error(observed)}")
+                where = f"{common.input_name(capture)}:{observed.number}: " if hex else place(observed)
+                common.complain(f"{where}{secrecy.error(observed)}")
     if faults > MAX_FAULTS:
         common.complain(f"and {faults - MAX_FAULTS} more faults, which `decode` lists")
     if broke:

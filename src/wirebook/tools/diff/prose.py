@@ -4,8 +4,8 @@ import contextlib
 import json
 from collections.abc import Hashable, Iterator, Mapping
 
+from wirebook.description.hex.reader import read_frame
 from wirebook.description.model import PROSE_TAGS, Description, Node
-from wirebook.runtime.typed_text import parse_hex
 from wirebook.tools.diff.changes import Passage
 from wirebook.tools.diff.pairing import pair_up
 
@@ -74,6 +74,6 @@ def _markup(node: Node) -> list[Hashable]:
 def _example(node: Node) -> str:
     data, fields = node.attributes["bytes"], " ".join(node.text.split())
     with contextlib.suppress(ValueError, RecursionError):
-        data = parse_hex(data).hex(" ")
+        data = read_frame(data).hex(" ")
         fields = json.dumps(json.loads(node.text.strip() or "{}"), ensure_ascii=False, sort_keys=True)
     return " ".join(filter(None, [node.attributes.get("title"), data, fields]))

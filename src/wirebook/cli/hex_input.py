@@ -1,0 +1,71 @@
+"""The input of `--hex`: pasted frames, decoded as if they had passed on one connection."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from wirebook.cli.common import checked_phase, complain, input_lines, input_name
+from wirebook.description.hex.reader import read_frames
+from wirebook.runtime.codec import Codec
+from wirebook.runtime.errors import DecodeError, counted
+from wirebook.runtime.message import Message, Origin
+from wirebook.tools.capture.files import CaptureError, Interface, Packet
+from wirebook.tools.capture.flows import Endpoint, Flow
+from wirebook.tools.capture.headers import RAW_IP, Headers
+from wirebook.tools.traffic.observed import ObservedFrame
+
+_LINK_SIZES = (0, 4, 14, 16, 18, 20)
+"""What stands before IP: nothing, BSD loopback, Ethernet, Linux cooked, Ethernet with a VLAN, cooked 2."""
+_LEAST_ETHERNET = 60
+_NOWHERE = Endpoint(bytes(4), 0)
+
+
+def hex_frames(
+    codec: Codec[Any, Any], file: Path | None, origin: Origin, phase: str | None
+) -> Iterator[ObservedFrame]:
+    """Each is numbered by its first line. Text that holds no frame gives a CaptureError."""
+    phase = checked_phase(codec, phase) or next(iter(codec.phases), None)
+    flow = Flow(1, "udp", _NOWHERE, _NOWHERE)
+
+    def decoded(frame: bytes) -> Message | DecodeError:
+        try:
+            message: Message = codec.decode(origin, frame, phase)
+        except DecodeError as error:
+            return error
+        return message
+
+    def decodes(frame: bytes) -> bool:
+        return isinstance(decoded(frame), Message)
+
+    framing = codec.framing(origin, phase)
+    for pasted in read_frames(input_lines(file), decodes, bool(framing.measure or framing.scan)):
+        if isinstance(frame := pasted.content, ValueError):
+            yield ObservedFrame(pasted.line, CaptureError(str(frame)), origin=origin)
+            continue
+        payload = None if pasted.is_plain else _payload(frame)
+        # A description that names no transport may be one of IP itself.
+        if payload is not None and (codec.transports or decodes(payload) or not decodes(frame)):
+            complain(
+                f"{input_name(file)}:{pasted.line}: a whole packet, with {counted(len(payload))} of payload"
+            )
+            if not (frame := payload):
+                continue
+        yield ObservedFrame(pasted.line, message := decoded(frame), frame, flow, origin, phase)
+        if isinstance(message, Message):
+            phase = codec.next_phase(message, phase)
+
+
+def _payload(data: bytes) -> bytes | None:
+    """If the bytes are a whole TCP or UDP packet, as tcpdump -X and Wireshark show one."""
+    for link_size in _LINK_SIZES:
+        ip = data[link_size:]
+        is_v4 = b"\x45" <= ip[:1] <= b"\x4f"
+        size = int.from_bytes(ip[2:4]) if is_v4 else 40 + int.from_bytes(ip[4:6])
+        is_padded = len(data) == _LEAST_ETHERNET or (link_size == 0 and len(data) == _LEAST_ETHERNET - 14)
+        if size == len(ip) or (is_padded and 0 < size < len(ip)):
+            with suppress(CaptureError):
+                segment = Headers().read(Packet(0, 0, Interface(RAW_IP), ip))
+                if segment and segment.size == len(segment.payload):
+                    return segment.payload
+    return None
