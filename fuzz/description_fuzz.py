@@ -11,7 +11,7 @@ import atheris
 
 with atheris.instrument_imports(include=["wirebook"]):
     from tests.conformance.suite import CASES
-    from tests.description.test_dialect_2004 import SAMPLE
+    from tests.importers.test_dialect_2004 import SAMPLE
     from tests.laws import check_bytes
     from tests.lowering.test_faults import BAD
     from tests.random_descriptions import random_description

@@ -6,7 +6,7 @@ import uuid
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from wirebook.layout.types import Int, Names, String, Type, unwrapped
+from wirebook.layout.types import Int, Names, Nothing, String, Type, unwrapped
 from wirebook.runtime.typed_text import printable
 
 
@@ -23,6 +23,8 @@ def shown(value: object, type: Type) -> str:
             return show_integer(number, integer)
         case bytes(data), String(display=display):
             return show_bytes(data, display)
+        case str(text), Nothing():  # a label is prose, with no bytes to be exact about
+            return f'"{printable(text)}"'
         case str(text), _:
             return quoted(text)
     return str(value)

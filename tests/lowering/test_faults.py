@@ -10,6 +10,9 @@ from wirebook import DescriptionError
 from wirebook.compiler.compiled import compile_bytes
 from wirebook.compiler.examples import example_faults
 from wirebook.compiler.reference import page_of
+from wirebook.description.markup import parse
+from wirebook.importers.reader import read_description
+from wirebook.lowering.protocol import lower
 
 HERE = "<!--here-->"
 FRAME = (
@@ -279,3 +282,16 @@ def test_too_large_a_file_is_refused():
 def test_a_fault_cannot_steer_the_terminal():
     (fault,) = faults_of(member("\u009b31m\u202e"))
     assert all(line.isprintable() for line in str(fault).splitlines())
+
+
+def test_a_fault_names_the_file_that_its_element_came_from():
+    description, faults = read_description(protocol(KIND).encode(), "main.xml")
+    other, _ = parse(protocol(f"\n{KIND}").encode(), "other.xml", faults)
+    description.root.content += other.content
+    lower(description, faults)
+    (fault,) = faults.sorted()
+    assert str(fault).splitlines() == [
+        "other.xml:3: error: the name 'kind' is taken",
+        f"    3 | {KIND}",
+        "  hint: main.xml:2 has it first",
+    ]

@@ -20,7 +20,7 @@ def converted(path):
 @pytest.mark.parametrize("revision", ["small", "1.68", "1.78"])
 def test_only_what_our_language_cannot_say_changes(revision):
     old, text, new = converted(SMALL if revision == "small" else document_2004(revision))
-    assert not new.faults and not new.layout.description.is_2004
+    assert not new.faults and not new.layout.description.imported_from
     assert new.layout.description.notices == old.layout.description.notices != []
     for change in compare(old.layout, new.layout).changes:
         is_link_to_nothing = revision == "small" and change.subject.name == "req_games"
@@ -56,7 +56,7 @@ def test_the_layout_is_a_person_s():
         '    <member name="player" type="u8" default="0"/>\n'
         "  </message>\n\n"
     ) in text
-    assert "<pre>\n      length &lt; 65536\n        id   &gt;= 0\n   </pre>" in text
+    assert "<pre>\nlength &lt; 65536\n  id   &gt;= 0\n</pre>" in text
 
 
 def test_all_of_the_prose_survives():

@@ -8,25 +8,31 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from wirebook.compiler.specs import BUNDLED, KGS_TRANSFORM, Spec, bundled_name, bundled_names
+from wirebook.compiler.specs import BUNDLED, Spec, bundled_name, bundled_names
 from wirebook.description.faults import DescriptionError, Fault, Faults
-from wirebook.description.reader import MAX_DESCRIPTION_SIZE, read_description
+from wirebook.description.model import Position
 from wirebook.generate.python.module import generate
+from wirebook.importers.reader import MAX_DESCRIPTION_SIZE, read_description
 from wirebook.layout.protocol import Layout
 from wirebook.lowering.protocol import lower
+from wirebook.protocols import TRANSFORMS
 from wirebook.runtime.codec import Codec
 
 
 @dataclass
 class Compiled:
+    """A description that has been read and lowered. Its codec is generated on first use."""
+
     layout: Layout
     faults: list[Fault]
+    lines: dict[str, list[str]]
+    """Of each of its files, for later faults to quote."""
     bundled: str | None = None
 
     @property
     def transform(self) -> str | None:
         """As `module:Class`."""
-        return KGS_TRANSFORM if self.bundled == "kgs" or self.layout.description.is_2004 else None
+        return self.layout.description.transform
 
     @functools.cached_property
     def source(self) -> str:
@@ -58,7 +64,7 @@ def compile_spec(spec: Spec, *, despite_faults: bool = False) -> Compiled:
             data = stream.read(MAX_DESCRIPTION_SIZE + 1)
     except OSError as error:
         hint = f"give a description's file, or a bundled one: {', '.join(bundled_names())}"
-        raise Faults(file).fatal(0, f"cannot be read: {error.strerror}", hint) from None
+        raise Faults(file).fatal(Position(file), f"cannot be read: {error.strerror}", hint) from None
     key = os.path.realpath(path), name, data
     return _accepted(_loaded.get(key) or _loaded.setdefault(key, _compile(data, file, name)), despite_faults)
 
@@ -76,7 +82,9 @@ def _accepted(compiled: Compiled, despite_faults: bool) -> Compiled:
 
 def _compile(data: bytes, file: str, bundled: str | None) -> Compiled:
     description, faults = read_description(data, file)
-    return Compiled(lower(description, faults), faults.sorted(), bundled)
+    if bundled:
+        description.transform = TRANSFORMS.get(bundled)
+    return Compiled(lower(description, faults), faults.sorted(), faults.lines, bundled)
 
 
 def run_source(source: str, name: str, **given: object) -> ModuleType:

@@ -12,8 +12,8 @@ from wirebook.runtime.errors import CodecError
 
 
 def example_faults(compiled: Compiled) -> list[Fault]:
-    description = compiled.layout.description
-    faults = Faults(description.file, description.lines)
+    """Each example must decode as its message, and its fields must encode as its bytes."""
+    faults = Faults(compiled.layout.description.file, compiled.lines)
     for message in compiled.layout.messages:
         for example in message.examples:
             try:

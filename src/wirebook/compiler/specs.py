@@ -7,7 +7,6 @@ from typing import TypeAlias
 Spec: TypeAlias = str | os.PathLike[str]
 
 BUNDLED = Path(__file__).parent.parent / "protocols"
-KGS_TRANSFORM = "wirebook.protocols.kgs_transform:KgsTransform"
 
 
 def bundled_names() -> list[str]:

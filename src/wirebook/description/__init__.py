@@ -1,1 +1,1 @@
-"""The model of a description, and a reader for each dialect."""
+"""The model of a description: its nodes, their grammar, and the faults found in them."""

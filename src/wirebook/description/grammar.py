@@ -28,6 +28,7 @@ class Element:
 _YES_NO = ("true", "false")
 _NAME = {"name": Attribute("Its name.", required=True)}
 _TYPE = {"type": Attribute("A built-in type such as u16, text or bytes, or a declared one.", required=True)}
+_NAMES_TYPE = {"type": Attribute("An integer type. Without one, it only lists constants.")}
 _GUESS = {"guess": Attribute("Marks it as a guess in the reference.", _YES_NO)}
 _GUARD = {"guard": Attribute("It applies only if this expression is not zero.")}
 _ORIGINS = ("client", "server", "both")
@@ -88,8 +89,8 @@ ELEMENTS = {
         ("type", "enum", "set", "struct", "union", "frame", "phase", "message"),
     ),
     "type": Element("Names a type together with its attributes.", _NAME | _TYPE | FACETS),
-    "enum": Element("Names for an integer's values.", _NAME | _TYPE | _NUMBER, ("value",)),
-    "set": Element("Names for an integer's bits.", _NAME | _TYPE | _NUMBER, ("value",)),
+    "enum": Element("Names for an integer's values.", _NAME | _NAMES_TYPE | _NUMBER, ("value",)),
+    "set": Element("Names for an integer's bits.", _NAME | _NAMES_TYPE | _NUMBER, ("value",)),
     "value": Element("A named value.", _NAME | _GUESS | {"is": Attribute("The number.", required=True)}),
     "struct": Element("Members that belong together.", _NAME | _GUESS, _MEMBERS),
     "union": Element("One of several cases.", _NAME | {"tag": Attribute("The type of its tag.")}, ("case",)),

@@ -3,7 +3,7 @@
 from xml.parsers import expat
 
 from wirebook.description.faults import Faults
-from wirebook.description.model import Node
+from wirebook.description.model import Node, Position
 
 MAX_ELEMENT_DEPTH = 64
 
@@ -17,8 +17,9 @@ _HINTS = {
 }
 
 
-def parse(data: bytes, faults: Faults) -> tuple[Node, list[str]]:
+def parse(data: bytes, file: str, faults: Faults) -> tuple[Node, list[str]]:
     """The root element, and the comments before it or in an HTML head. Raises DescriptionError."""
+    faults.add_file(file, data.decode("utf-8-sig", "replace"))
     # XML allows nothing before its declaration, but people leave empty lines there.
     content = data.removeprefix(b"\xef\xbb\xbf")
     stripped = content.lstrip()
@@ -27,13 +28,13 @@ def parse(data: bytes, faults: Faults) -> tuple[Node, list[str]]:
     parser.buffer_text = True
     open_nodes, notices = [Node("")], []
 
-    def line() -> int:
-        return parser.CurrentLineNumber + skipped
+    def here() -> Position:
+        return Position(file, parser.CurrentLineNumber + skipped)
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         if len(open_nodes) > MAX_ELEMENT_DEPTH:
-            raise faults.fatal(line(), f"elements nest deeper than {MAX_ELEMENT_DEPTH}", "close some")
-        node = Node(tag.lower(), line=line())
+            raise faults.fatal(here(), f"elements nest deeper than {MAX_ELEMENT_DEPTH}", "close some")
+        node = Node(tag.lower(), position=here())
         for name, value in attributes.items():
             if name.lower() in node.attributes:
                 faults.error(node, f"the attribute {name!r} is given twice", "give each attribute once")
@@ -46,7 +47,7 @@ def parse(data: bytes, faults: Faults) -> tuple[Node, list[str]]:
             notices.append(text)
 
     def refuse(*_: object) -> None:
-        raise faults.fatal(line(), "entities are not expanded", "write the text out; name a <type> to reuse")
+        raise faults.fatal(here(), "entities are not expanded", "write the text out; name a <type> to reuse")
 
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda _: open_nodes.pop()
@@ -59,9 +60,10 @@ def parse(data: bytes, faults: Faults) -> tuple[Node, list[str]]:
         reason = expat.errors.messages[error.code]
         hint = _HINTS.get(reason, f"{_ESCAPES}; put values in plain quotes; save the file as UTF-8")
         message = f"the XML is broken at column {error.offset + 1}: {reason}"
-        raise faults.fatal(error.lineno + skipped, message, hint) from None
+        raise faults.fatal(Position(file, error.lineno + skipped), message, hint) from None
     except (LookupError, ValueError):
-        raise faults.fatal(1, "the declared encoding cannot be read", "save the file as UTF-8") from None
+        message = "the declared encoding cannot be read"
+        raise faults.fatal(Position(file, 1), message, "save the file as UTF-8") from None
     (root,) = open_nodes[0].content
     assert isinstance(root, Node)
     return root, notices

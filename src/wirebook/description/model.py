@@ -1,7 +1,8 @@
-"""The model: what the author wrote, as a tree with prose and line numbers, whichever dialect it was in."""
+"""The model: what the author wrote, as a tree with prose and positions, whichever format it was in."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from wirebook.runtime.message import ORIGINS, Origin
 
@@ -9,18 +10,38 @@ BLOCK_TAGS = frozenset(["p", "h2", "h3", "pre", "ul", "ol", "li", "dl", "dt", "d
 PROSE_TAGS = BLOCK_TAGS | {"em", "strong", "b", "i", "code", "tt", "sub", "sup", "br", "a", "th", "td", "ref"}
 
 
+class Position(NamedTuple):
+    file: str
+    line: int = 0
+    """0 for the file as a whole."""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file
+
+
+NOWHERE = Position("")
+
+
 @dataclass(eq=False)
 class Node:
-    """An element. Its line is 0 if a reader supplied it."""
+    """An element. If no file holds it, because Wirebook supplied it, its line is 0."""
 
     tag: str
     attributes: dict[str, str] = field(default_factory=dict)
     content: list["Node | str"] = field(default_factory=list)
-    line: int = 0
+    position: Position = NOWHERE
     shared_name: str | None = None
-    """For a message of the 2004 dialect: the name that it shares with others, when `name` had to differ."""
+    """For a message: its name in JSON, where its source gives several messages that name."""
     is_damaged: bool = False
     """Something faulty in it was dropped, so further complaints would mislead."""
+
+    @property
+    def line(self) -> int:
+        return self.position.line
+
+    def place_seen_from(self, other: "Node") -> str:
+        """For a fault at `other`: "line 7", or "common.xml:7" if this is in another file."""
+        return f"line {self.line}" if self.position.file == other.position.file else str(self.position)
 
     @property
     def name(self) -> str:
@@ -70,6 +91,7 @@ REF_TARGETS = ("message", "reply", "type")
 
 
 def origins_of(node: Node) -> list[Origin]:
+    """The sides that a message, frame, example or link is for."""
     return [origin for origin in ORIGINS if node.attributes.get("origin", "both") in ("both", origin)]
 
 
@@ -77,8 +99,15 @@ def origins_of(node: Node) -> list[Origin]:
 class Description:
     root: Node
     """Always a `protocol` element of our own language."""
-    file: str
-    lines: list[str]
     notices: list[str]
     """The comments that head the file, where copyright and licence usually stand."""
-    is_2004: bool = False
+    imported_from: str | None = None
+    """The foreign format in words, for `convert` to tell."""
+    lenient: bool = False
+    """Its users cannot mend it, so a fault that leaves the meaning of the bytes clear is only a warning."""
+    transform: str | None = None
+    """What its connections do to their bytes, as `module:Class`. That names code, so no file can say it."""
+
+    @property
+    def file(self) -> str:
+        return self.root.position.file

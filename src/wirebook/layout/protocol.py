@@ -41,7 +41,7 @@ class Message:
     """One message of one origin. `origin="both"` gives two, with the same source and body."""
 
     name: str
-    """As in JSON. In the 2004 dialect several messages of one origin may share it."""
+    """As in JSON. In an imported description several messages of one origin may share it."""
     key: str
     """Unique for its origin: the name of its class and its anchor."""
     origin: Origin
@@ -60,7 +60,7 @@ class Message:
     has_rival: bool = False
     """An earlier message might take some of its frames, or on a stream their start."""
     displaced_by: "Message | None" = None
-    """The earlier message that takes all of them, which only the 2004 dialect allows."""
+    """The earlier message that takes all of them, which only a lenient description allows."""
 
     @property
     def id_mask(self) -> int:
@@ -102,6 +102,10 @@ class Layout:
     """For each origin and phase; the phase is None if the protocol has none."""
     messages: list[Message]
     """In the order in which they are tried."""
+    title: str | None = None
+    revision: str | None = None
+    little: bool = False
+    """The byte order of members that state none."""
 
     @property
     def streams(self) -> list[str]:

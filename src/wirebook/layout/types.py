@@ -21,6 +21,8 @@ class Names:
     is_set: bool
     values: dict[str, int]
     source: Node
+    has_type: bool = True
+    """If not, it only lists constants that plain integers may hold."""
 
 
 @dataclass(frozen=True)
@@ -219,6 +221,10 @@ class Field:
     default: Value | None = None
     bits: BitPlace | None = None
     secret: bool = False
+    guard_text: str = ""
+    """The guard as its author wrote it."""
+    is_id: bool = False
+    """In a frame, it selects the message."""
 
 
 @dataclass(frozen=True)

@@ -21,9 +21,11 @@ class Mistake(Exception):
 
 @dataclass
 class Context:
+    """What lowering has found so far."""
+
     faults: Faults
     root: Node
-    is_2004: bool
+    lenient: bool
     nodes: dict[str, Node] = field(default_factory=dict)
     """Declarations of every kind, by name."""
     names: dict[str, Names] = field(default_factory=dict)
@@ -35,6 +37,7 @@ class Context:
 
     @contextmanager
     def recording(self, node: Node, owner: Struct | Union | None = None) -> Iterator[None]:
+        """Record a Mistake raised inside as a fault at `node`, mark `owner` as faulty, and go on."""
         try:
             yield
         except Mistake as mistake:
@@ -52,7 +55,8 @@ class Context:
         by_name: dict[str, Node] = {}
         for node in nodes:
             if (first := by_name.setdefault(node.name, node)) is not node:
-                self.error(node, owner, f"the name {node.name!r} is taken", f"line {first.line} has it first")
+                hint = f"{first.place_seen_from(node)} has it first"
+                self.error(node, owner, f"the name {node.name!r} is taken", hint)
         return by_name
 
 

@@ -33,7 +33,7 @@ def phases_of(node: Node, declared: tuple[str, ...]) -> tuple[str | None, ...]:
 def lower_frame(context: Context, node: Node) -> Frame:
     if not node.children("body"):
         context.error(node, None, "the frame has no <body/>", "put it where the message goes")
-        node.content.append(Node("body", line=node.line))
+        node.content.append(Node("body", position=node.position))
         node.is_damaged = True
     struct = Struct("frame", node)
     lower_members(context, struct)
@@ -149,6 +149,7 @@ def assign_frames(
         best = max(specificity for specificity, _ in claimants)
         assigned[key], *others = [frame for specificity, frame in claimants if specificity == best]
         for other in others:
-            message = f"the frame on line {assigned[key].struct.source.line} applies to the same messages"
+            place = assigned[key].struct.source.place_seen_from(other.struct.source)
+            message = f"the frame on {place} applies to the same messages"
             context.error(other.struct.source, other.struct, message, "tell them apart by origin or phase")
     return assigned

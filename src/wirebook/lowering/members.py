@@ -48,9 +48,8 @@ def lower_members(context: Context, struct: Struct) -> None:
         counter = counters[name] if counters.get(name) in earlier else None
         field = Field(name, PLACEHOLDER, node, role=Body() if node.tag == "body" else None)
         with context.recording(node, struct):
-            field = replace(
-                field, guard=scope.parse(node.attributes["guard"]) if "guard" in node.attributes else None
-            )
+            if (guard := node.attributes.get("guard")) is not None:
+                field = replace(field, guard=scope.parse(guard), guard_text=guard)
         with context.recording(node, struct):
             if node.tag == "member":
                 field = _member(scope, field, counter, names)
@@ -70,8 +69,8 @@ def lower_members(context: Context, struct: Struct) -> None:
 
 
 def _names(context: Context, struct: Struct, nodes: list[Node]) -> list[str]:
-    given = [Node("member", {"name": field.name}, line=field.source.line) for field in struct.fields]
-    bodies = [Node("body", {"name": "body"}, line=node.line) for node in nodes if node.tag == "body"]
+    given = [Node("member", {"name": field.name}, position=field.source.position) for field in struct.fields]
+    bodies = [Node("body", {"name": "body"}, position=node.position) for node in nodes if node.tag == "body"]
     taken = context.distinct([*given, *bodies, *(node for node in nodes if node.tag == "member")], struct)
     spare = (f"padding_{n}" if n > 1 else "padding" for n in itertools.count(1))
     unused = (name for name in spare if name not in taken)
@@ -84,7 +83,7 @@ def _member(scope: MemberScope, field: Field, counter: str | None, names: list[s
     context, given = scope.context, scope.node.attributes
     lowering = TypeLowering(context, scope.node, scope)
     type = lowering.lower(counter)
-    field = replace(field, type=type, secret=lowering.secret)
+    field = replace(field, type=type, secret=lowering.secret, is_id="selects" in given)
     if len(uses := [name for name in (*COMPUTED, "constant", "default", "selects") if name in given]) > 1:
         raise Mistake(f"{uses[0]} and {uses[1]} exclude each other", "keep one")
     if "selects" in given and scope.struct.source.tag != "frame":
@@ -104,9 +103,9 @@ def _member(scope: MemberScope, field: Field, counter: str | None, names: list[s
         try:
             return replace(field, default=literal(context, given["default"], type))
         except Mistake as mistake:
-            if not context.is_2004:
+            if not context.lenient:
                 raise
-            # Perl cut such a value to fit. The bytes mean the same without it.
+            # The bytes mean the same without it.
             context.faults.warning(scope.node, f"the default is dropped: {mistake.message}", mistake.hint)
             del given["default"]
     if isinstance(type, String) and type.unknown and not type.min_size and "guard" not in given:

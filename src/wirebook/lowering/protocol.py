@@ -33,9 +33,11 @@ def lower(description: Description, faults: Faults) -> Layout:
     for tag, limit in (("message", MAX_MESSAGES), ("phase", MAX_PHASES), ("frame", 2 * MAX_PHASES)):
         if len(root.children(tag)) > limit:
             raise faults.fatal(root, f"there are over {limit} of <{tag}>", "split the description")
-    context = Context(faults, root, description.is_2004)
+    context = Context(faults, root, description.lenient)
     phases = tuple(context.distinct(root.children("phase")))
     layout = Layout(root.name or "unnamed", description, (), None, phases, {}, {}, [])
+    layout.title, layout.revision = root.attributes.get("title"), root.attributes.get("revision")
+    layout.little = root.attributes.get("byte-order") == "little"
     with context.recording(root):
         _read_transport(context, layout)
     _declare(context, layout)
@@ -87,7 +89,7 @@ def _declare(context: Context, layout: Layout) -> None:
         if node.tag in ("struct", "union"):
             context.compounds[name] = Struct(name, node) if node.tag == "struct" else Union(name, node)
         elif node.tag != "type":
-            context.names[name] = Names(name, node.tag == "set", {}, node)
+            context.names[name] = Names(name, node.tag == "set", {}, node, "type" in node.attributes)
     for names in context.names.values():
         _read_values(context, names)
     for name, node in context.nodes.items():
@@ -101,11 +103,12 @@ def _declare(context: Context, layout: Layout) -> None:
 def _read_values(context: Context, names: Names) -> None:
     least, most = -(2**63), 2**64 - 1
     with context.recording(names.source):
-        type = TypeLowering(context, names.source).lower()
-        if not isinstance(type, Int) or (names.is_set and type.signed):
-            kind = "an unsigned" if names.is_set else "a plain"
-            raise Mistake(f"{names.name} needs {kind} integer type", "write u8, say")
-        least, most = type.span
+        if names.has_type:
+            type = TypeLowering(context, names.source).lower()
+            if not isinstance(type, Int) or (names.is_set and type.signed):
+                kind = "an unsigned" if names.is_set else "a plain"
+                raise Mistake(f"{names.name} needs {kind} integer type", "write u8, say")
+            least, most = type.span
     for name, node in context.distinct(names.source.children("value")).items():
         with context.recording(node):
             number = bounded("the value", constant(context, node.attributes["is"]), least, most)
@@ -153,7 +156,9 @@ def _lower_union(context: Context, union: Union) -> None:
                     Field(
                         "tag",
                         union.tag,
-                        Node("member", {"name": "tag", "type": node.attributes["tag"]}, line=case.line),
+                        Node(
+                            "member", {"name": "tag", "type": node.attributes["tag"]}, position=case.position
+                        ),
                     )
                 )
             for tag in list[int | None](tags) or [None]:

@@ -46,8 +46,8 @@ def find_rivals(context: Context, messages: Sequence[Message], *, on_stream: boo
             else:
                 continue
             message.displaced_by = other
-            report = context.faults.warning if context.is_2004 else context.faults.error
-            place = f"{other.key}, on line {other.source.line}"
+            report = context.faults.warning if context.lenient else context.faults.error
+            place = f"{other.key}, on {other.source.place_seen_from(message.source)}"
             report(message.source, f"{message.key} can never be chosen", f"{place}, {hint}")
             break
         earlier.setdefault((message.origin, exact), []).append(message)

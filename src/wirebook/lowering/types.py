@@ -87,6 +87,9 @@ class TypeLowering:
                 raise Mistake(f"the type {name!r} {problem}", "base it on a built-in type", node)
             if node.is_damaged and node.tag == "type":
                 raise Mistake("", "", node)
+            if "type" not in node.attributes:
+                hint = 'without one it only lists constants; write type="u8", say'
+                raise Mistake(f"<{node.tag}> needs the attribute 'type' to be a member's type", hint, node)
             seen.append(name)
             self._attributes.underlay(node)
             self._names = self._names or self._context.names.get(name)

@@ -1,4 +1,4 @@
-"""Writes a document of the 2004 dialect in our own language, laid out as a person would."""
+"""Writes an imported description in our own language, laid out as a person would."""
 
 import copy
 import itertools
@@ -25,17 +25,17 @@ _CONTROLS = re.compile("[\r\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069
 
 def convert(compiled: Compiled) -> str:
     layout = compiled.layout
-    if not layout.description.is_2004:
+    if not layout.description.imported_from:
         raise WirebookError(f"{layout.description.file} is in Wirebook's language already")
     root, displaced = _without_dead_ends(layout)
     lines = ['<?xml version="1.0" encoding="utf-8"?>']
     lines += [f"<!--{_plain(notice)}-->" for notice in layout.description.notices]
     lines += _start_tag(root, "", ">")
-    # The option's two hyphens cannot stand in a comment.
-    lines += _comment(
-        "Converted from the 2004 dialect. A description cannot name the greeting, compression and masking of "
-        f"a connection, so give the commands the option `transform`: {compiled.transform}"
-    )
+    note = f"Converted from {layout.description.imported_from}."
+    if compiled.transform:  # The option's two hyphens cannot stand in a comment.
+        note += " A description cannot name what a connection does to its bytes, such as compression, so give"
+        note += f" the commands the option `transform`: {compiled.transform}"
+    lines += _comment(note)
     was_short = False
     for item in _blocks(root):
         block = list(_lines(item, _INDENT))

@@ -16,11 +16,10 @@ def command(
     print(convert(compiled), end="")
     for message in compiled.layout.messages:
         if message.displaced_by:
-            place = f"{compiled.layout.description.file}:{message.source.line}"
-            complain(
-                f"{place}: the {message.origin}'s {message.key} can never be chosen, and is commented out"
-            )
-    complain(
-        "the result cannot name the greeting, compression and masking; build it, and read captures, with"
-    )
-    complain(f"  --transform {compiled.transform}")
+            which = f"the {message.origin}'s {message.key}"
+            complain(f"{message.source.position}: {which} can never be chosen, and is commented out")
+    if compiled.transform:
+        complain(
+            "the result cannot name what a connection does to its bytes; build it, and read captures, with"
+        )
+        complain(f"  --transform {compiled.transform}")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from wirebook.description.model import Node
 from wirebook.generate.html.wording import id_text
 from wirebook.layout.protocol import Alias, Layout, Message
+from wirebook.layout.types import Names
 from wirebook.tools.diff.blame import Blame
 from wirebook.tools.diff.changes import Cause, Change, Finding, Kind, Passage, Report, Subject, became
 from wirebook.tools.diff.ends import AtEnd
@@ -31,6 +32,10 @@ def compare(old: Layout, new: Layout) -> Report:
 class _Comparison:
     def __init__(self, old: Layout, new: Layout) -> None:
         self._old, self._new = old, new
+        declared = [*old.declarations.values(), *new.declarations.values()]
+        self._constant_lists = {
+            each.source for each in declared if isinstance(each, Names) and not each.has_type
+        }
         self._protocol = Subject(old.description.root, new.description.root)
         self._phases = pair_phases(old, new)
         self._messages = pair_messages(old, new)
@@ -110,10 +115,8 @@ class _Comparison:
 
     def _take_findings(self, visit: Visit) -> None:
         messages = visit.reached() if visit.findings else set()
-        # The 2004 dialect's enums list what plain integers hold, and no member can name them.
-        lists_constants = visit.subject.tag in ("enum", "set") and any(
-            side.description.is_2004 for side in (self._old, self._new)
-        )
+        # No member names an enum without a type, yet plain integers on the wire hold its values.
+        lists_constants = not self._constant_lists.isdisjoint((visit.subject.old, visit.subject.new))
         for finding in visit.findings:
             self._widened |= messages if finding.widens else set()
             if finding.kind == Kind.WIRE and not messages and not lists_constants:

@@ -59,7 +59,7 @@ class Slot:
 
     @property
     def is_id(self) -> bool:
-        return "selects" in self.source.attributes
+        return self.field.is_id
 
     @property
     def is_pinned(self) -> bool:
@@ -111,7 +111,7 @@ def slots_of(struct: Struct, holder: Slot | None = None) -> list[Slot]:
         if isinstance(type, Int) and field.bits:
             # In a run, the bit order decides where even a whole byte lies.
             type = replace(type, little=field.bits.little, low_first=field.bits.little)
-        role = None if isinstance(field.role, CountOf) or "selects" in field.source.attributes else field.role
+        role = None if isinstance(field.role, CountOf) or field.is_id else field.role
         plain = replace(
             field, type=type, role=role, secret=field.secret or bool(holder and holder.field.secret)
         )

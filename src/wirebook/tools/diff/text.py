@@ -28,7 +28,7 @@ _CONTEXT_WORDS = 4
 
 
 def side_name(layout: Layout) -> str:
-    revision = layout.description.root.attributes.get("revision")
+    revision = layout.revision
     return layout.description.file + (f" ({revision})" if revision else "")
 
 
@@ -126,7 +126,7 @@ def as_json(report: Report) -> dict[str, Any]:
     def side(layout: Layout) -> dict[str, Any]:
         return {
             "file": layout.description.file,
-            "revision": layout.description.root.attributes.get("revision"),
+            "revision": layout.revision,
         }
 
     return {

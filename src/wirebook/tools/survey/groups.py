@@ -117,7 +117,7 @@ class Survey:
             self._add(observed.origin, noun, flow, observed.frame, self._secrecy.hides)
 
     def lines(self) -> Iterator[str]:
-        is_little = self._anatomy.layout.description.root.attributes.get("byte-order") == "little"
+        is_little = self._anatomy.layout.little
         for index, group in enumerate(
             sorted(self._groups.values(), key=lambda group: (-group.count, group.title))
         ):

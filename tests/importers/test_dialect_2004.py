@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
 import wirebook
 from tests.support import document_2004, kgs_vectors
 from wirebook.compiler.compiled import compile_bytes, compile_spec
+from wirebook.compiler.reference import page_of
 
 # A document of our own in the dialect, for when the real ones are absent.
 SAMPLE = b"""<html><head><title>Tea</title></head><body>
@@ -98,15 +101,14 @@ def test_the_id_tells_messages_of_one_name_apart(sample):
 def test_prose_goes_to_what_it_follows_and_replies_are_linked(sample):
     layout = sample.layout
     pour = layout.messages[0]
-    assert pour.source.paragraphs == ["Asks for result, now."]
+    assert pour.source.paragraphs == ["Asks for result, result_000a, now."]
     assert pour.body.fields[0].source.paragraphs == ["Who asks."]
     assert layout.declarations["tag"].source.paragraphs == ["A short tag."]
-    (link,) = pour.source.children("ref")
-    assert [reply.id for reply in layout.sent_by("server") if reply.name == link.attributes["reply"]] == [
-        2,
-        10,
+    assert [link.attributes for link in pour.source.children("ref")] == [
+        {"reply": "result"},
+        {"reply": "result_000a"},
     ]
-    assert layout.description.root.attributes["revision"] == "1.5"
+    assert layout.revision == "1.5"
 
 
 def revision(declarations):
@@ -159,3 +161,35 @@ def test_built_in_types_come_with_what_they_need(sample):
     assert stone == tea.tree_record.SetStone(1, 2, 3)
     assert tea.encode(tea.server.Tree([stone])) == bytes.fromhex("0800 0300 11 01 02 03")
     assert tea.Leaf.GREEN == 6
+
+
+@pytest.mark.parametrize(
+    ("origin", "words", "is_reply"),
+    [
+        ("client", "Results in a", True),
+        ("client", "Send in\n response to", False),
+        ("server", "For more, send another", False),
+        ("server", "Reply with", True),
+    ],
+)
+def test_a_link_is_a_reply_only_if_the_other_message_answers(origin, words, is_reply):
+    other = "server" if origin == "client" else "client"
+    compiled = revision(sending(f'{words} <ref reply="m"/>.', origin) + sending("", other))
+    (link,) = compiled.layout.messages[0].source.children("ref")
+    assert link.attributes == ({"reply": "m"} if is_reply else {"message": "m", "origin": other})
+
+
+def test_constants_get_no_width_that_the_document_does_not_give(sample):
+    assert not sample.layout.declarations["LEAF"].has_type
+    assert "i32" not in re.search(r'id="type-LEAF".*?GREEN', page_of(sample), re.S)[0]
+
+
+def test_the_indentation_and_escapes_of_the_markup_are_not_content():
+    compiled = revision(
+        "<head><!-- Ann &lt;ann@example.org&gt; --></head>"
+        + sending("<pre>\n     a <b>b\n       c</b>\n   </pre>")
+        + sending("""<member name="why" type="CONSTANT" value='no "%s"'/>""", id=2)
+    )
+    assert compiled.layout.description.notices == ["Ann <ann@example.org> "]
+    assert compiled.layout.messages[0].source.children("pre")[0].text == "\na b\n  c\n"
+    assert "no &#34;%s&#34;" in page_of(compiled)

@@ -1,12 +1,16 @@
 """Translates the KGS protocol document of 2003-2004, in any revision, into our own language."""
 
+import functools
 import re
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
+from xml.sax.saxutils import unescape
 
 from wirebook.description.faults import Faults
 from wirebook.description.markup import parse
-from wirebook.description.model import PROSE_TAGS, Node
+from wirebook.description.model import PROSE_TAGS, Description, Node, Position
+from wirebook.protocols import TRANSFORMS
 from wirebook.runtime.typed_text import did_you_mean
 
 _DECLARATIONS = ("type", "enum", "set", "struct", "message")
@@ -26,15 +30,17 @@ _UNDERSTOOD = {
     "guard-cond",
 }
 _INTEGER = re.compile(r"-?([1-9][0-9]{0,30}|0|0x[0-9a-fA-F]+)")
+_MOST_REPLIES = 50
 _FIXED_TEXT = {"A": ("ascii", 1), "S": ("utf-16le", 2)}
 
 
-def translate(html: Node, faults: Faults) -> Node:
-    root, _ = parse(Path(__file__).with_suffix(".xml").read_bytes(), faults)
+def translate(html: Node, notices: list[str], faults: Faults) -> Description:
+    built_in = Path(__file__).with_suffix(".xml")
+    root, _ = parse(built_in.read_bytes(), built_in.name, Faults(built_in.name))
     for node in root.descendants():
-        node.line = 0
+        node.position = Position(html.position.file)
     frame, supplies = root.children("frame"), root.children("type", "struct", "union")
-    root.line, root.content = html.line, []
+    root.position, root.content = html.position, []
     titles = [node for node in html.descendants() if node.tag == "title"]
     if titles:
         root.attributes["title"] = " ".join(titles[0].text.split())
@@ -57,7 +63,9 @@ def translate(html: Node, faults: Faults) -> Node:
     root.content += [Node("h2", content=["Built into the dialect"]), *frame, *_used(supplies, root)]
     _name_apart(root)
     _resolve_links(root, faults)
-    return root
+    # Its author escaped < and > in comments too, where XML does not undo that.
+    notices = [unescape(textwrap.dedent(notice)) for notice in notices]
+    return Description(root, notices, "the 2004 dialect", lenient=True, transform=TRANSFORMS["kgs"])
 
 
 def _flatten(node: Node, tags: tuple[str, ...]) -> Iterator[Node | str]:
@@ -80,19 +88,26 @@ def _prose(item: Node | str) -> list[Node | str]:
     if tag not in PROSE_TAGS or (tag == "a" and "href" not in item.attributes):
         return content
     kept = {"a": ("href",), "ref": ("ref", "reply")}.get(tag, ())
-    return [
-        Node(
-            tag,
-            {key: item.attributes[key].strip() for key in kept if key in item.attributes},
-            content,
-            item.line,
-        )
-    ]
+    attributes = {key: item.attributes[key].strip() for key in kept if key in item.attributes}
+    node = Node(tag, attributes, content, item.position)
+    if tag == "pre":
+        _dedent(node)
+    return [node]
+
+
+def _dedent(pre: Node) -> None:
+    """The document indents preformatted text with the markup around it."""
+    margin = min(map(len, re.findall(r"\n([ \t]*)\S", pre.text)), default=0)
+    for node in (pre, *pre.descendants()):
+        node.content = [
+            re.sub(rf"\n[ \t]{{0,{margin}}}", "\n", item) if isinstance(item, str) else item
+            for item in node.content
+        ]
 
 
 def _declaration(old: Node, faults: Faults) -> Node:
     given = _stripped(old)
-    new = Node(old.tag, {key: given[key] for key in ("name",) if key in given}, line=old.line)
+    new = Node(old.tag, {key: given[key] for key in ("name",) if key in given}, position=old.position)
     if old.tag == "type":
         new.attributes |= _type_attributes(given)
         if new.name == "password":
@@ -113,19 +128,15 @@ def _declaration(old: Node, faults: Faults) -> Node:
         else:
             owner.content += _prose(item)
     if old.tag in ("enum", "set"):
-        _fit_to_values(new)
+        new.tag = "set" if old.tag == "set" and _are_single_bits(new) else "enum"
         new.attributes |= _type_attributes(given)
     return new
 
 
-def _fit_to_values(names: Node) -> None:
-    """Enums and sets only list constants here: members that use them are plain integers."""
+def _are_single_bits(names: Node) -> bool:
     texts = [value.attributes.get("is", "") for value in names.children("value")]
     numbers = [int(text, 0) for text in texts if _INTEGER.fullmatch(text)]
-    if any(number < 0 or number.bit_count() != 1 for number in numbers):
-        names.tag = "enum"
-    bits = 64 if any(abs(number) >= 2**31 for number in numbers) else 32
-    names.attributes["type"] = f"{'u' if names.tag == 'set' else 'i'}{bits}"
+    return all(number > 0 and number.bit_count() == 1 for number in numbers)
 
 
 def _stripped(node: Node) -> dict[str, str]:
@@ -195,12 +206,12 @@ def _member(old: Node, latest: dict[str, str], faults: Faults) -> Node:
             attributes["default"] = text[1].encode().hex() if given.get("type") == "DATA" else text[1]
         elif _NUMBER.fullmatch(default) and given.get("type") != "DATA":
             attributes["default"] = default
-    return Node("member", attributes, line=old.line)
+    return Node("member", attributes, position=old.position)
 
 
 def _value(old: Node) -> Node:
     given = _stripped(old)
-    new = Node("value", {key: given[key] for key in ("name",) if key in given}, line=old.line)
+    new = Node("value", {key: given[key] for key in ("name",) if key in given}, position=old.position)
     if "value" in given:
         # Some revisions give a score after scaling, as a fraction. The wire holds its numerator.
         number, _, divisor = given["value"].partition("/")
@@ -238,21 +249,60 @@ def _name_apart(root: Node) -> None:
 
 
 def _resolve_links(root: Node, faults: Faults) -> None:
-    senders: dict[str, set[str]] = {}
+    bearers: dict[str, list[Node]] = {}
     for message in root.children("message"):
-        senders.setdefault(message.name, set()).add(message.attributes.get("origin", ""))
+        bearers.setdefault(message.shared_name or message.name, []).append(message)
     types = {node.name for node in root.children("type", "enum", "set", "struct")}
-    for holder in root.children(*_DECLARATIONS, *PROSE_TAGS):
-        origin = holder.attributes.get("origin")
-        for link in (node for node in (holder, *holder.descendants()) if node.tag == "ref"):
-            name = link.attributes.get("reply") or link.attributes.get("ref", "")
-            others = senders.get(name, set()) - {origin}
-            if "reply" in link.attributes and origin and others:
-                link.attributes = {"reply": name}
-            elif name in senders:
-                link.attributes = {"message": name} | ({"origin": min(others)} if origin and others else {})
-            elif name in types:
-                link.attributes = {"type": name}
-            else:
-                faults.warning(link, f"the link to {name!r} leads nowhere", "it is shown as plain text")
-                link.tag, link.attributes, link.content = "code", {}, [name]
+    listed: set[tuple[Node, str]] = set()
+
+    @functools.cache
+    def others_named(name: str, origin: str | None) -> list[Node]:
+        return [each for each in bearers.get(name, []) if each.attributes.get("origin", "") != origin]
+
+    def resolved(link: Node, holder: Node, words_before: str) -> list[Node | str]:
+        name, origin = (
+            link.attributes.get("reply") or link.attributes.get("ref", ""),
+            holder.attributes.get("origin"),
+        )
+        others = others_named(name, origin)
+        if "reply" in link.attributes and origin and others and _is_answer(origin, words_before):
+            link.attributes = {"reply": others[0].name}
+            # A name may stand for several answers, as `login` does. Its first link in a message lists them.
+            more = [] if (holder, name) in listed else others[1:_MOST_REPLIES]
+            listed.add((holder, name))
+            links = [Node("ref", {"reply": other.name}, position=link.position) for other in more]
+            return [link, *(part for each in links for part in (", ", each))]
+        if name in bearers:
+            sender = others[0].attributes.get("origin") if origin and others else None
+            link.attributes = {"message": name} | ({"origin": sender} if sender else {})
+        elif name in types:
+            link.attributes = {"type": name}
+        else:
+            faults.warning(link, f"the link to {name!r} leads nowhere", "it is shown as plain text")
+            link.tag, link.attributes, link.content = "code", {}, [name]
+        return [link]
+
+    def resolve_in(node: Node, holder: Node) -> None:
+        content: list[Node | str] = []
+        for item in node.content:
+            if isinstance(item, Node):
+                resolve_in(item, item if item.tag == "message" else holder)
+            before = content[-1] if content and isinstance(content[-1], str) else ""
+            content += (
+                resolved(item, holder, before) if isinstance(item, Node) and item.tag == "ref" else [item]
+            )
+        node.content = content
+
+    resolve_in(root, root)
+
+
+def _is_answer(origin: str, words_before: str) -> bool:
+    """The document writes `reply=` for any message of the other side, so the words before it must tell.
+
+    What a client's message names answers it, unless it is "sent in response to" that. What a server's names
+    answers it only after such words as "reply with".
+    """
+    last_words = " ".join(words_before.lower().split()[-3:])
+    if origin == "server":
+        return bool(re.search(r"(repl|answer|respond)\w* (with|by)\b", last_words))
+    return not re.search(r"(response|reply|answer) to\b", last_words)
