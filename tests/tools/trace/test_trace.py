@@ -249,6 +249,43 @@ def test_a_second_interrupt_does_not_wait_for_the_output():
         assert "Traceback" not in trace.stderr.read()
 
 
+@pytest.mark.parametrize("output", ["unread", "closed"])
+def test_sigterm_does_not_wait_for_the_backlog(tmp_path, output):
+    with joined("mqtt", "--record", tmp_path / "all.pcapng") as (trace, client, server):
+        if output == "closed":
+            trace.stdout.close()
+        for _ in range(500):  # two million frames: about a minute's formatting
+            client.sendall(PUBLISH * 4000)
+            server.recv(len(PUBLISH) * 4000, socket.MSG_WAITALL)
+        trace.terminate()
+        status, errors = trace.wait(20), trace.stderr.read()
+    assert (status, "stopped before all" in errors) == ((1, True) if output == "unread" else (0, False))
+    assert (tmp_path / "all.pcapng").stat().st_size > len(PUBLISH) * 2_000_000
+
+
+WITHOUT_UNIX = """
+import asyncio, sys
+def absent(*_):
+    raise NotImplementedError
+for name in ("add_signal_handler", "add_reader", "add_writer"):
+    setattr(asyncio.SelectorEventLoop, name, absent)
+sys.modules.update(fcntl=None, termios=None, uvloop=None)
+"""
+
+
+def test_it_needs_nothing_that_windows_lacks(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(WITHOUT_UNIX)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    test_a_reset_reaches_the_other_side_after_its_last_words()
+    with socket.socket(type=socket.SOCK_DGRAM) as server, socket.socket(type=socket.SOCK_DGRAM) as client:
+        server.bind(("127.0.0.1", 0))
+        with tracing("cow", server.getsockname()[1]) as trace:
+            client.sendto(bytes(6), ("127.0.0.1", trace.port))
+            server.sendto(b"game", server.recvfrom(100)[1])
+            assert client.recv(100) == b"game"
+            assert "new_game" in trace.stop()
+
+
 def test_a_full_backlog_does_not_grow_with_new_connections(monkeypatch):
     monkeypatch.setattr(backlog, "MAX_BACKLOG", 10_000)
     waiting, end = backlog.Backlog(None), Endpoint(bytes(4), 1)

@@ -1,4 +1,6 @@
+import os
 import sys
+import threading
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
@@ -61,7 +63,8 @@ def command(
 
     def print_all() -> None:
         _note(f"listening on {Endpoint.of_socket(listeners[0].getsockname())} ({', '.join(transports)})")
-        for observed in filter(wanted.passes, follower.follow(backlog.pieces(_note))):
+        chunks = backlog.pieces(_note)
+        for observed in filter(wanted.passes, follower.follow(chunks)):
             try:
                 show(observed)
                 sys.stdout.flush()
@@ -69,6 +72,9 @@ def command(
                 traffic.discard(sys.stdout)
                 backlog.failed |= not isinstance(error, BrokenPipeError)
                 _note(f"nothing more is shown: {error.strerror}")
+                break
+        for _ in chunks:  # no longer decoded, but the notes among them still are shown
+            pass
 
     with ExitStack() as stack:
         writer = None
@@ -78,7 +84,13 @@ def command(
             )
             common.complain(f"recording to {record}" + ", secrets included" * secrecy.hides)
         backlog = Backlog(writer)
-        session.run_trace(listeners, *target, backlog, print_all)
+        is_all_shown = session.run_trace(listeners, *target, backlog, print_all)
+    if not is_all_shown:
+        # The printing thread may be stuck in a write, with the lock that a normal exit would wait for.
+        farewell = threading.Thread(target=_note, args=["stopped before all traffic was shown"])
+        farewell.start()
+        farewell.join(0.2)  # standard error may be stuck too
+        os._exit(1)
     raise typer.Exit(backlog.failed)
 
 

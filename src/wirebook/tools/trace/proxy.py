@@ -32,6 +32,7 @@ class Observer(Protocol):
 class _UdpClient:
     flow: Flow
     upstream: socket.socket
+    answering: asyncio.Task[None]
 
 
 class Proxy:
@@ -136,21 +137,21 @@ class Proxy:
         upstream.setblocking(False)
         flow = self._flow("udp", address, upstream.getpeername())
 
-        def answer() -> None:
-            try:
-                data = upstream.recv(READ_SIZE)
-                self._observer.passed(flow, "server", data)
-                send(data, address)
-            except BlockingIOError:
-                pass
-            except OSError as error:
-                self._unreachable(error)
+        async def answer() -> None:
+            while True:
+                try:
+                    data = await asyncio.get_running_loop().sock_recv(upstream, READ_SIZE)
+                    self._observer.passed(flow, "server", data)
+                    send(data, address)
+                except OSError as error:
+                    self._unreachable(error)
+                await asyncio.sleep(0)  # `sock_recv` does not yield while datagrams keep coming
 
-        asyncio.get_running_loop().add_reader(upstream, answer)
-        return _UdpClient(flow, upstream)
+        answering = asyncio.create_task(answer())
+        answering.add_done_callback(lambda _: upstream.close())
+        return _UdpClient(flow, upstream, answering)
 
     def _dismiss(self, client: _UdpClient) -> None:
-        asyncio.get_running_loop().remove_reader(client.upstream)
-        client.upstream.close()
+        client.answering.cancel()
         for origin in ORIGINS:
             self._observer.passed(client.flow, origin, None)

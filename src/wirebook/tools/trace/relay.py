@@ -1,10 +1,9 @@
 """Joins two TCP sockets, so that each peer sees the other's bytes, half-close and reset."""
 
 import asyncio
-import fcntl
 import socket
 import struct
-import termios
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -14,6 +13,11 @@ from wirebook.tools.capture.flows import OTHER
 READ_SIZE = 65536
 RESET_TIMEOUT = 10
 """Seconds for a peer to take the bytes that came before a reset."""
+BLIND_WAIT = 0.5
+"""Seconds given instead, on a system that does not tell whether it has."""
+
+_SO_NWRITE = 0x1024  # macOS: the bytes yet to be sent
+_TCP_INFO = struct.Struct("24xI116xI")  # Linux: tcpi_unacked and tcpi_notsent_bytes
 
 
 class Relay:
@@ -46,8 +50,9 @@ class Relay:
         for sock in self._sockets.values() if self.is_reset else ():
             with suppress(OSError):  # a timeout too
                 async with asyncio.timeout(RESET_TIMEOUT):
-                    while _is_sending(sock):
+                    while is_sending := _is_sending(sock):
                         await asyncio.sleep(0.01)
+                    await asyncio.sleep(BLIND_WAIT if is_sending is None else 0)
             with suppress(OSError):
                 sock.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
 
@@ -75,7 +80,13 @@ class Relay:
             self._passed(origin, None)
 
 
-def _is_sending(sock: socket.socket) -> bool:
-    """Raises OSError if the peer has gone, or the system cannot tell."""
+def _is_sending(sock: socket.socket) -> bool | None:
+    """Whether the peer has yet to take some bytes; None if unknown. Raises OSError if it has gone."""
     sock.getpeername()
-    return fcntl.ioctl(sock, termios.TIOCOUTQ, bytes(4)) != bytes(4)
+    is_sending = None
+    if sys.platform == "linux":
+        info = sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _TCP_INFO.size)
+        is_sending = any(_TCP_INFO.unpack(info)) if len(info) == _TCP_INFO.size else None
+    elif sys.platform == "darwin":
+        is_sending = sock.getsockopt(socket.SOL_SOCKET, _SO_NWRITE) > 0
+    return is_sending

@@ -13,6 +13,10 @@ from wirebook.runtime.net.addresses import Address, TransportName, bind
 from wirebook.tools.trace.backlog import Backlog
 from wirebook.tools.trace.proxy import Proxy
 
+TERMINATION_WAIT = 1
+"""Seconds after SIGTERM in which what has passed may still be shown."""
+
+_STOPS = signal.SIGINT, signal.SIGTERM
 _KINDS = {"tcp": socket.SOCK_STREAM, "udp": socket.SOCK_DGRAM}
 
 
@@ -51,14 +55,25 @@ def leads_back(listeners: Sequence[socket.socket], host: str, port: int) -> bool
 
 def run_trace(
     listeners: list[socket.socket], host: str, port: int, backlog: Backlog, show: Callable[[], None]
-) -> None:
-    """Pass traffic on until SIGINT or SIGTERM, then wait for `show` to finish what is in the backlog."""
+) -> bool:
+    """Pass traffic on until a signal comes, and say whether `show` then got through the backlog.
+
+    After Ctrl-C it may take as long as it needs. After SIGTERM it has a moment only.
+    """
     thread = threading.Thread(target=show, daemon=True)
+    received: list[int] = []
 
     async def serve() -> None:
         serving = asyncio.create_task(Proxy(host, port, backlog).serve(listeners))
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
+
+        def stop(number: int, _: object) -> None:
+            received.append(number)
+            for each in _STOPS:  # a second signal must not wait for a blocked output
+                signal.signal(each, signal.SIG_DFL)
+            serving.get_loop().call_soon_threadsafe(serving.cancel)
+
+        for number in _STOPS:
+            signal.signal(number, stop)  # the loop's own signal handlers exist only on Unix
         thread.start()
         await asyncio.wait([serving])
         if not serving.cancelled():
@@ -66,8 +81,8 @@ def run_trace(
 
     sys.setswitchinterval(0.0002)  # after each system call, the proxy waits this long for a busy decoder
     asyncio.run(serve())
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C must not wait for a blocked output
     for listener in listeners:
         listener.close()
     backlog.close()
-    thread.join()
+    thread.join(TERMINATION_WAIT if signal.SIGTERM in received else None)
+    return not thread.is_alive()
