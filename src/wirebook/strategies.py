@@ -8,8 +8,8 @@ from wirebook.compiler.compiled import Compiled, compile_spec
 from wirebook.compiler.specs import Spec
 from wirebook.runtime.codec import Described
 from wirebook.runtime.message import Message, Origin
-from wirebook.tools.strategies.choices import LONGEST_DRAW
-from wirebook.tools.strategies.sampler import NoSample, Sampler
+from wirebook.tools.sampler.choices import LONGEST_DRAW
+from wirebook.tools.sampler.sampler import NoSample, Sampler
 
 try:
     from hypothesis import event, reject

@@ -1,8 +1,10 @@
 import json
 import subprocess
 import sys
+import tracemalloc
 
 from tests.support import DATA, protocol, run
+from wirebook.compiler.compiled import compile_bytes
 
 
 def sample(*arguments):
@@ -49,3 +51,19 @@ def test_it_needs_no_hypothesis():
     script = "import sys; sys.modules['hypothesis'] = None; from wirebook.cli.main import main; main()"
     result = subprocess.run([sys.executable, "-c", script, "sample", "cow"], capture_output=True, text=True)
     assert result.stdout == sample("cow")
+
+
+def test_a_large_codec_is_compiled_without_holding_its_whole_syntax_tree():
+    members = '<member name="a" type="u8"/><member name="b" type="text" prefix="u8"/>'
+    messages = "".join(
+        f'<message name="m{n}" origin="client" id="{n}">{members}</message>' for n in range(500)
+    )
+    frame = '<frame><member name="id" type="u16" selects="message"/><body/></frame>'
+    compiled = compile_bytes(protocol(frame + messages).encode(), "large.xml")
+    size = len(compiled.source)
+    tracemalloc.start()
+    try:
+        assert compiled.codec.decode("client", bytes.fromhex("01f3 07 01 61")).b == "a"
+        assert tracemalloc.get_traced_memory()[1] < 40 * size  # in one piece it takes about 100 times
+    finally:
+        tracemalloc.stop()

@@ -1,7 +1,10 @@
 """Reads and lowers a description, and runs the code generated for it."""
 
+import __future__
+
 import functools
 import os
+import re
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -87,9 +90,19 @@ def _compile(data: bytes, file: str, bundled: str | None) -> Compiled:
     return Compiled(lower(description, faults), faults.sorted(), faults.lines, bundled)
 
 
+# About 100,000 characters, up to the next definition at the top level.
+_PIECE = re.compile(r".{1,100000}+.*?(?:\n\n(?=def |class |@)|\Z)", re.DOTALL)
+
+
 def run_source(source: str, name: str, **given: object) -> ModuleType:
     """Run generated code. A description's text is in it only as escaped literals and checked names."""
     module = ModuleType(f"wirebook.loaded.{name}")
     vars(module).update(given)
-    exec(compile(source, f"<codec of {name}>", "exec"), vars(module))
+    # Python's compiler takes a hundred times the memory of its input, so it is given a piece at a time.
+    flags = 0
+    for found in _PIECE.finditer(source):
+        piece = "\n" * source.count("\n", 0, found.start()) + found[0]  # keeps the line numbers
+        code = compile(piece, f"<codec of {name}>", "exec", flags)
+        flags = code.co_flags & __future__.annotations.compiler_flag
+        exec(code, vars(module))
     return module

@@ -15,8 +15,8 @@ from wirebook import strategies
 from wirebook.compiler.compiled import compile_spec
 from wirebook.compiler.specs import bundled_names
 from wirebook.compiler.tracing import Tracer
-from wirebook.tools.strategies.choices import SeededChoices
-from wirebook.tools.strategies.sampler import NoSample, Sampler
+from wirebook.tools.sampler.choices import SeededChoices
+from wirebook.tools.sampler.sampler import NoSample, Sampler
 
 ODD_VALUES = [
     *[None, 0, 1, 2, -1, 255, 256, 2**70, True, 1.5, 1.0, math.nan, "", "a", "\0", "a\n", "\ud800"],

@@ -24,8 +24,8 @@ from wirebook.layout.facts import nested_types
 from wirebook.layout.types import Choice, Float, Int, Nothing, Padding, Struct
 from wirebook.tools.capture.flows import PLAIN_INTERFACE, Endpoint, Flow
 from wirebook.tools.capture.writing import CaptureWriter
-from wirebook.tools.strategies.choices import SeededChoices
-from wirebook.tools.strategies.sampler import NoSample, Sampler
+from wirebook.tools.sampler.choices import SeededChoices
+from wirebook.tools.sampler.sampler import NoSample, Sampler
 
 CLIENT, SERVER = bytes([10, 0, 0, 1]), bytes([10, 0, 0, 2])
 # For root, Wireshark 4.0 warns and 4.4 loads no script.

@@ -8,8 +8,8 @@ import msgspec
 import wirebook
 from wirebook.compiler.compiled import compile_bytes
 from wirebook.tools.diff.comparison import compare
-from wirebook.tools.strategies.choices import SeededChoices
-from wirebook.tools.strategies.sampler import NoSample, Sampler
+from wirebook.tools.sampler.choices import SeededChoices
+from wirebook.tools.sampler.sampler import NoSample, Sampler
 
 
 def compiled(text):

@@ -12,7 +12,7 @@ from wirebook.runtime.errors import DecodeError
 from wirebook.tools.capture.flows import Endpoint, Flow
 from wirebook.tools.coverage import Coverage
 from wirebook.tools.explain import Explainer
-from wirebook.tools.strategies.sampler import NoSample, Sampler
+from wirebook.tools.sampler.sampler import NoSample, Sampler
 from wirebook.tools.survey.groups import Survey
 from wirebook.tools.traffic.anatomy import Anatomy
 from wirebook.tools.traffic.lines import Lines

@@ -20,7 +20,7 @@ def command(
 ) -> None:
     """Print made-up messages with their frames, to test another implementation with."""
     from wirebook.compiler.compiled import compile_spec
-    from wirebook.tools.strategies.sampler import NoSample, Sampler
+    from wirebook.tools.sampler.sampler import NoSample, Sampler
 
     compiled = compile_spec(spec)
     try:

@@ -23,7 +23,7 @@ _LONGEST_ROW = 1200  # xxd's widest, of 256 bytes
 
 
 @dataclass(frozen=True)
-class Row:
+class DumpRow:
     offset: str
     gap: str
     rest: str
@@ -45,7 +45,7 @@ class Row:
             return is_even or (number == 0 and not _WORDS.fullmatch(self.rest))
         return number == 0 and is_even and (len(self.offset) == 6 or bool(_BYTES.fullmatch(self.rest)))
 
-    def follows(self, earlier: "Row") -> bool:
+    def follows(self, earlier: "DumpRow") -> bool:
         is_alike = self.gap == earlier.gap or not self.rest
         is_as_wide = len(self.offset) == len(earlier.offset) or not self.offset.startswith("0")
         return (
@@ -53,12 +53,12 @@ class Row:
         )
 
 
-def as_row(line: str) -> Row | None:
+def as_row(line: str) -> DumpRow | None:
     found = _ROW.fullmatch(line) if len(line) <= _LONGEST_ROW else None
-    return Row(found[1], found[2] or "", found[3] or "") if found else None
+    return DumpRow(found[1], found[2] or "", found[3] or "") if found else None
 
 
-def read_dump(rows: Sequence[Row | None]) -> bytes:
+def read_dump(rows: Sequence[DumpRow | None]) -> bytes:
     """None is a `*`: the row above repeats up to the next offset. Raises ValueError."""
     first = rows[0]
     assert first
@@ -79,7 +79,7 @@ def read_dump(rows: Sequence[Row | None]) -> bytes:
     return readings.pop() if readings else _joined(parts, radixes[0])
 
 
-def _is_surely_offset(row: Row) -> bool:
+def _is_surely_offset(row: DumpRow) -> bool:
     is_set_apart = row.gap != " " and int(row.offset, 16) == 0
     return is_set_apart or len(row.offset) == 7 or _with_text(row) is not None
 
@@ -106,7 +106,7 @@ def _joined(parts: Sequence[tuple[str, bytes] | None], radix: int) -> bytes:
     return bytes(data)
 
 
-def _row_bytes(row: Row) -> bytes:
+def _row_bytes(row: DumpRow) -> bytes:
     if not row.rest:
         return b""
     if (data := _with_text(row) or _hex_column(row, row.rest)) is not None:
@@ -119,14 +119,14 @@ def _row_bytes(row: Row) -> bytes:
     )
 
 
-def _hex_column(row: Row, text: str) -> bytes | None:
+def _hex_column(row: DumpRow, text: str) -> bytes | None:
     """xxd and tcpdump print pairs in wire order. od and hexdump, which have no colon, swap them."""
     if _BYTES.fullmatch(text) or (row.is_marked and _PAIRS.fullmatch(text)):
         return bytes.fromhex(text.replace("-", " "))
     return None
 
 
-def _with_text(row: Row) -> bytes | None:
+def _with_text(row: DumpRow) -> bytes | None:
     """The row's bytes, if a text column follows that shows them. It may look like hex itself: `cafe 42`."""
     for gap in re.finditer(r"\s\s+", row.rest):
         if data := _hex_column(row, row.rest[: gap.start()]):

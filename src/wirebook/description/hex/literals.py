@@ -15,7 +15,7 @@ def starts_literal(line: str) -> bool:
     return bool(_START.match(line))
 
 
-class Literal:
+class Statement:
     """One statement, given line by line."""
 
     def __init__(self) -> None:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from wirebook.description.hex.dumps import Row, as_row, read_dump
-from wirebook.description.hex.literals import Literal, starts_literal
+from wirebook.description.hex.dumps import DumpRow, as_row, read_dump
+from wirebook.description.hex.literals import Statement, starts_literal
 from wirebook.runtime.typed_text import parse_hex
 
 _TCPDUMP_SUMMARY = re.compile(r"\d\d:\d\d:\d\d\.\d+ |(?:[\d.:-]+ )*IP6? \S+ > ")
@@ -106,9 +106,9 @@ def looks_like_hex(start: bytes) -> bool:
     return is_dump or bool(_PLAIN.fullmatch(text) or (starts_literal(text) and _QUOTED_BYTE.search(text)))
 
 
-def _rows(last: Row, lines: _Lines) -> list[Row | None]:
+def _rows(last: DumpRow, lines: _Lines) -> list[DumpRow | None]:
     """Until the offsets start again."""
-    rows: list[Row | None] = [last]
+    rows: list[DumpRow | None] = [last]
     while True:
         if lines.peek().strip() == "*":
             rows.append(None)
@@ -119,8 +119,8 @@ def _rows(last: Row, lines: _Lines) -> list[Row | None]:
         lines.take()
 
 
-def _literal(text: str, lines: _Lines) -> Literal:
-    literal = Literal()
+def _literal(text: str, lines: _Lines) -> Statement:
+    literal = Statement()
     while text:
         literal.add(text)
         goes_on = literal.is_open or text.endswith("\\")

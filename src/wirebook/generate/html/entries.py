@@ -9,11 +9,11 @@ from wirebook.display import show_integer
 from wirebook.generate.html.examples import Dissection, Piece, Traces
 from wirebook.generate.html.links import Links, inner_anchor
 from wirebook.generate.html.members import Row, rows_of, total_size
-from wirebook.generate.html.wording import bytes_text, id_text
 from wirebook.layout.facts import facts_of, fixed_size
 from wirebook.layout.protocol import Alias, Example, Frame, Layout, Message
 from wirebook.layout.types import Body, Field, Int, Names, String, Struct, Union
 from wirebook.runtime.errors import counted
+from wirebook.wording import bytes_text, id_text
 
 MOST_REPEATED_MEMBERS = 16
 """Of a frame. A longer header is drawn in each message as one cell, so that the page stays small."""

@@ -8,9 +8,9 @@ from typing import Protocol, TypeAlias
 from wirebook.description.model import Node
 from wirebook.display import shown
 from wirebook.generate.html.members import Row
-from wirebook.generate.html.wording import clipped
 from wirebook.layout.protocol import Example
 from wirebook.layout.types import Array, Choice, Field, Int, Nothing, Padding, Struct, Type, unwrapped
+from wirebook.wording import clipped
 
 MOST_PIECES = 300
 """In one example. Past it, compounds show their bytes without their members."""

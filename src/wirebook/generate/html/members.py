@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from wirebook.display import shown
 from wirebook.generate.html.links import inner_anchor
-from wirebook.generate.html.wording import bytes_text, clipped, size_text, type_name, value_notes
 from wirebook.layout.facts import field_facts, fixed_size
 from wirebook.layout.narrowing import possible, with_fixed_alignment
 from wirebook.layout.types import Array, Body, Constant, Field, Int, Nothing, Padding, Value, unwrapped
+from wirebook.wording import bytes_text, clipped, size_text, type_name, value_notes
 
 HUES = 8
 MOST_DRAWN_BYTES = 12

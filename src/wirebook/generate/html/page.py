@@ -8,8 +8,8 @@ from wirebook.generate.html.links import Links, escaped
 from wirebook.generate.html.members import drawn
 from wirebook.generate.html.prose import Prose
 from wirebook.generate.html.rendering import render
-from wirebook.generate.html.wording import type_notes, value_notes
 from wirebook.layout.protocol import Layout
+from wirebook.wording import type_notes, value_notes
 
 
 def generate(layout: Layout, traces: Traces) -> str:

@@ -7,7 +7,7 @@ from wirebook.description.model import Node
 from wirebook.layout.protocol import Layout, Message
 
 
-class Kind(enum.StrEnum):
+class Impact(enum.StrEnum):
     """The gravest first."""
 
     WIRE = "wire"
@@ -32,7 +32,7 @@ class Cause(enum.Enum):
 class Finding:
     """One difference, before it is traced to the declaration that causes it."""
 
-    kind: Kind
+    kind: Impact
     text: str
     member: str = ""
     old: Node | None = None
@@ -83,7 +83,7 @@ class Passage:
 
 @dataclass
 class Change:
-    kind: Kind
+    kind: Impact
     subject: Subject
     member: str
     text: str
@@ -104,12 +104,12 @@ class Report:
     partners: dict[Node, Node]
     """For members, cases and values of NEW: what they were in OLD."""
 
-    def of_kind(self, kind: Kind) -> list[Change]:
+    def of_kind(self, kind: Impact) -> list[Change]:
         return [change for change in self.changes if change.kind == kind]
 
     @property
     def breaks_wire(self) -> bool:
-        return bool(self.of_kind(Kind.WIRE))
+        return bool(self.of_kind(Impact.WIRE))
 
 
 def became(what: str, old: object, new: object) -> str:

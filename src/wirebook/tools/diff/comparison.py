@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from wirebook.description.model import Node
-from wirebook.generate.html.wording import id_text
 from wirebook.layout.protocol import Alias, Layout, Message
 from wirebook.layout.types import Names
 from wirebook.tools.diff.blame import Blame
-from wirebook.tools.diff.changes import Cause, Change, Finding, Kind, Passage, Report, Subject, became
+from wirebook.tools.diff.changes import Cause, Change, Finding, Impact, Passage, Report, Subject, became
 from wirebook.tools.diff.ends import AtEnd
 from wirebook.tools.diff.messages import (
     compare_limits,
@@ -19,10 +18,11 @@ from wirebook.tools.diff.messages import (
 )
 from wirebook.tools.diff.pairing import pair_declarations, pair_messages, pair_up
 from wirebook.tools.diff.prose import compare_front_matter, compare_prose, sections
-from wirebook.tools.diff.rivals import thefts
+from wirebook.tools.diff.shadowing import shadowed_messages
 from wirebook.tools.diff.swaps import mark_swaps
-from wirebook.tools.diff.types import Nested
-from wirebook.tools.diff.walk import Visit, Walk
+from wirebook.tools.diff.traversal import Traversal, Visit
+from wirebook.tools.diff.types import TypePair
+from wirebook.wording import id_text
 
 
 def compare(old: Layout, new: Layout) -> Report:
@@ -41,9 +41,9 @@ class _Comparison:
         self._messages = pair_messages(old, new)
         self._declarations = pair_declarations(old, new, self._messages)
         self._blame = Blame(old, new, self._declarations)
-        self._walk = Walk({after: before for before, after in self._declarations.both})
-        self._changes: dict[tuple[Subject, Kind, str, str], Change] = {}
-        self._reached: dict[tuple[Subject, Kind, str, str], set[Message]] = {}
+        self._traversal = Traversal({after: before for before, after in self._declarations.both})
+        self._changes: dict[tuple[Subject, Impact, str, str], Change] = {}
+        self._reached: dict[tuple[Subject, Impact, str, str], set[Message]] = {}
         self._widened: set[Message] = set()
         origins: dict[tuple[Node, Node], str] = {}
         for a, b in self._messages.both:
@@ -59,14 +59,16 @@ class _Comparison:
         for before, after in self._messages.both:
             self._walk_message(before, after)
         self._list_declarations()
-        mark_swaps(self._walk.visits)
-        for visit in self._walk.visits:
+        mark_swaps(self._traversal.visits)
+        for visit in self._traversal.visits:
             self._take_findings(visit)
-        for message, rival in thefts(self._old, self._new, self._messages, self._phases, self._widened):
-            finding = Finding(Kind.WIRE, f"{rival.key} comes before it, and may take its frames")
+        for message, rival in shadowed_messages(
+            self._old, self._new, self._messages, self._phases, self._widened
+        ):
+            finding = Finding(Impact.WIRE, f"{rival.key} comes before it, and may take its frames")
             self._add(self._subjects[message], finding, [message])
         self._compare_prose()
-        return Report(self._old, self._new, self._sorted(), self._walk.partners)
+        return Report(self._old, self._new, self._sorted(), self._traversal.partners)
 
     def _add(self, subject: Subject, finding: Finding, messages: Iterable[Message] = ()) -> Change:
         key = subject, finding.kind, finding.member, finding.text
@@ -76,42 +78,52 @@ class _Comparison:
 
     def _list_messages(self) -> None:
         for message in self._messages.removed:
-            finding = Finding(Kind.WIRE, _with_id("removed", message))
+            finding = Finding(Impact.WIRE, _with_id("removed", message))
             if message.displaced_by:
-                finding = Finding(Kind.API, f"removed; {message.displaced_by.key} took all its frames anyway")
+                finding = Finding(
+                    Impact.API, f"removed; {message.displaced_by.key} took all its frames anyway"
+                )
             self._add(Subject(message.source, None, message.origin), finding, [message])
         for message in self._messages.added:
-            finding = Finding(Kind.ADDITION, _with_id("added", message))
+            finding = Finding(Impact.ADDITION, _with_id("added", message))
             self._add(Subject(None, message.source, message.origin), finding, [message])
 
     def _walk_message(self, old: Message, new: Message) -> None:
-        walk, nodes = self._walk, (old.frame.struct.source, new.frame.struct.source)
-        own = walk.start(self._subjects[new], new)
-        frame = walk.start(Subject(*nodes, nodes[1].attributes.get("origin", "")), new)
-        around = walk.members(frame, old.whole, new.whole, AtEnd.ALWAYS, None)
+        traversal, nodes = self._traversal, (old.frame.struct.source, new.frame.struct.source)
+        own = traversal.start(self._subjects[new], new)
+        frame = traversal.start(Subject(*nodes, nodes[1].attributes.get("origin", "")), new)
+        around = traversal.members(frame, old.whole, new.whole, AtEnd.ALWAYS, None)
         own.findings += [finding for finding in frame.findings if finding.cause == Cause.PIN]
         frame.findings = [finding for finding in frame.findings if finding.cause != Cause.PIN]
         frame.findings += compare_limits(old, new)
-        walk.follow(frame, [each for each in around.nested if each.new is not new.body], None)
+        traversal.follow(frame, [each for each in around.nested if each.new is not new.body], None)
         at_end = next(each.at_end for each in around.nested if each.new is new.body)
-        body = walk.members(own, old.body, new.body, at_end, around.scope)
-        walk.follow(own, body.nested, around.scope)
+        body = traversal.members(own, old.body, new.body, at_end, around.scope)
+        traversal.follow(own, body.nested, around.scope)
         own.findings += compare_messages(old, new, self._phases)
         own.findings += compare_next_phases(old, new, self._phases, body.scope)
 
     def _list_declarations(self) -> None:
         """A `<type>` has no name in Python, so only readers of the description miss it."""
         for node in self._declarations.removed:
-            self._add(Subject(node, None), Finding(Kind.PROSE if node.tag == "type" else Kind.API, "removed"))
+            self._add(
+                Subject(node, None), Finding(Impact.PROSE if node.tag == "type" else Impact.API, "removed")
+            )
         for node in self._declarations.added:
-            self._add(Subject(None, node), Finding(Kind.ADDITION, "added"))
+            self._add(Subject(None, node), Finding(Impact.ADDITION, "added"))
         for old, new in self._declarations.both:
             if old.name != new.name:
-                kind = Kind.PROSE if new.tag == "type" else Kind.API
+                kind = Impact.PROSE if new.tag == "type" else Impact.API
                 self._add(Subject(old, new), Finding(kind, f"renamed from {old.name}"))
             before, after = self._old.declarations[old.name], self._new.declarations[new.name]
-            if not isinstance(before, Alias) and not isinstance(after, Alias) and new not in self._walk.met:
-                self._walk.follow(Visit(Subject(old, new)), [Nested(before, after, AtEnd.SOMETIMES)], None)
+            if (
+                not isinstance(before, Alias)
+                and not isinstance(after, Alias)
+                and new not in self._traversal.met
+            ):
+                self._traversal.follow(
+                    Visit(Subject(old, new)), [TypePair(before, after, AtEnd.SOMETIMES)], None
+                )
 
     def _take_findings(self, visit: Visit) -> None:
         messages = visit.reached() if visit.findings else set()
@@ -119,8 +131,8 @@ class _Comparison:
         lists_constants = not self._constant_lists.isdisjoint((visit.subject.old, visit.subject.new))
         for finding in visit.findings:
             self._widened |= messages if finding.widens else set()
-            if finding.kind == Kind.WIRE and not messages and not lists_constants:
-                finding = replace(finding, kind=Kind.API, text=f"{finding.text}; no message uses it")
+            if finding.kind == Impact.WIRE and not messages and not lists_constants:
+                finding = replace(finding, kind=Impact.API, text=f"{finding.text}; no message uses it")
             if culprit := self._blame.culprit(finding, visit.subject):
                 self._add(culprit, Finding(finding.kind, finding.text), messages)
             else:
@@ -130,11 +142,11 @@ class _Comparison:
     def _compare_prose(self) -> None:
         old, new = self._old.description, self._new.description
         subjects = [*self._subjects.values(), *(Subject(*pair) for pair in self._declarations.both)]
-        subjects += [visit.subject for visit in self._walk.visits if visit.subject.tag == "frame"]
+        subjects += [visit.subject for visit in self._traversal.visits if visit.subject.tag == "frame"]
         phases = pair_up(old.root.children("phase"), new.root.children("phase"), lambda node: node.name)
         for subject in dict.fromkeys([*subjects, *(Subject(*pair) for pair in phases.both)]):
             assert subject.old and subject.new
-            self._add_prose(subject, list(compare_prose(subject.old, subject.new, self._walk.partners)))
+            self._add_prose(subject, list(compare_prose(subject.old, subject.new, self._traversal.partners)))
         before, after = sections(old), sections(new)
         headings = pair_up(
             list(before),
@@ -155,7 +167,7 @@ class _Comparison:
 
     def _add_prose(self, subject: Subject, passages: list[Passage], text: str = "prose changed") -> None:
         if passages:
-            self._add(subject, Finding(Kind.PROSE, text)).passages = passages
+            self._add(subject, Finding(Impact.PROSE, text)).passages = passages
 
     def _sorted(self) -> list[Change]:
         turns = {message: turn for turn, message in enumerate([*self._new.messages, *self._old.messages])}
@@ -166,7 +178,7 @@ class _Comparison:
         return sorted(
             self._changes.values(),
             key=lambda change: (
-                list(Kind).index(change.kind),
+                list(Impact).index(change.kind),
                 places.get(change.subject.node, 0),
                 change.subject.title,
                 (change.new or change.old or Node("")).line,

@@ -5,13 +5,13 @@ import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 
-from wirebook.generate.html.wording import type_name
 from wirebook.layout.expressions import Expression, Number
 from wirebook.layout.types import Array, Constant, Field, Float, Int, Padding, Sized, String, Struct, Type
 from wirebook.runtime.errors import counted
-from wirebook.tools.diff.changes import Finding, Kind
+from wirebook.tools.diff.changes import Finding, Impact
 from wirebook.tools.diff.flags import flags_moved
-from wirebook.tools.diff.slots import Slot
+from wirebook.tools.diff.wire_members import WireMember
+from wirebook.wording import type_name
 
 
 def is_empty(type: Type, is_zero: Callable[[Expression], bool], *, at_end: bool) -> bool:
@@ -28,50 +28,50 @@ def is_empty(type: Type, is_zero: Callable[[Expression], bool], *, at_end: bool)
     return False
 
 
-def skips_rest(slot: Slot) -> bool:
+def skips_rest(member: WireMember) -> bool:
     """Room for later members, where nothing is written."""
-    return slot.field.role == Padding() and slot.field.type == String()
+    return member.field.role == Padding() and member.field.type == String()
 
 
-def addition(slot: Slot, text: str) -> Finding:
+def addition(member: WireMember, text: str) -> Finding:
     """One that callers must give a value changes the API too."""
-    if slot.is_value and slot.field.default is None and not slot.field.guard:
-        return Finding(Kind.API, f"{text}; it has no default", slot.name, new=slot.source, widens=True)
-    return Finding(Kind.ADDITION, text, slot.name, new=slot.source, widens=True)
+    if member.is_value and member.field.default is None and not member.field.guard:
+        return Finding(Impact.API, f"{text}; it has no default", member.name, new=member.source, widens=True)
+    return Finding(Impact.ADDITION, text, member.name, new=member.source, widens=True)
 
 
-def is_fixed(slot: Slot) -> bool:
-    return slot.bits is not None and not slot.field.guard
+def is_fixed(member: WireMember) -> bool:
+    return member.bits is not None and not member.field.guard
 
 
-def _same_room(old: Sequence[Slot], new: Sequence[Slot]) -> bool:
-    sizes = {sum(slot.bits or 0 for slot in side) for side in (old, new)}
+def _same_room(old: Sequence[WireMember], new: Sequence[WireMember]) -> bool:
+    sizes = {sum(member.bits or 0 for member in side) for side in (old, new)}
     return len(sizes) == 1 and all(map(is_fixed, (*old, *new)))
 
 
-def fills_zeros(old: Sequence[Slot], new: Sequence[Slot]) -> bool:
+def fills_zeros(old: Sequence[WireMember], new: Sequence[WireMember]) -> bool:
     """Reserved space is put to use, or cut up anew."""
     return (
         _same_room(old, new)
-        and all(slot.is_zeros for slot in old)
-        and all(reads_zeros(slot.field) for slot in new)
+        and all(member.is_zeros for member in old)
+        and all(reads_zeros(member.field) for member in new)
     )
 
 
-def filling(old: Sequence[Slot], new: Sequence[Slot]) -> Iterator[Finding]:
-    before = [slot.field.role for slot in old]
-    ends = list(itertools.accumulate((slot.bits or 0 for slot in old), initial=0))
+def filling(old: Sequence[WireMember], new: Sequence[WireMember]) -> Iterator[Finding]:
+    before = [member.field.role for member in old]
+    ends = list(itertools.accumulate((member.bits or 0 for member in old), initial=0))
     at = 0
-    for slot in new:
-        start, at = at, at + (slot.bits or 0)
+    for member in new:
+        start, at = at, at + (member.bits or 0)
         replaced = before[bisect.bisect_right(ends, start) - 1 : bisect.bisect_left(ends, at)]
-        if not slot.is_zeros:
-            yield addition(slot, f"added ({described(slot)}) where zeros were")
-        elif slot.field.role == Padding() and Constant(0) in replaced:
-            yield addition(slot, "need no longer be zero")
-        elif slot.field.role != Padding() and Padding() in replaced:
+        if not member.is_zeros:
+            yield addition(member, f"added ({described(member)}) where zeros were")
+        elif member.field.role == Padding() and Constant(0) in replaced:
+            yield addition(member, "need no longer be zero")
+        elif member.field.role != Padding() and Padding() in replaced:
             yield Finding(
-                Kind.WIRE, "must be zero, where padding could be anything", slot.name, new=slot.source
+                Impact.WIRE, "must be zero, where padding could be anything", member.name, new=member.source
             )
 
 
@@ -122,16 +122,16 @@ def _is_raw(type: Type) -> bool:
     return False
 
 
-def is_regrouped(old: Sequence[Slot], new: Sequence[Slot]) -> bool:
+def is_regrouped(old: Sequence[WireMember], new: Sequence[WireMember]) -> bool:
     """Raw bytes got a meaning or lost it, or one unsigned integer was split or joined."""
-    if not _same_room(old, new) or not all(keeps_any_bits(slot.field) for slot in new):
+    if not _same_room(old, new) or not all(keeps_any_bits(member.field) for member in new):
         return False
-    if not all(slot.field.role is None or slot.is_zeros for slot in old) or flags_moved(old, new):
+    if not all(member.field.role is None or member.is_zeros for member in old) or flags_moved(old, new):
         return False
-    if any(all(_is_raw(slot.field.type) for slot in side) for side in (old, new)):
+    if any(all(_is_raw(member.field.type) for member in side) for side in (old, new)):
         return True
     return any(
-        len(one) == 1 and _is_unsigned(one[0].field.type) and _is_split([slot.field for slot in many])
+        len(one) == 1 and _is_unsigned(one[0].field.type) and _is_split([member.field for member in many])
         for one, many in ((old, new), (new, old))
     )
 
@@ -146,21 +146,21 @@ def _is_split(fields: Sequence[Field]) -> bool:
     return all(isinstance(field.type, Int) or field.role == Padding() for field in fields)
 
 
-def regrouping(old: Sequence[Slot], new: Sequence[Slot]) -> Iterator[Finding]:
-    before = ", ".join(slot.name for slot in old[:8]) + (", …" if old[8:] else "")
-    for slot in new:
-        text = f"added ({described(slot)}) in the bytes of {before}"
-        yield Finding(Kind.API, text, slot.name, old[0].source, slot.source, widens=True)
+def regrouping(old: Sequence[WireMember], new: Sequence[WireMember]) -> Iterator[Finding]:
+    before = ", ".join(member.name for member in old[:8]) + (", …" if old[8:] else "")
+    for member in new:
+        text = f"added ({described(member)}) in the bytes of {before}"
+        yield Finding(Impact.API, text, member.name, old[0].source, member.source, widens=True)
 
 
-def described(slot: Slot) -> str:
-    base = type_name(slot.field.type)
-    if slot.field.role == Padding():
+def described(member: WireMember) -> str:
+    base = type_name(member.field.type)
+    if member.field.role == Padding():
         name = "padding"
-    elif isinstance(slot.field.type, Int | Float):
-        return base if slot.is_prefix else slot.source.attributes["type"]
+    elif isinstance(member.field.type, Int | Float):
+        return base if member.is_prefix else member.source.attributes["type"]
     else:
-        name = slot.source.attributes["type"] + "[]" * base.endswith("[]")
-    if slot.bits is None:
+        name = member.source.attributes["type"] + "[]" * base.endswith("[]")
+    if member.bits is None:
         return name
-    return f"{name}, {counted(slot.bits, 'bit') if slot.bits % 8 else counted(slot.bits // 8)}"
+    return f"{name}, {counted(member.bits, 'bit') if member.bits % 8 else counted(member.bits // 8)}"

@@ -2,22 +2,22 @@
 
 from collections.abc import Hashable, Iterator
 
-from wirebook.generate.html.wording import type_name
 from wirebook.layout.types import Float, Int, String
-from wirebook.tools.diff.changes import Cause, Finding, Kind, became
+from wirebook.tools.diff.changes import Cause, Finding, Impact, became
 from wirebook.tools.diff.ends import AtEnd
+from wirebook.wording import type_name
 
 _READ_ALIKE = {("ascii", "utf-8"), ("ascii", "latin-1")}
 
 
-def found(kind: Kind, text: str, *, widens: bool = False) -> Finding:
-    return Finding(kind, text, cause=Cause.TYPE, widens=widens or kind == Kind.ADDITION)
+def found(kind: Impact, text: str, *, widens: bool = False) -> Finding:
+    return Finding(kind, text, cause=Cause.TYPE, widens=widens or kind == Impact.ADDITION)
 
 
 def compare_bounds(what: str, old: tuple[int, int | None], new: tuple[int, int | None]) -> Iterator[Finding]:
     if old != new:
         holds = new[0] <= old[0] and (new[1] is None or (old[1] is not None and old[1] <= new[1]))
-        yield found(Kind.ADDITION if holds else Kind.WIRE, became(what, _bounds(*old), _bounds(*new)))
+        yield found(Impact.ADDITION if holds else Impact.WIRE, became(what, _bounds(*old), _bounds(*new)))
 
 
 def _bounds(least: int, most: int | None) -> str:
@@ -32,16 +32,16 @@ def compare_integers(old: Int, new: Int, *, in_run: bool = False) -> Iterator[Fi
     """Their bytes and their values. What Python makes of them is another matter."""
     values, names = values_of(old), (type_name(old), type_name(new))
     if _packing(old, values) != _packing(new, values):
-        yield found(Kind.WIRE, became("", *names))
+        yield found(Impact.WIRE, became("", *names))
         return
     if old.is_bit_field or in_run:
         if old.low_first != new.low_first:
             text = became("bit order", *("low" if each.low_first else "high" for each in (old, new)))
-            yield Finding(Kind.WIRE, text, cause=Cause.ORDER)
+            yield Finding(Impact.WIRE, text, cause=Cause.ORDER)
     elif old.packing == "fixed" and old.bits > 8:
         yield from compare_byte_orders(old, new)
     if old.multiplier != new.multiplier:
-        yield found(Kind.WIRE, became("multiplier", old.multiplier, new.multiplier))
+        yield found(Impact.WIRE, became("multiplier", old.multiplier, new.multiplier))
     what = "values" if names[0] == names[1] else f"{became('', *names)}: values"
     yield from compare_bounds(what, values, values_of(new))
 
@@ -49,7 +49,7 @@ def compare_integers(old: Int, new: Int, *, in_run: bool = False) -> Iterator[Fi
 def compare_byte_orders(old: Int | Float, new: Int | Float) -> Iterator[Finding]:
     if old.little != new.little:
         text = became("byte order", *("little" if each.little else "big" for each in (old, new)))
-        yield Finding(Kind.WIRE, text, cause=Cause.ORDER)
+        yield Finding(Impact.WIRE, text, cause=Cause.ORDER)
 
 
 def _packing(type: Int, values: tuple[int, int]) -> Hashable:
@@ -62,35 +62,37 @@ def _packing(type: Int, values: tuple[int, int]) -> Hashable:
 def compare_strings(old: String, new: String, at_end: AtEnd, room: int | None) -> Iterator[Finding]:
     """`room` is the most that the size or prefix around them allows."""
     if old.encoding and not new.encoding and not new.terminator and old.pad:
-        yield found(Kind.API, "text → bytes, padding included", widens=True)
+        yield found(Impact.API, "text → bytes, padding included", widens=True)
         yield from compare_bounds("size", (room or 0, room), _sizes(new, room, least=room or 0))
         return
     if old.encoding != new.encoding:
         yield _other_encoding(old, new)
     if old.pad != new.pad:
-        yield found(Kind.WIRE, became("padding", _hex(old.pad), _hex(new.pad)))
+        yield found(Impact.WIRE, became("padding", _hex(old.pad), _hex(new.pad)))
     elif old.terminator != new.terminator:
-        yield found(Kind.WIRE, became("terminator", _hex(old.terminator), _hex(new.terminator)))
+        yield found(Impact.WIRE, became("terminator", _hex(old.terminator), _hex(new.terminator)))
     elif old.at_end != new.at_end and at_end != AtEnd.NEVER:
         is_left_out = new.at_end == "omitted" and at_end == AtEnd.ALWAYS and new.terminator != new.pad
         breaks = new.at_end == "required" or (old.at_end == "required" and is_left_out)
         text = became("terminator at the end:", old.at_end, new.at_end)
         if old.at_end == "required" or breaks:
-            yield found(Kind.WIRE if breaks else Kind.ADDITION, text)
+            yield found(Impact.WIRE if breaks else Impact.ADDITION, text)
         else:
-            yield Finding(Kind.ADDITION, f"{text}, and each side reads both", cause=Cause.TYPE)
+            yield Finding(Impact.ADDITION, f"{text}, and each side reads both", cause=Cause.TYPE)
     yield from compare_bounds("size", _sizes(old, room), _sizes(new, room))
     if old.unknown != new.unknown and old.encoding == new.encoding:
-        yield found(Kind.PROSE, became("", type_name(old), type_name(new)))
+        yield found(Impact.PROSE, became("", type_name(old), type_name(new)))
 
 
 def _other_encoding(old: String, new: String) -> Finding:
     text = became("", *(f"{each.encoding} text" if each.encoding else type_name(each) for each in (old, new)))
     if (old.encoding, new.encoding) in _READ_ALIKE:
-        return found(Kind.ADDITION, text)
+        return found(Impact.ADDITION, text)
     takes_any_bytes = not new.encoding or (not old.encoding and new.encoding == "latin-1")
     ends_alike = old.unit == new.unit or not old.terminator
-    return found(Kind.API, text, widens=True) if takes_any_bytes and ends_alike else found(Kind.WIRE, text)
+    return (
+        found(Impact.API, text, widens=True) if takes_any_bytes and ends_alike else found(Impact.WIRE, text)
+    )
 
 
 def _sizes(type: String, room: int | None, least: int = 0) -> tuple[int, int | None]:

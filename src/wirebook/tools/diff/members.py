@@ -4,45 +4,45 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from wirebook.display import shown
-from wirebook.generate.html.wording import value_notes
 from wirebook.layout.expressions import Expression, Number, Operation, Remaining
 from wirebook.layout.facts import facts_of
 from wirebook.layout.narrowing import possible
 from wirebook.layout.types import Body, ChecksumOf, Constant, Int, Padding, SizeOf, String, Struct, unwrapped
 from wirebook.tools.diff import gaps
 from wirebook.tools.diff.alignment import Alignment, Stretch, align
-from wirebook.tools.diff.changes import Cause, Finding, Kind, became
+from wirebook.tools.diff.changes import Cause, Finding, Impact, became
 from wirebook.tools.diff.constants import constant_bytes, reads_exactly
 from wirebook.tools.diff.ends import AtEnd, Ends
-from wirebook.tools.diff.scopes import Scope
-from wirebook.tools.diff.slots import Slot, slots_of, spelled_out, with_one_item
-from wirebook.tools.diff.types import Nested, Types
+from wirebook.tools.diff.scopes import PairedScope
+from wirebook.tools.diff.types import TypeComparison, TypePair
+from wirebook.tools.diff.wire_members import WireMember, spelled_out, wire_members, with_one_item
+from wirebook.wording import value_notes
 
 
-def compare_members(old: Struct, new: Struct, at_end: AtEnd, frame: Scope | None) -> "Members":
+def compare_members(old: Struct, new: Struct, at_end: AtEnd, frame: PairedScope | None) -> "MemberComparison":
     """As they are written. If that shows a break, another spelling of the two may show that there is none."""
-    written = Members(align(slots_of(old), slots_of(new)), at_end, frame)
+    written = MemberComparison(align(wire_members(old), wire_members(new)), at_end, frame)
     if not written.breaks:
         return written
     once = with_one_item(new, old) if at_end == AtEnd.ALWAYS else new
-    spelled = Members(align(*spelled_out(old, once)), at_end, frame)
+    spelled = MemberComparison(align(*spelled_out(old, once)), at_end, frame)
     if once is not new:
         last = new.fields[-1]
         text = "is now a list, of which older frames hold one item"
-        spelled.findings.append(Finding(Kind.API, text, last.name, new=last.source, widens=True))
+        spelled.findings.append(Finding(Impact.API, text, last.name, new=last.source, widens=True))
     return written if spelled.breaks else spelled
 
 
-class Members:
-    def __init__(self, alignment: Alignment, at_end: AtEnd, frame: Scope | None) -> None:
-        self.alignment, self.scope = alignment, Scope(alignment, frame)
+class MemberComparison:
+    def __init__(self, alignment: Alignment, at_end: AtEnd, frame: PairedScope | None) -> None:
+        self.alignment, self.scope = alignment, PairedScope(alignment, frame)
         self.findings: list[Finding] = []
-        self.nested: list[Nested] = []
+        self.nested: list[TypePair] = []
         self._old_ends, self._ends = Ends(alignment.old, at_end), Ends(alignment.new, at_end)
         self._absent = {
             new for new, old in alignment.partners.items() if gaps.skips_rest(old) and gaps.skips_rest(new)
         }
-        """The slots of NEW that have no bytes in the frames of OLD."""
+        """The members of NEW that have no bytes in the frames of OLD."""
         # Gaps first: a guard may name a member that lies where zeros were.
         for stretch in alignment.stretches:
             if not stretch.is_pair:
@@ -51,29 +51,29 @@ class Members:
             if not other or new.indexes < other.indexes:
                 text = f"swapped places with {other.name}" if other else "moved"
                 self.findings.append(
-                    Finding(Kind.WIRE, text, new.name, alignment.partners[new].source, new.source)
+                    Finding(Impact.WIRE, text, new.name, alignment.partners[new].source, new.source)
                 )
         for new in alignment.new:
             if old := alignment.partners.get(new):
                 self._record(old, new, self._pair(old, new))
         for new, old in alignment.partners.items():
             if old.reserved != new.reserved and not self.breaks and _see_the_end(old, new):
-                self._record(old, new, [Finding(Kind.WIRE, "leaves other room for what follows it")])
+                self._record(old, new, [Finding(Impact.WIRE, "leaves other room for what follows it")])
 
     @property
     def breaks(self) -> bool:
-        return any(finding.kind == Kind.WIRE for finding in self.findings)
+        return any(finding.kind == Impact.WIRE for finding in self.findings)
 
-    def _record(self, old: Slot, new: Slot, results: Iterable[Finding | Nested]) -> None:
+    def _record(self, old: WireMember, new: WireMember, results: Iterable[Finding | TypePair]) -> None:
         for result in results:
-            if isinstance(result, Nested):
+            if isinstance(result, TypePair):
                 self.nested.append(replace(result, member=new.name))
             else:
                 self.findings.append(replace(result, member=new.name, old=old.source, new=new.source))
 
     def _gap(self, gap: Stretch) -> Iterator[Finding]:
         removed, added = gap.old, gap.new
-        fixed, others = ([slot for slot in added if gaps.is_fixed(slot) is on] for on in (True, False))
+        fixed, others = ([member for member in added if gaps.is_fixed(member) is on] for on in (True, False))
         if gaps.fills_zeros(removed, fixed):
             self.scope.zeros.update(fixed)
             yield from gaps.filling(removed, fixed)
@@ -82,53 +82,55 @@ class Members:
             yield from gaps.regrouping(removed, fixed)
             removed, added = [], others
         # Forwards for guards that name absent members; backwards for an end that absent members follow.
-        for slot in [] if removed else [*added, *reversed(added)]:
-            if slot not in self._absent and self._is_absent(slot):
-                self._absent.add(slot)
-                self.scope.zeros.add(slot)
-        for slot in removed:
-            yield Finding(Kind.WIRE, f"removed ({gaps.described(slot)})", slot.name, old=slot.source)
-        for slot in added:
-            if slot in self._absent:
-                yield gaps.addition(slot, f"added ({gaps.described(slot)}), and absent from older frames")
+        for member in [] if removed else [*added, *reversed(added)]:
+            if member not in self._absent and self._is_absent(member):
+                self._absent.add(member)
+                self.scope.zeros.add(member)
+        for member in removed:
+            yield Finding(Impact.WIRE, f"removed ({gaps.described(member)})", member.name, old=member.source)
+        for member in added:
+            if member in self._absent:
+                yield gaps.addition(member, f"added ({gaps.described(member)}), and absent from older frames")
             else:
-                why = ", and older frames may meet its guard" if slot.field.guard else ""
-                yield Finding(Kind.WIRE, f"added ({gaps.described(slot)}){why}", slot.name, new=slot.source)
+                why = ", and older frames may meet its guard" if member.field.guard else ""
+                yield Finding(
+                    Impact.WIRE, f"added ({gaps.described(member)}){why}", member.name, new=member.source
+                )
 
-    def _is_absent(self, slot: Slot) -> bool:
+    def _is_absent(self, member: WireMember) -> bool:
         """From every frame of OLD."""
-        at_end = self._ends.of(slot, self._absent) == AtEnd.ALWAYS
+        at_end = self._ends.of(member, self._absent) == AtEnd.ALWAYS
 
         def is_zero(expression: Expression) -> bool:
-            remaining = slot.reserved if at_end else None
-            return self.scope.agree(Number(0), expression, ((), slot.scope), remaining=remaining)
+            remaining = member.reserved if at_end else None
+            return self.scope.agree(Number(0), expression, ((), member.scope), remaining=remaining)
 
-        if slot.field.guard and is_zero(slot.field.guard):
+        if member.field.guard and is_zero(member.field.guard):
             return True
-        is_last = at_end and slot is self.alignment.new[-1]
-        has_terminator = isinstance(slot.field.type, String) and slot.field.type.terminator
-        return (slot.field.role is None or gaps.skips_rest(slot)) and gaps.is_empty(
-            slot.field.type, is_zero, at_end=is_last if has_terminator else at_end
+        is_last = at_end and member is self.alignment.new[-1]
+        has_terminator = isinstance(member.field.type, String) and member.field.type.terminator
+        return (member.field.role is None or gaps.skips_rest(member)) and gaps.is_empty(
+            member.field.type, is_zero, at_end=is_last if has_terminator else at_end
         )
 
-    def _pair(self, old: Slot, new: Slot) -> Iterator[Finding | Nested]:
+    def _pair(self, old: WireMember, new: WireMember) -> Iterator[Finding | TypePair]:
         within = old.scope, new.scope
-        guards = [slot.field.guard or Number(1) for slot in (old, new)]
+        guards = [member.field.guard or Number(1) for member in (old, new)]
         if new.field.guard and not old.field.guard and old.is_value and new.is_value:
             # No frame of OLD has fewer bytes left than the member takes.
             too_few = Operation("<", (Remaining(), Number(facts_of(old.field.type).least)))
             guards[1] = Operation("or", (too_few, new.field.guard))
-        written = became("guard", *(slot.source.attributes.get("guard") for slot in (old, new)))
+        written = became("guard", *(member.source.attributes.get("guard") for member in (old, new)))
         if not self.scope.agree(guards[0], guards[1], within, as_truth=True):
             is_rewritten = old.source.attributes.get("guard") != new.source.attributes.get("guard")
-            yield Finding(Kind.WIRE, written if is_rewritten else "its guard has another meaning")
+            yield Finding(Impact.WIRE, written if is_rewritten else "its guard has another meaning")
         elif new.is_value and (old.field.guard is None) != (new.field.guard is None):
-            yield Finding(Kind.API, written, widens=True)
+            yield Finding(Impact.API, written, widens=True)
         yield from _interface(old, new)
         at_end = self._ends.of(new) or min(self._old_ends.of(old), AtEnd.SOMETIMES)
         if old.field.role == new.field.role == Body():
             assert isinstance(old.field.type, Struct) and isinstance(new.field.type, Struct)
-            yield Nested(old.field.type, new.field.type, at_end)
+            yield TypePair(old.field.type, new.field.type, at_end)
             return
         yield from self._roles(old, new)
         if old.is_zeros and new.is_zeros and old.bits == new.bits:
@@ -138,81 +140,81 @@ class Members:
         is_other_kind = type(unwrapped(old.field.type)) is not type(unwrapped(new.field.type))
         if is_other_kind and gaps.is_regrouped([old], [new]):
             text = became("", gaps.described(old), gaps.described(new))
-            yield Finding(Kind.API, text, cause=Cause.TYPE, widens=True)
+            yield Finding(Impact.API, text, cause=Cause.TYPE, widens=True)
             return
-        types = Types(old, new, lambda a, b: self.scope.agree(a, b, within))
+        types = TypeComparison(old, new, lambda a, b: self.scope.agree(a, b, within))
         if isinstance(old.field.role, Constant) or isinstance(new.field.role, Constant):
             # `_roles` has spoken of its values.
             results = types.compare(possible(old.field).type, new.field.type, at_end)
-            yield from (each for each in results if isinstance(each, Finding) and each.kind == Kind.WIRE)
+            yield from (each for each in results if isinstance(each, Finding) and each.kind == Impact.WIRE)
         else:
             yield from types.compare(old.field.type, new.field.type, at_end)
 
-    def _roles(self, old: Slot, new: Slot) -> Iterator[Finding]:
+    def _roles(self, old: WireMember, new: WireMember) -> Iterator[Finding]:
         text = became("", _role_text(old), _role_text(new))
         cause = Cause.PIN if old.is_pinned or new.is_pinned else Cause.MEMBER
         match old.field.role, new.field.role:
             case (None, None) | (Padding(), Padding()):
                 if old.is_value != new.is_value:
                     gone = f"{old.name} " * new.is_prefix + "is no longer a field"
-                    yield Finding(Kind.API, "is now a field" if new.is_value else gone, cause=cause)
+                    yield Finding(Impact.API, "is now a field" if new.is_value else gone, cause=cause)
             case Constant(a), Constant(b):
                 data = constant_bytes(old)
                 if a != b and (data is None or data != constant_bytes(new)):
-                    yield Finding(Kind.WIRE, text, cause=cause)
+                    yield Finding(Impact.WIRE, text, cause=cause)
             case Constant(), None:
                 yield replace(gaps.addition(new, text), cause=cause)
             case None, Constant(value):
                 type = old.field.type
                 was_fixed = isinstance(type, Int) and type.multiplier == 1 and type.allowed == (value, value)
-                yield Finding(Kind.API if was_fixed else Kind.WIRE, text, cause=cause)
+                yield Finding(Impact.API if was_fixed else Impact.WIRE, text, cause=cause)
             case ChecksumOf(), None:
-                yield Finding(Kind.API, text, widens=True)
+                yield Finding(Impact.API, text, widens=True)
             case (SizeOf() | ChecksumOf()) as a, (SizeOf() | ChecksumOf()) as b:
                 is_same_sum = replace(a, first=0, last=0) == replace(b, first=0, last=0)
                 if not is_same_sum or not self._cover_the_same(old, new):
                     yield Finding(
-                        Kind.WIRE, text if _role_text(old) != _role_text(new) else "covers other members"
+                        Impact.WIRE, text if _role_text(old) != _role_text(new) else "covers other members"
                     )
             case _:
-                yield Finding(Kind.WIRE, text, cause=cause)
+                yield Finding(Impact.WIRE, text, cause=cause)
 
-    def _cover_the_same(self, old: Slot, new: Slot) -> bool:
+    def _cover_the_same(self, old: WireMember, new: WireMember) -> bool:
         """Members that are on one side only are absent, or else a break of their own."""
         for stretch in self.alignment.stretches:
-            present = [slot for slot in stretch.new if slot not in self._absent]
+            present = [member for member in stretch.new if member not in self._absent]
             inside = {*map(old.covers, stretch.old), *map(new.covers, present)}
             if stretch.old and present and len(inside) > 1:
                 return False
         return True
 
 
-def _see_the_end(*slots: Slot) -> bool:
-    return all(facts_of(slot.field.type).sees_end for slot in slots)
+def _see_the_end(*members: WireMember) -> bool:
+    return all(facts_of(member.field.type).sees_end for member in members)
 
 
-def _interface(old: Slot, new: Slot) -> Iterator[Finding]:
+def _interface(old: WireMember, new: WireMember) -> Iterator[Finding]:
     are_values = old.is_value and new.is_value
     if old.name != new.name and not (old.is_prefix or new.is_prefix):
         text = f"renamed from {old.name}"
-        yield Finding(Kind.API, text, cause=Cause.NAME) if are_values else Finding(Kind.PROSE, text)
+        yield Finding(Impact.API, text, cause=Cause.NAME) if are_values else Finding(Impact.PROSE, text)
     if are_values and old.field.default != new.field.default:
         defaults = (
             None if s.field.default is None else shown(s.field.default, s.field.type) for s in (old, new)
         )
-        yield Finding(Kind.API, became("default", *defaults))
+        yield Finding(Impact.API, became("default", *defaults))
     if are_values and old.field.secret != new.field.secret:
         yield Finding(
-            Kind.API, "is now secret" if new.field.secret else "is no longer secret", cause=Cause.TYPE
+            Impact.API, "is now secret" if new.field.secret else "is no longer secret", cause=Cause.TYPE
         )
 
 
-def _role_text(slot: Slot) -> str:
-    match slot.field.role:
+def _role_text(member: WireMember) -> str:
+    match member.field.role:
         case Constant(value):
-            return f"always {shown(value, slot.field.type)}"
+            return f"always {shown(value, member.field.type)}"
         case SizeOf() | ChecksumOf():
-            return value_notes(slot.source)[0]
+            return value_notes(member.source)[0]
         case Padding():
             return "padding"
     return "a field"

@@ -3,13 +3,13 @@
 import functools
 from collections.abc import Iterator, Mapping
 
-from wirebook.generate.html.wording import id_text
 from wirebook.layout.expressions import Expression, Number, Operation
 from wirebook.layout.protocol import Layout, Message
-from wirebook.tools.diff.changes import Finding, Kind, became
+from wirebook.tools.diff.changes import Finding, Impact, became
 from wirebook.tools.diff.leaves import least_of
 from wirebook.tools.diff.pairing import pair_up
-from wirebook.tools.diff.scopes import Scope
+from wirebook.tools.diff.scopes import PairedScope
+from wirebook.wording import id_text
 
 Phases = Mapping[str | None, str | None]
 """What each phase of OLD is called in NEW."""
@@ -28,38 +28,38 @@ def pair_phases(old: Layout, new: Layout) -> Phases:
 
 def compare_protocols(old: Layout, new: Layout, phases: Phases) -> Iterator[Finding]:
     if old.name != new.name:
-        yield Finding(Kind.API, f"renamed from {old.name}")
+        yield Finding(Impact.API, f"renamed from {old.name}")
     if old.port != new.port:
-        yield Finding(Kind.API if old.port else Kind.ADDITION, became("usual port", old.port, new.port))
+        yield Finding(Impact.API if old.port else Impact.ADDITION, became("usual port", old.port, new.port))
     if set(old.transports) != set(new.transports):
-        kind = Kind.ADDITION if set(old.transports) < set(new.transports) else Kind.WIRE
+        kind = Impact.ADDITION if set(old.transports) < set(new.transports) else Impact.WIRE
         text = became("transport", *(", ".join(side.transports) or None for side in (old, new)))
-        yield Finding(kind if new.transports else Kind.API, text)
+        yield Finding(kind if new.transports else Impact.API, text)
     if old.phases and new.phases and phases.get(old.phases[0]) != new.phases[0]:
-        yield Finding(Kind.WIRE, became("first phase", old.phases[0], new.phases[0]))
+        yield Finding(Impact.WIRE, became("first phase", old.phases[0], new.phases[0]))
     for name in old.phases:
         if phases.get(name) is None:
-            yield Finding(Kind.API, f"phase {name} removed")
+            yield Finding(Impact.API, f"phase {name} removed")
         elif phases[name] != name:
-            yield Finding(Kind.API, f"phase {phases[name]} renamed from {name}")
+            yield Finding(Impact.API, f"phase {phases[name]} renamed from {name}")
     kept = {phases.get(name) for name in old.phases}
-    yield from (Finding(Kind.ADDITION, f"phase {name} added") for name in new.phases if name not in kept)
+    yield from (Finding(Impact.ADDITION, f"phase {name} added") for name in new.phases if name not in kept)
 
 
 def compare_messages(old: Message, new: Message, phases: Phases) -> Iterator[Finding]:
     if old.name != new.name:
-        yield Finding(Kind.API, f"renamed from {old.name}" + (" in JSON" if old.key == new.key else ""))
+        yield Finding(Impact.API, f"renamed from {old.name}" + (" in JSON" if old.key == new.key else ""))
     elif old.key != new.key:
-        yield Finding(Kind.API, f"its class is renamed from {old.key}")
+        yield Finding(Impact.API, f"its class is renamed from {old.key}")
     if (old.id, old.mask) != (new.id, new.mask):
         holds = not new.id_mask & ~old.id_mask and new.claims(old.id or 0)
         text = became("id", id_text(old) or "any", id_text(new) or "any")
-        yield Finding(Kind.ADDITION if holds else Kind.WIRE, text, widens=True)
+        yield Finding(Impact.ADDITION if holds else Impact.WIRE, text, widens=True)
     before, after = {phases.get(phase, "") for phase in old.phases}, set(new.phases)
     is_limited = any("phase" in each.source.attributes for each in (old, new))
     if before != after and is_limited:
         text = became("phases", *(each.source.attributes.get("phase", "all") for each in (old, new)))
-        yield Finding(Kind.ADDITION if before < after else Kind.WIRE, text, widens=True)
+        yield Finding(Impact.ADDITION if before < after else Impact.WIRE, text, widens=True)
 
 
 def compare_limits(old: Message, new: Message) -> Iterator[Finding]:
@@ -68,10 +68,10 @@ def compare_limits(old: Message, new: Message) -> Iterator[Finding]:
         before, after = (least_of(each.frame.max_size, old.whole.facts.most) or 0 for each in (old, new))
         if before != after:
             text = became("greatest size", old.frame.max_size, new.frame.max_size)
-            yield Finding(Kind.WIRE if after < before else Kind.ADDITION, text, widens=True)
+            yield Finding(Impact.WIRE if after < before else Impact.ADDITION, text, widens=True)
 
 
-def compare_next_phases(old: Message, new: Message, phases: Phases, body: Scope) -> Iterator[Finding]:
+def compare_next_phases(old: Message, new: Message, phases: Phases, body: PairedScope) -> Iterator[Finding]:
     if new.phases == (None,):
         return
     numbers: dict[str | None, int] = {}
@@ -95,9 +95,9 @@ def compare_next_phases(old: Message, new: Message, phases: Phases, body: Scope)
         )
     text = became("next phase:", _switches(old), _switches(new))
     if not holds:
-        yield Finding(Kind.WIRE, text)
+        yield Finding(Impact.WIRE, text)
     elif len(before) < len(new.next_phases):
-        yield Finding(Kind.ADDITION, text)
+        yield Finding(Impact.ADDITION, text)
 
 
 def _switches(message: Message) -> str | None:

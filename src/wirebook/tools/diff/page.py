@@ -10,10 +10,10 @@ from wirebook.generate.html.entries import Entries, Entry
 from wirebook.generate.html.links import Links, escaped
 from wirebook.generate.html.members import Row, drawn
 from wirebook.generate.html.rendering import render
-from wirebook.generate.html.wording import type_notes, value_notes
 from wirebook.layout.protocol import Layout
-from wirebook.tools.diff.changes import Change, Kind, Report, Subject
+from wirebook.tools.diff.changes import Change, Impact, Report, Subject
 from wirebook.tools.diff.text import HEADINGS, MOST_NAMED_MESSAGES, reached, side_name, verdict, word_changes
+from wirebook.wording import type_notes, value_notes
 
 _RED, _GREEN = 5, 1
 """Of the reference's hues."""
@@ -53,7 +53,7 @@ def as_page(report: Report) -> str:
         anchor = escaped(subject.title.replace(" ", "-"))
         taken[anchor] = taken.get(anchor, 0) + 1
         card = Card(subject, anchor + f"~{taken[anchor]}" * (taken[anchor] > 1), changes)
-        if changes[0].kind != Kind.PROSE:
+        if changes[0].kind != Impact.PROSE:
             card.old, card.new = old.get(subject.old), new.get(subject.new)
             card.lines = list(_side_by_side(card, report.partners))
             card.diagrams = [_diagram(card.old, card, _RED), _diagram(card.new, card, _GREEN)]

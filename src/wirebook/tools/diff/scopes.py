@@ -8,23 +8,23 @@ from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.types import Constant, Int, Struct, unwrapped
 from wirebook.tools.diff.alignment import Alignment, align
 from wirebook.tools.diff.equivalence import Range, agree, rewritten
-from wirebook.tools.diff.slots import Slot, slots_of
+from wirebook.tools.diff.wire_members import WireMember, wire_members
 
 _ANYTHING = (-(2**63), 2**64 - 1)
 
 
 @dataclass(eq=False)
-class Scope:
+class PairedScope:
     """The members of a pair of structs, and through `frame` those of the frame around them."""
 
     alignment: Alignment
-    frame: "Scope | None" = None
-    zeros: set[Slot] = field(default_factory=set)
-    """New slots that are absent or zero in every frame of OLD."""
+    frame: "PairedScope | None" = None
+    zeros: set[WireMember] = field(default_factory=set)
+    """New members that are absent or zero in every frame of OLD."""
 
     def __post_init__(self) -> None:
-        self._old = {slot.path: slot for slot in self.alignment.old}
-        self._new = {slot.path: slot for slot in self.alignment.new}
+        self._old = {member.path: member for member in self.alignment.old}
+        self._new = {member.path: member for member in self.alignment.new}
 
     def agree(
         self,
@@ -55,33 +55,35 @@ class Scope:
         return agree(old, new, ranges, as_truth=as_truth)
 
     def _range(self, path: tuple[str, ...]) -> Range:
-        slot, rest = _find(self._old, path)
-        match unwrapped(slot.field.type), slot.field.role:
+        member, rest = _find(self._old, path)
+        match unwrapped(member.field.type), member.field.role:
             case Struct() as struct, _:
-                least, most = Scope(align(slots_of(struct), []))._range(rest)
+                least, most = PairedScope(align(wire_members(struct), []))._range(rest)
             case _, Constant(int(value)):
                 least = most = value
             case Int() as integer, _:
                 least, most = integer.allowed
             case _:
                 least, most = _ANYTHING
-        return (min(least, 0), max(most, 0)) if slot.field.guard else (least, most)
+        return (min(least, 0), max(most, 0)) if member.field.guard else (least, most)
 
     def _translated(self, path: tuple[str, ...]) -> tuple[tuple[str, ...], Range]:
         """OLD's name for a member of NEW, and its values in the frames of OLD."""
-        slot, rest = _find(self._new, path)
-        partner = self.alignment.partners.get(slot)
+        member, rest = _find(self._new, path)
+        partner = self.alignment.partners.get(member)
         if partner and not rest and not isinstance(unwrapped(partner.field.type), Struct):
             return partner.path, self._range(partner.path)
-        old, new = partner and unwrapped(partner.field.type), unwrapped(slot.field.type)
+        old, new = partner and unwrapped(partner.field.type), unwrapped(member.field.type)
         if partner and isinstance(old, Struct) and isinstance(new, Struct):
-            inner, bounds = Scope(align(slots_of(old), slots_of(new)))._translated(rest)
+            inner, bounds = PairedScope(align(wire_members(old), wire_members(new)))._translated(rest)
             path = (*partner.path, *inner)
             return path, bounds if "\0new" in inner else self._range(path)
-        return ("\0new", *path), (0, 0) if slot in self.zeros else _ANYTHING
+        return ("\0new", *path), (0, 0) if member in self.zeros else _ANYTHING
 
 
-def _find(slots: dict[tuple[str, ...], Slot], path: tuple[str, ...]) -> tuple[Slot, tuple[str, ...]]:
-    """The slot that a path leads to or into, and the rest of the path."""
-    length = next(length for length in range(len(path), 0, -1) if path[:length] in slots)
-    return slots[path[:length]], path[length:]
+def _find(
+    members: dict[tuple[str, ...], WireMember], path: tuple[str, ...]
+) -> tuple[WireMember, tuple[str, ...]]:
+    """The member that a path leads to or into, and the rest of the path."""
+    length = next(length for length in range(len(path), 0, -1) if path[:length] in members)
+    return members[path[:length]], path[length:]

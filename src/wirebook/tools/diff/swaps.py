@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from wirebook.layout.protocol import Message
-from wirebook.tools.diff.changes import Cause, Finding, Kind, Subject
-from wirebook.tools.diff.walk import Visit
+from wirebook.tools.diff.changes import Cause, Finding, Impact, Subject
+from wirebook.tools.diff.traversal import Visit
 
 
 def mark_swaps(visits: Sequence[Visit]) -> None:
@@ -30,7 +30,7 @@ def mark_swaps(visits: Sequence[Visit]) -> None:
         others = places[new, old]
         if titles := [others[message].title for message in visit.reached() if message in others]:
             text = f"swapped places with {old} of {min(titles)}"
-            visit.findings[index] = replace(visit.findings[index], kind=Kind.WIRE, text=text)
+            visit.findings[index] = replace(visit.findings[index], kind=Impact.WIRE, text=text)
 
 
 def _names(finding: Finding) -> tuple[str, str]:

@@ -10,19 +10,24 @@ from wirebook.description.model import Node
 from wirebook.layout.protocol import Layout, Message
 from wirebook.runtime.errors import counted
 from wirebook.runtime.typed_text import printable
-from wirebook.tools.diff.changes import Change, Kind, Passage, Report, Subject
+from wirebook.tools.diff.changes import Change, Impact, Passage, Report, Subject
 
 HEADINGS = {
-    Kind.WIRE: "Breaks the wire",
-    Kind.API: "Changes the Python API",
-    Kind.ADDITION: "Compatible additions",
-    Kind.PROSE: "Prose only",
+    Impact.WIRE: "Breaks the wire",
+    Impact.API: "Changes the Python API",
+    Impact.ADDITION: "Compatible additions",
+    Impact.PROSE: "Prose only",
 }
 MOST_NAMED_MESSAGES = 12
 LONGEST_COMPARED_PROSE = 2000
 """In words. Between the common start and end of a longer one, everything counts as changed."""
 
-_NOUNS = {Kind.WIRE: "break", Kind.API: "API change", Kind.ADDITION: "addition", Kind.PROSE: "prose change"}
+_NOUNS = {
+    Impact.WIRE: "break",
+    Impact.API: "API change",
+    Impact.ADDITION: "addition",
+    Impact.PROSE: "prose change",
+}
 _WIDTH = 100
 _CONTEXT_WORDS = 4
 
@@ -33,7 +38,7 @@ def side_name(layout: Layout) -> str:
 
 
 def verdict(report: Report) -> str:
-    counts = [counted(count, _NOUNS[kind]) for kind in Kind if (count := len(report.of_kind(kind)))]
+    counts = [counted(count, _NOUNS[kind]) for kind in Impact if (count := len(report.of_kind(kind)))]
     if not counts:
         return "No changes."
     return f"{'The wire breaks' if report.breaks_wire else 'The wire holds'}: {', '.join(counts)}."
@@ -133,7 +138,7 @@ def as_json(report: Report) -> dict[str, Any]:
         "old": side(report.old),
         "new": side(report.new),
         "breaks_wire": report.breaks_wire,
-        "counts": {kind.value: len(report.of_kind(kind)) for kind in Kind},
+        "counts": {kind.value: len(report.of_kind(kind)) for kind in Impact},
         "changes": [_change_json(change) for change in report.changes],
     }
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from wirebook.generate.html.wording import type_name
 from wirebook.layout.expressions import Expression, Number, Operation
 from wirebook.layout.facts import facts_of
 from wirebook.layout.types import (
@@ -22,7 +21,7 @@ from wirebook.layout.types import (
     Union,
     Until,
 )
-from wirebook.tools.diff.changes import Finding, Kind, became
+from wirebook.tools.diff.changes import Finding, Impact, became
 from wirebook.tools.diff.ends import AtEnd
 from wirebook.tools.diff.leaves import (
     compare_bounds,
@@ -32,14 +31,15 @@ from wirebook.tools.diff.leaves import (
     found,
     least_of,
 )
-from wirebook.tools.diff.slots import Slot
+from wirebook.tools.diff.wire_members import WireMember
+from wirebook.wording import type_name
 
 Declared: TypeAlias = Struct | Union | Names
 _Extent: TypeAlias = Expression | Prefix | Until | None
 
 
 @dataclass(frozen=True)
-class Nested:
+class TypePair:
     """A pair of declared types that is still to be compared."""
 
     old: Declared
@@ -49,14 +49,14 @@ class Nested:
 
 
 @dataclass
-class Types:
-    old: Slot
-    new: Slot
+class TypeComparison:
+    old: WireMember
+    new: WireMember
     agree: Callable[[Expression, Expression], bool]
 
     def compare(
         self, old: Type, new: Type, at_end: AtEnd, room: int | None = None
-    ) -> Iterator[Finding | Nested]:
+    ) -> Iterator[Finding | TypePair]:
         old, new = _simplest(old), _simplest(new)
         if type(old) is not type(new) or _is_counted(old) != _is_counted(new):
             old, new = _measured(old), _measured(new)
@@ -65,7 +65,7 @@ class Types:
                 yield from self._extents("size", old.size, new.size, facts_of(old.inner).most)
                 yield from self.compare(old.inner, new.inner, AtEnd.ALWAYS, _most(old.size))
             case (Sized(), _) | (_, Sized()):
-                yield found(Kind.WIRE, became("", self._extent(old, self.old), self._extent(new, self.new)))
+                yield found(Impact.WIRE, became("", self._extent(old, self.old), self._extent(new, self.new)))
             case Int(), Int():
                 yield from self._integers(old, new)
             case Float(), Float() if old.bits == new.bits:
@@ -75,32 +75,34 @@ class Types:
             case Array(), Array():
                 yield from self._arrays(old, new, at_end, room)
             case (Array(), String()) | (String(), Array()) if (a := _as_bytes(old)) and (b := _as_bytes(new)):
-                yield found(Kind.API, became("", type_name(old), type_name(new)))
+                yield found(Impact.API, became("", type_name(old), type_name(new)))
                 yield from compare_strings(a, b, at_end, room)
             case Struct(), Struct():
-                yield Nested(old, new, at_end)
+                yield TypePair(old, new, at_end)
             case Choice(), Choice():
                 if old.switch and new.switch and not self.agree(old.switch, new.switch):
-                    yield found(Kind.WIRE, self._rewritten("switch"))
-                yield Nested(old.union, new.union, at_end)
+                    yield found(Impact.WIRE, self._rewritten("switch"))
+                yield TypePair(old.union, new.union, at_end)
             case Align(), Align():
                 if old != new:
-                    yield found(Kind.WIRE, became("alignment", old.multiple, new.multiple))
+                    yield found(Impact.WIRE, became("alignment", old.multiple, new.multiple))
             case _:
-                yield found(Kind.WIRE, became("", type_name(old), type_name(new)))
+                yield found(Impact.WIRE, became("", type_name(old), type_name(new)))
 
-    def _integers(self, old: Int, new: Int) -> Iterator[Finding | Nested]:
+    def _integers(self, old: Int, new: Int) -> Iterator[Finding | TypePair]:
         findings = list(compare_integers(old, new, in_run=bool(self.old.field.bits or self.new.field.bits)))
         yield from findings
         if old.names and new.names:
-            yield Nested(old.names, new.names)
+            yield TypePair(old.names, new.names)
         elif old.names or new.names or old.boolean != new.boolean:
             is_seen = self.old.is_value and self.new.is_value
-            if is_seen and not any(finding.kind == Kind.WIRE for finding in findings):
+            if is_seen and not any(finding.kind == Impact.WIRE for finding in findings):
                 names = (each.names.name if each.names else type_name(each) for each in (old, new))
-                yield found(Kind.API, became("", *names))
+                yield found(Impact.API, became("", *names))
 
-    def _arrays(self, old: Array, new: Array, at_end: AtEnd, room: int | None) -> Iterator[Finding | Nested]:
+    def _arrays(
+        self, old: Array, new: Array, at_end: AtEnd, room: int | None
+    ) -> Iterator[Finding | TypePair]:
         yield from self._extents("count", old.count, new.count, old.max_count)
         if not isinstance(old.count, Number):
             is_packed = isinstance(old.item, Int) and old.item.is_bit_field
@@ -120,16 +122,16 @@ class Types:
             if not self.agree(old, new):
                 is_plain = isinstance(old, Number) and isinstance(new, Number)
                 plain = became(what, _most(old), _most(new))
-                yield found(Kind.WIRE, plain if is_plain else self._rewritten(what))
+                yield found(Impact.WIRE, plain if is_plain else self._rewritten(what))
         elif old != new:
-            yield found(Kind.WIRE, became("", _ending(what, old, self.old), _ending(what, new, self.new)))
+            yield found(Impact.WIRE, became("", _ending(what, old, self.old), _ending(what, new, self.new)))
 
     def _rewritten(self, attribute: str) -> str:
-        old, new = (slot.source.attributes.get(attribute) for slot in (self.old, self.new))
+        old, new = (member.source.attributes.get(attribute) for member in (self.old, self.new))
         return became(attribute, old, new) if old != new else f"its {attribute} is worked out differently"
 
-    def _extent(self, type: Type, slot: Slot) -> str:
-        extent = f", {_ending('size', type.size, slot)}" if isinstance(type, Sized) else ""
+    def _extent(self, type: Type, member: WireMember) -> str:
+        extent = f", {_ending('size', type.size, member)}" if isinstance(type, Sized) else ""
         is_terminated = isinstance(type, String) and type.terminator
         return type_name(type) + (", terminated" if is_terminated else extent)
 
@@ -141,13 +143,13 @@ def _prefixes(what: str, old: Prefix, new: Prefix, most: int | None) -> Iterator
         for finding in compare_integers(used, offered):
             yield replace(finding, text=f"{what} prefix: {finding.text}")
     if old.null is not None and old.null < 0 and old.type.bits != new.type.bits:
-        yield found(Kind.WIRE, f"{what} prefix: null is written differently")
+        yield found(Impact.WIRE, f"{what} prefix: null is written differently")
     if old.null != new.null:
         was_free = old.null is None and new.null is not None and not 0 <= new.null <= used.allowed[1]
-        yield found(Kind.API if was_free else Kind.WIRE, became("null", old.null, new.null), widens=True)
+        yield found(Impact.API if was_free else Impact.WIRE, became("null", old.null, new.null), widens=True)
 
 
-def _ending(what: str, extent: _Extent, slot: Slot) -> str:
+def _ending(what: str, extent: _Extent, member: WireMember) -> str:
     match extent:
         case None:
             return "to the end"
@@ -157,7 +159,7 @@ def _ending(what: str, extent: _Extent, slot: Slot) -> str:
             return f"until {mark.hex(' ')}"
         case Number(value):
             return f"{what} {value}"
-    return f"{what} {slot.source.attributes.get(what, 'from another member')}"
+    return f"{what} {member.source.attributes.get(what, 'from another member')}"
 
 
 def _most(extent: _Extent) -> int | None:

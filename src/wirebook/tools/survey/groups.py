@@ -9,7 +9,7 @@ from wirebook.runtime.errors import DecodeError, counted
 from wirebook.runtime.message import Message, Unknown
 from wirebook.runtime.typed_text import printable
 from wirebook.tools.capture.flows import Flow
-from wirebook.tools.survey.patterns import Order, Sample, find_patterns
+from wirebook.tools.survey.patterns import Observation, Order, find_patterns
 from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy
 from wirebook.tools.traffic.values import holds, is_unknown, unknown_members
@@ -27,8 +27,8 @@ class Group:
         self.title, self._noun = title, noun
         self.count = self.hidden = 0
         self._lengths: Counter[int] = Counter()
-        self._samples: list[Sample] = []
-        self._unusual: list[Sample] = []
+        self._samples: list[Observation] = []
+        self._unusual: list[Observation] = []
         self._ones = self._zeros = 0  # the bits that have been seen set, and clear
         self._latest: WeakKeyDictionary[Flow, bytes] = WeakKeyDictionary()
         self._random = random.Random(0)
@@ -42,7 +42,7 @@ class Group:
         if is_hidden:
             self.hidden += 1
             return
-        sample = Sample(data[:MAX_OFFSETS], size, self._latest.get(flow))
+        sample = Observation(data[:MAX_OFFSETS], size, self._latest.get(flow))
         self._latest[flow] = sample.data
         bits = int.from_bytes(sample.data, "little")
         seen = self._ones | bits, self._zeros | bits ^ (1 << 8 * len(sample.data)) - 1
@@ -64,9 +64,9 @@ class Group:
             return
         if len(samples) < self.count - self.hidden:
             yield f"  from a sample of {len(samples)}"
-        for finding in find_patterns(samples, order):
-            offsets = str(finding.start) + f"–{finding.stop - 1}" * (finding.stop - finding.start > 1)
-            yield f"  {offsets:<8} {finding.kind:<19} {finding.detail}"
+        for pattern in find_patterns(samples, order):
+            offsets = str(pattern.start) + f"–{pattern.stop - 1}" * (pattern.stop - pattern.start > 1)
+            yield f"  {offsets:<8} {pattern.kind:<19} {pattern.detail}"
         if max(self._lengths) > MAX_OFFSETS:
             yield f"  {f'{MAX_OFFSETS}–':<8} not surveyed"
         for data in list(dict.fromkeys(sample.data for sample in samples))[:_EXAMPLES]:

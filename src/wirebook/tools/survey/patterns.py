@@ -14,7 +14,7 @@ _LISTED_VALUES = 4
 Order = Literal["big", "little"]
 
 
-class Sample(NamedTuple):
+class Observation(NamedTuple):
     data: bytes
     """The first bytes."""
     size: int
@@ -23,7 +23,7 @@ class Sample(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Pattern:
     start: int
     stop: int
     kind: str
@@ -41,12 +41,12 @@ class _Number(NamedTuple):
     def fits(self, data: bytes) -> bool:
         return self.start + self.width <= len(data)
 
-    def finding(self, kind: str, detail: str) -> Finding:
+    def pattern(self, kind: str, detail: str) -> Pattern:
         name = f"u{8 * self.width}" + f" {self.order}-endian" * (self.width > 1)
-        return Finding(self.start, self.start + self.width, kind, f"{name}, {detail}")
+        return Pattern(self.start, self.start + self.width, kind, f"{name}, {detail}")
 
 
-def find_patterns(samples: Sequence[Sample], first_order: Order = "big") -> list[Finding]:
+def find_patterns(samples: Sequence[Observation], first_order: Order = "big") -> list[Pattern]:
     """Findings that cover every offset once. Where two readings overlap, the more telling wins."""
     width = max(len(sample.data) for sample in samples)
     columns = [bytes(s.data[at] for s in samples if at < len(s.data)) for at in range(width)]
@@ -62,19 +62,19 @@ def find_patterns(samples: Sequence[Sample], first_order: Order = "big") -> list
         for order in orders[:size]
         if start + size <= usual and _needs_its_width(varies[start : start + size], order)
     ]
-    taken: list[Finding | None] = [None] * width
+    taken: list[Pattern | None] = [None] * width
 
-    def take(finding: Finding) -> None:
-        if not any(taken[finding.start : finding.stop]):
-            taken[finding.start : finding.stop] = [finding] * (finding.stop - finding.start)
+    def take(pattern: Pattern) -> None:
+        if not any(taken[pattern.start : pattern.stop]):
+            taken[pattern.start : pattern.stop] = [pattern] * (pattern.stop - pattern.start)
 
-    for finding in (*_lengths(numbers, samples), *_counters(numbers, samples)):
-        take(finding)
-    for finding in _texts(columns, [bool(each) for each in taken], samples):
-        take(finding)
-    for finding in _leftovers(columns, [bool(each) for each in taken], usual):
-        take(finding)
-    return [finding for finding in dict.fromkeys(taken) if finding]
+    for pattern in (*_lengths(numbers, samples), *_counters(numbers, samples)):
+        take(pattern)
+    for pattern in _texts(columns, [bool(each) for each in taken], samples):
+        take(pattern)
+    for pattern in _leftovers(columns, [bool(each) for each in taken], usual):
+        take(pattern)
+    return [pattern for pattern in dict.fromkeys(taken) if pattern]
 
 
 def _needs_its_width(varies: list[bool], order: Order) -> bool:
@@ -82,7 +82,7 @@ def _needs_its_width(varies: list[bool], order: Order) -> bool:
     return low_first[0] and any(low_first[len(varies) // 2 :])
 
 
-def _lengths(numbers: list[_Number], samples: Sequence[Sample]) -> list[Finding]:
+def _lengths(numbers: list[_Number], samples: Sequence[Observation]) -> list[Pattern]:
     found = []
     for number in numbers:
         points = [(number.read(s.data), s.size) for s in samples if number.fits(s.data)]
@@ -93,8 +93,8 @@ def _lengths(numbers: list[_Number], samples: Sequence[Sample]) -> list[Finding]
         rule = "length = value" + f" × {unit}" * (unit > 1) + f" + {extra}" * (extra > 0)
         rule += ": it counts the bytes after it" * (line == (1, number.start + number.width))
         rule += f" (in {count} of {len(samples)})" * (count < len(samples))
-        found.append((-count, number.finding("follows the length", rule)))
-    return [finding for _, finding in sorted(found, key=lambda each: each[0])]
+        found.append((-count, number.pattern("follows the length", rule)))
+    return [pattern for _, pattern in sorted(found, key=lambda each: each[0])]
 
 
 def _line_through_all(points: list[tuple[int, int]]) -> tuple[int, int] | None:
@@ -118,7 +118,7 @@ def _line_through_most(points: list[tuple[int, int]]) -> tuple[int, int] | None:
     return (1, extra) if extra >= 0 and len(lengths) > 2 and 3 * count >= 2 * len(points) else None
 
 
-def _counters(numbers: list[_Number], samples: Sequence[Sample]) -> list[Finding]:
+def _counters(numbers: list[_Number], samples: Sequence[Observation]) -> list[Pattern]:
     pairs = [(sample.before, sample.data) for sample in samples if sample.before is not None]
     found = []
     for number in numbers:
@@ -138,8 +138,8 @@ def _counters(numbers: list[_Number], samples: Sequence[Sample]) -> list[Finding
                 # of a clock, but no more than the bytes that count plainly.
                 is_plain = least == most or (least == 1 and 4 * steps.count(1) > len(steps))
                 rank = (0, most) if is_plain else (1, 0)
-                found.append(((*rank, -number.width), number.finding("counts up", by)))
-    return [finding for _, finding in sorted(found, key=lambda each: each[0])]
+                found.append(((*rank, -number.width), number.pattern("counts up", by)))
+    return [pattern for _, pattern in sorted(found, key=lambda each: each[0])]
 
 
 def _runs(marks: Sequence[object]) -> Iterator[range]:
@@ -170,7 +170,7 @@ def _ends_padding(data: bytes, at: int) -> bool:
     return data[at - 2 : at] == b"\0\0" and data[at : at + 1] > b"\0"
 
 
-def _texts(columns: list[bytes], taken: list[bool], samples: Sequence[Sample]) -> Iterator[Finding]:
+def _texts(columns: list[bytes], taken: list[bool], samples: Sequence[Observation]) -> Iterator[Pattern]:
     marks: list[int | None] = []
     slot = 0
     for at, column in enumerate(columns):
@@ -187,10 +187,10 @@ def _texts(columns: list[bytes], taken: list[bool], samples: Sequence[Sample]) -
         texts = [s.data[start:stop].decode(encoding, "replace").rstrip("\0") for s in samples]
         shown = [text for text in dict.fromkeys(texts) if text]
         examples = ", ".join(quoted(text[:24] + "…" * (len(text) > 24)) for text in shown[:3])
-        yield Finding(start, stop, "text", "UTF-16: " * is_wide + examples + ", …" * (len(shown) > 3))
+        yield Pattern(start, stop, "text", "UTF-16: " * is_wide + examples + ", …" * (len(shown) > 3))
 
 
-def _leftovers(columns: list[bytes], taken: list[bool], usual: int) -> Iterator[Finding]:
+def _leftovers(columns: list[bytes], taken: list[bool], usual: int) -> Iterator[Pattern]:
     def mark(at: int) -> object:
         values = len(set(columns[at]))
         if len(columns[at]) == 1:
@@ -210,4 +210,4 @@ def _leftovers(columns: list[bytes], taken: list[bool], usual: int) -> Iterator[
             detail += ", …" * (len(within) > 8)
         else:
             detail = bytes(column[0] for column in within[:16]).hex(" ") + " …" * (len(within) > 16)
-        yield Finding(run.start, run.stop, str(kind), detail)
+        yield Pattern(run.start, run.stop, str(kind), detail)

@@ -6,8 +6,8 @@ from tests.snippets import members, struct
 from tests.support import document_2004, protocol
 from wirebook.compiler.compiled import compile_bytes, compile_spec
 from wirebook.compiler.specs import bundled_names
-from wirebook.tools.strategies.choices import SeededChoices
-from wirebook.tools.strategies.sampler import NoSample, Sampler
+from wirebook.tools.sampler.choices import SeededChoices
+from wirebook.tools.sampler.sampler import NoSample, Sampler
 
 HEADER = members(length='u8 size-of="body"', id='u8 selects="message"', version="u32")
 FRAME = f"<frame>{HEADER}<body/></frame>"

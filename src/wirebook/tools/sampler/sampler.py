@@ -12,9 +12,9 @@ from wirebook.runtime.errors import EncodeError, WirebookError, counted
 from wirebook.runtime.message import ORIGINS, Message, Origin
 from wirebook.runtime.shapes import Nested, Walk
 from wirebook.runtime.typed_text import did_you_mean
-from wirebook.tools.strategies.choices import Choices, SeededChoices
-from wirebook.tools.strategies.maker import Maker
-from wirebook.tools.strategies.room import Sizes, Stuck
+from wirebook.tools.sampler.builder import Builder
+from wirebook.tools.sampler.choices import Choices, SeededChoices
+from wirebook.tools.sampler.size_ranges import FieldSizes, Stuck
 
 SEEDED_TRIES = 1000
 
@@ -38,7 +38,7 @@ class Sampler:
         if phase is not None and phase not in layout.phases:
             raise ValueError(f"there is no phase {phase!r}; {did_you_mean(phase, layout.phases)}")
         self._layout, self._codec, self._phase, self._max_size = layout, codec, phase, max_size
-        self._sizes = functools.cache(lambda struct: Sizes(struct.fields))
+        self._sizes = functools.cache(lambda struct: FieldSizes(struct.fields))
         self._classes: dict[protocol.Message, type[Message]] = {}
         for origin in ORIGINS:
             messages, kinds = layout.sent_by(origin), codec.side(origin).kinds
@@ -78,9 +78,9 @@ class Sampler:
         codec, limit = self._codec, self._limit(message)
         reason = "its sizes, counts and guards never agreed"
         for attempt in range(tries):
-            maker = Maker(choices, self._sizes, guesses=attempt % 2 == 1)
+            builder = Builder(choices, self._sizes, guesses=attempt % 2 == 1)
             try:
-                fields = maker.message(message, list(self._rivals(message)), limit)
+                fields = builder.message(message, list(self._rivals(message)), limit)
                 value = Nested(self._classes[message]).from_json(fields, Walk(codec.records))
                 frame = codec.encode(value, self._phase)
             except Stuck:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from wirebook.description.model import Node
 from wirebook.layout.protocol import Message
 from wirebook.layout.types import Names, Struct, Union
-from wirebook.tools.diff.changes import Finding, Kind, Subject, became
+from wirebook.tools.diff.changes import Finding, Impact, Subject, became
 from wirebook.tools.diff.choices import compare_names, compare_unions
 from wirebook.tools.diff.ends import AtEnd
-from wirebook.tools.diff.members import Members, compare_members
-from wirebook.tools.diff.scopes import Scope
-from wirebook.tools.diff.types import Nested
+from wirebook.tools.diff.members import MemberComparison, compare_members
+from wirebook.tools.diff.scopes import PairedScope
+from wirebook.tools.diff.types import TypePair
 
 
 @dataclass(eq=False)
@@ -32,7 +32,7 @@ class Visit:
         return {visit.message for visit in seen if visit.message}
 
 
-class Walk:
+class Traversal:
     def __init__(self, declared: dict[Node, Node]) -> None:
         self.visits: list[Visit] = []
         self.partners = dict(declared)
@@ -40,13 +40,15 @@ class Walk:
         self.met: set[Node] = set()
         """The declarations of NEW that have been compared with their partners."""
         self._known: dict[object, Visit] = {}
-        self._waiting: list[tuple[Visit, Nested, Scope | None]] = []
+        self._waiting: list[tuple[Visit, TypePair, PairedScope | None]] = []
 
     def start(self, subject: Subject, message: Message | None = None) -> Visit:
         self.visits.append(visit := Visit(subject, message=message))
         return visit
 
-    def members(self, visit: Visit, old: Struct, new: Struct, at_end: AtEnd, frame: Scope | None) -> Members:
+    def members(
+        self, visit: Visit, old: Struct, new: Struct, at_end: AtEnd, frame: PairedScope | None
+    ) -> MemberComparison:
         """What the members hold is left to `follow`."""
         members = compare_members(old, new, at_end, frame)
         visit.findings += members.findings
@@ -54,7 +56,7 @@ class Walk:
             self.partners.setdefault(after.source, before.source)
         return members
 
-    def follow(self, user: Visit, nested: list[Nested], frame: Scope | None) -> None:
+    def follow(self, user: Visit, nested: list[TypePair], frame: PairedScope | None) -> None:
         for each in nested:
             self._meet(user, each, frame)
         while self._waiting:
@@ -62,7 +64,7 @@ class Walk:
             for each in self._compare(visit, pair, frame):
                 self._meet(visit, each, frame)
 
-    def _meet(self, user: Visit, pair: Nested, frame: Scope | None) -> None:
+    def _meet(self, user: Visit, pair: TypePair, frame: PairedScope | None) -> None:
         old, new = pair.old.source, pair.new.source
         is_same_type = new.tag != "case" and self.partners.get(new) is old
         if is_same_type:
@@ -71,7 +73,7 @@ class Walk:
         else:
             subject, path = user.subject, ".".join(filter(None, [user.path, pair.member]))
             if new.tag != "case":
-                user.findings.append(Finding(Kind.API, became("type", old.name, new.name), pair.member))
+                user.findings.append(Finding(Impact.API, became("type", old.name, new.name), pair.member))
         sees_frame = any(not isinstance(each, Names) and each.facts.headers for each in (pair.old, pair.new))
         key = pair.old, pair.new, pair.at_end, subject, frame if sees_frame else None
         if key not in self._known:
@@ -80,7 +82,7 @@ class Walk:
             self._waiting.append((visit, pair, frame))
         self._known[key].users[user] = None
 
-    def _compare(self, visit: Visit, pair: Nested, frame: Scope | None) -> Iterator[Nested]:
+    def _compare(self, visit: Visit, pair: TypePair, frame: PairedScope | None) -> Iterator[TypePair]:
         match pair.old, pair.new:
             case Struct() as old, Struct() as new:
                 yield from self.members(visit, old, new, pair.at_end, frame).nested
@@ -96,5 +98,5 @@ class Walk:
                     if finding.old and finding.new and not visit.path:
                         self.partners[finding.new] = finding.old
                     # Of two different enums, only a name with two meanings is news.
-                    if finding.kind == Kind.WIRE or not visit.path:
+                    if finding.kind == Impact.WIRE or not visit.path:
                         visit.findings.append(finding)

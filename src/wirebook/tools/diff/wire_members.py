@@ -29,12 +29,12 @@ from wirebook.layout.types import (
     unwrapped,
 )
 
-MOST_SLOTS = 4000
+MOST_MEMBERS = 4000
 """Structs are no longer opened up once there are this many."""
 
 
 @dataclass(frozen=True, eq=False)
-class Slot:
+class WireMember:
     field: Field
     """Without Leaving. A count or an id has no role here: other things say the same."""
     is_value: bool
@@ -92,7 +92,7 @@ class Slot:
         is_nameless = self.is_prefix or self.is_zeros or is_unknown or self.field.role == Padding()
         return None if is_nameless else self.path[-1]
 
-    def covers(self, other: "Slot") -> bool:
+    def covers(self, other: "WireMember") -> bool:
         """Whether the other is in the range of this size or checksum."""
         role, depth = self.field.role, len(self.indexes) - 1
         return (
@@ -102,9 +102,9 @@ class Slot:
         )
 
 
-def slots_of(struct: Struct, holder: Slot | None = None) -> list[Slot]:
+def wire_members(struct: Struct, holder: WireMember | None = None) -> list[WireMember]:
     path, indexes = (holder.path, holder.indexes) if holder else ((), ())
-    slots = []
+    members = []
     for index, field in enumerate(with_fixed_alignment(struct.fields)):
         type = field.type.inner if isinstance(field.type, Leaving) else field.type
         reserved = field.type.reserved if isinstance(field.type, Leaving) else 0
@@ -116,8 +116,10 @@ def slots_of(struct: Struct, holder: Slot | None = None) -> list[Slot]:
             field, type=type, role=role, secret=field.secret or bool(holder and holder.field.secret)
         )
         if not isinstance(type, Nothing) and not (role == Padding() and facts_of(type).most == 0):
-            slots.append(Slot(plain, field.role is None, (*path, field.name), (*indexes, index), reserved))
-    return slots
+            members.append(
+                WireMember(plain, field.role is None, (*path, field.name), (*indexes, index), reserved)
+            )
+    return members
 
 
 def with_one_item(struct: Struct, old: Struct) -> Struct:
@@ -135,39 +137,39 @@ def _is_whole_bytes(type: Type) -> bool:
     return not (isinstance(type, Int) and type.is_bit_field)
 
 
-def spelled_out(old: Struct, new: Struct) -> tuple[list[Slot], list[Slot]]:
+def spelled_out(old: Struct, new: Struct) -> tuple[list[WireMember], list[WireMember]]:
     """With sizes and counts as members of their own, and the structs that only one side has opened up."""
-    sides = slots_of(old), slots_of(new)
-    own = [_struct_names(slots) for slots in sides]
-    opened = [_struct_names(_spelled(sides[at], own[1 - at], [MOST_SLOTS])) for at in (0, 1)]
+    sides = wire_members(old), wire_members(new)
+    own = [_struct_names(members) for members in sides]
+    opened = [_struct_names(_spelled(sides[at], own[1 - at], [MOST_MEMBERS])) for at in (0, 1)]
     kept = (own[0] | opened[0]) & (own[1] | opened[1])
-    return list(_spelled(sides[0], kept, [MOST_SLOTS])), list(_spelled(sides[1], kept, [MOST_SLOTS]))
+    return list(_spelled(sides[0], kept, [MOST_MEMBERS])), list(_spelled(sides[1], kept, [MOST_MEMBERS]))
 
 
-def _struct_names(slots: Iterable[Slot]) -> set[str]:
-    return {slot.field.name for slot in slots if isinstance(unwrapped(slot.field.type), Struct)}
+def _struct_names(members: Iterable[WireMember]) -> set[str]:
+    return {member.field.name for member in members if isinstance(unwrapped(member.field.type), Struct)}
 
 
-def _spelled(slots: list[Slot], kept: Collection[str], room: list[int]) -> Iterator[Slot]:
-    for slot in _with_plain_sizes(slots):
-        field, type = slot.field, slot.field.type
+def _spelled(members: list[WireMember], kept: Collection[str], room: list[int]) -> Iterator[WireMember]:
+    for member in _with_plain_sizes(members):
+        field, type = member.field, member.field.type
         if (
             isinstance(type, Struct)
             and field.name not in kept
-            and not (field.guard or field.role or slot.reserved)
-            and len(slot.indexes) <= MAX_STRUCT_DEPTH
+            and not (field.guard or field.role or member.reserved)
+            and len(member.indexes) <= MAX_STRUCT_DEPTH
             and not any(isinstance(inner.type, Align) for inner in type.fields)
             and room[0] > 0
         ):
             room[0] -= len(type.fields)
-            yield from _spelled(slots_of(type, slot), kept, room)
+            yield from _spelled(wire_members(type, member), kept, room)
         else:
-            yield from _with_own_prefix(slot)
+            yield from _with_own_prefix(member)
 
 
-def _with_plain_sizes(slots: list[Slot]) -> list[Slot]:
+def _with_plain_sizes(members: list[WireMember]) -> list[WireMember]:
     """A `size-of` one later member becomes a plain integer, which that member's `size` names."""
-    by_index = {slot.indexes[-1]: slot for slot in slots}
+    by_index = {member.indexes[-1]: member for member in members}
     for index in list(by_index):
         size, role = by_index[index], by_index[index].field.role
         if not (isinstance(role, SizeOf) and index < role.first == role.last):
@@ -180,16 +182,16 @@ def _with_plain_sizes(slots: list[Slot]) -> list[Slot]:
     return list(by_index.values())
 
 
-def _with_own_prefix(slot: Slot) -> list[Slot]:
-    number = Member((slot.field.name, "(prefix)"))
+def _with_own_prefix(member: WireMember) -> list[WireMember]:
+    number = Member((member.field.name, "(prefix)"))
     rest: Type
-    match slot.field.type:
+    match member.field.type:
         case Sized(inner, Prefix(counter, None)):
             rest = Sized(inner, number)
         case Array(count=Prefix(counter, None)) as array:
             rest = replace(array, count=number)
         case _:
-            return [slot]
-    field = Field(slot.field.name, counter, slot.source, slot.field.guard)
-    prefix = Slot(field, False, (*slot.path, "(prefix)"), slot.indexes, is_prefix=True)
-    return [prefix, replace(slot, field=replace(slot.field, type=rest))]
+            return [member]
+    field = Field(member.field.name, counter, member.source, member.field.guard)
+    prefix = WireMember(field, False, (*member.path, "(prefix)"), member.indexes, is_prefix=True)
+    return [prefix, replace(member, field=replace(member.field, type=rest))]

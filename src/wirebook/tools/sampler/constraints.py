@@ -11,7 +11,7 @@ Lookup: TypeAlias = Callable[[Expression], int]
 """The value of a member, a header or `remaining`. Raises LookupError while it is still open."""
 
 Verdict: TypeAlias = tuple[float, Hashable]
-"""A cost, where 0 is fine and infinity impossible, and the way that the layout takes."""
+"""A cost, where 0 is fine and infinity impossible, and the branch taken: a guard's truth, or a case."""
 
 _UNDO_LEFT: dict[str, Callable[[int, int], Sequence[int]]] = {
     "+": lambda result, other: [result - other],
@@ -32,7 +32,9 @@ _MOST_TARGETS = 300
 
 
 @dataclass(frozen=True)
-class Demand:
+class Constraint:
+    """For `size="n * 2"` around a `u32`: the expression, the target 4, and a judge that refuses all else."""
+
     expression: Expression
     targets: Sequence[int]
     """Results worth aiming at."""
@@ -62,7 +64,7 @@ def _if_known(expression: Expression, lookup: Lookup) -> int | None:
         return None
 
 
-def leads(
+def solutions(
     expression: Expression, targets: Sequence[int], wanted: Expression, lookup: Lookup
 ) -> Iterator[int]:
     """Values of the input `wanted` that may bring the expression to a target, found by undoing its steps."""
@@ -81,4 +83,4 @@ def leads(
             aims = [aim for target in targets for aim in undo(target, others[0])]
         else:
             aims = [*targets, 0, 1]
-        yield from leads(operand, list(dict.fromkeys(aims))[:_MOST_TARGETS], wanted, lookup)
+        yield from solutions(operand, list(dict.fromkeys(aims))[:_MOST_TARGETS], wanted, lookup)

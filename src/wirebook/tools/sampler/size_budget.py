@@ -19,17 +19,21 @@ from wirebook.layout.types import (
     Union,
     Until,
 )
-from wirebook.tools.strategies.choices import Choices
-from wirebook.tools.strategies.demands import Demand, Verdict
+from wirebook.tools.sampler.choices import Choices
+from wirebook.tools.sampler.constraints import Constraint, Verdict
 
 LONG = 300
 """The most bytes or plain items beyond the fewest allowed: past what one byte or varint group can count."""
 FEW = 4
+"""The most structs in a list beyond the fewest allowed."""
 VALUES = 200
 DEPTH = 5
+"""The budget is exhausted past so many values, or this deep in structs that hold themselves."""
 
 
-class Appetite:
+class SizeBudget:
+    """Counts the values made for one message, and turns to the smallest choices once there are enough."""
+
     def __init__(self, choices: Choices) -> None:
         self._choices = choices
         self.values = 0
@@ -37,18 +41,19 @@ class Appetite:
         """Of structs that hold themselves."""
 
     @property
-    def is_sated(self) -> bool:
+    def exhausted(self) -> bool:
         """From here on, whatever is smallest is chosen."""
         return self.values > VALUES or self.depth > DEPTH
 
     def stretch(self) -> int:
         """Mostly 0; now and then a length that tries a limit."""
-        if self.is_sated or self._choices.index(16) < 15:
+        if self.exhausted or self._choices.index(16) < 15:
             return 0
         return (127, 128, 255, 256, LONG)[self._choices.index(5)]
 
     def amount(self, least: int, most: int, *, plain: bool) -> int:
-        if self.is_sated or most <= least:
+        """A count or size. `plain` things, such as bytes and integers, are cheap enough to be many."""
+        if self.exhausted or most <= least:
             return least
         if plain and (long := self.stretch()):
             return max(least, min(most, long))
@@ -57,14 +62,19 @@ class Appetite:
     def cases(self, union: Union, most: int) -> list[Case]:
         """Those that fit in so many bytes, the simplest first."""
         cases = sorted(union.cases, key=lambda case: (case.struct.recursive, case.struct.facts.least))
-        return cases[:1] if self.is_sated else [c for c in cases if c.struct.facts.least <= most] or cases[:1]
+        return (
+            cases[:1] if self.exhausted else [c for c in cases if c.struct.facts.least <= most] or cases[:1]
+        )
 
-    def demands(self, field: Field, spare: int) -> Iterator[Demand]:
-        """`spare` is how many bytes the field's struct has beyond its least size."""
+    def constraints(self, field: Field, spare: int) -> Iterator[Constraint]:
+        """What its guard, size, count and switch ask of earlier members.
+
+        `spare` is how many bytes the field's struct has beyond its least size.
+        """
         types = list(nested_types(field.type))
         if field.guard:
-            unwelcome = (self.is_sated and _is_recursive(types[-1])) or facts_of(field.type).least > spare
-            yield Demand(field.guard, (0, 1), lambda result: (result != 0 and unwelcome, result != 0))
+            unwelcome = (self.exhausted and _is_recursive(types[-1])) or facts_of(field.type).least > spare
+            yield Constraint(field.guard, (0, 1), lambda result: (result != 0 and unwelcome, result != 0))
         for type in types:
             match type:
                 case Sized(size=size) if not isinstance(size, Prefix | Number):
@@ -76,7 +86,7 @@ class Appetite:
                 case Choice(switch=switch) if switch and not isinstance(switch, Number):
                     yield self._switch(switch, type.union, spare, field.guard)
 
-    def _size(self, size: Expression, inner: Type, spare: int, guard: Expression | None) -> Demand:
+    def _size(self, size: Expression, inner: Type, spare: int, guard: Expression | None) -> Constraint:
         facts, step = facts_of(inner), 1
         if isinstance(inner, String):
             step = inner.unit
@@ -87,17 +97,17 @@ class Appetite:
 
     def _amount(
         self, measure: Expression, least: int, most: int, step: int, plain: bool, guard: Expression | None
-    ) -> Demand:
+    ) -> Constraint:
         goal = least + step * self.amount(0, (most - least) // step, plain=plain)
 
         def judge(result: int) -> Verdict:
             if not least <= result <= most:
                 return math.inf, None
-            return max(0, result - goal - FEW * step * (not self.is_sated)) + (result - least) % step, None
+            return max(0, result - goal - FEW * step * (not self.exhausted)) + (result - least) % step, None
 
-        return Demand(measure, (goal, goal + step, least), judge, guard)
+        return Constraint(measure, (goal, goal + step, least), judge, guard)
 
-    def _switch(self, switch: Expression, union: Union, spare: int, guard: Expression | None) -> Demand:
+    def _switch(self, switch: Expression, union: Union, spare: int, guard: Expression | None) -> Constraint:
         welcome = self.cases(union, union.facts.least + spare)
         tags = [tag for case in union.cases for tag in case.tags]
 
@@ -105,7 +115,7 @@ class Appetite:
             case = case_for(union, result)
             return math.inf if case is None else case not in welcome, case
 
-        return Demand(switch, [*tags, *(tag + 1 for tag in tags), 0], judge, guard)
+        return Constraint(switch, [*tags, *(tag + 1 for tag in tags), 0], judge, guard)
 
 
 def case_for(union: Union, tag: int) -> Case | None:

@@ -4,8 +4,8 @@ import itertools
 
 from wirebook.layout.types import Int, String
 from wirebook.runtime.writing import SAFELY_SCALED
-from wirebook.tools.strategies.choices import Choices
-from wirebook.tools.strategies.room import Room, Stuck
+from wirebook.tools.sampler.choices import Choices
+from wirebook.tools.sampler.size_ranges import SizeRange, Stuck
 
 _HIGHEST = {"ascii": 0x7F, "latin-1": 0xFF}
 
@@ -30,7 +30,7 @@ def any_integer(choices: Choices, type: Int) -> int:
     return choices.integer(least, most)
 
 
-def shown(type: Int, number: int) -> bool | int | float:
+def json_value(type: Int, number: int) -> bool | int | float:
     return bool(number) if type.boolean else number if type.multiplier == 1 else number / type.multiplier
 
 
@@ -43,6 +43,7 @@ def integer_size(type: Int, number: int) -> int:
 
 
 def starts_like(type: Int, number: int, mark: bytes) -> bool:
+    """Whether a reader could take this item for the mark that ends its list, as 0 for `until="00"`."""
     if not mark or type.is_bit_field:
         return False
     if type.packing != "fixed":
@@ -51,11 +52,11 @@ def starts_like(type: Int, number: int, mark: bytes) -> bool:
     return spelled[: len(mark)] == mark[: len(spelled)]
 
 
-def string(choices: Choices, type: String, room: Room, *, stretch: int) -> tuple[str, int]:
+def string(choices: Choices, type: String, room: SizeRange, *, stretch: int) -> tuple[str, int]:
     """The value and its size on the wire. It is made `stretch` bytes long if there is room."""
     ending = type.terminator or b""
     if type.pad:
-        content = Room(0, room.most - len(ending) * (type.at_end == "required"))
+        content = SizeRange(0, room.most - len(ending) * (type.at_end == "required"))
     else:
         ending = b"" if room.is_last and type.at_end == "omitted" else ending
         content = room.after(len(ending))
@@ -73,7 +74,7 @@ def string(choices: Choices, type: String, room: Room, *, stretch: int) -> tuple
 
 
 def _fitted(
-    text: str, encoding: str, banned: list[bytes], pad: bytes | None, room: Room, stretch: int
+    text: str, encoding: str, banned: list[bytes], pad: bytes | None, room: SizeRange, stretch: int
 ) -> str:
     """Cut or repeat a drawn text to a size that the room holds."""
 

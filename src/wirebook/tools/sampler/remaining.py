@@ -2,11 +2,11 @@
 
 import contextlib
 
-from wirebook.tools.strategies.appetite import LONG
-from wirebook.tools.strategies.choices import Choices
-from wirebook.tools.strategies.demands import Demand
-from wirebook.tools.strategies.integers import Integers, Place, remaining_at
-from wirebook.tools.strategies.room import Budget, Room, Stuck
+from wirebook.tools.sampler.choices import Choices
+from wirebook.tools.sampler.constraints import Constraint
+from wirebook.tools.sampler.integers import Integers, Place, remaining_at
+from wirebook.tools.sampler.size_budget import LONG
+from wirebook.tools.sampler.size_ranges import Allocator, SizeRange, Stuck
 
 _LOOK_AHEAD = 16
 
@@ -14,8 +14,8 @@ _LOOK_AHEAD = 16
 def choose_remaining(
     choices: Choices,
     integers: Integers,
-    demands: list[Demand],
-    budget: Budget,
+    constraints: list[Constraint],
+    allocator: Allocator,
     struct: Place,
     *,
     is_guess: bool,
@@ -25,19 +25,19 @@ def choose_remaining(
     That fails if members outside the struct count too, or for `remaining % 4`. A guess holds them to
     nothing, and the encoder sees whether it came true.
     """
-    place, room = remaining_at(struct), budget.to_the_end()
+    place, room = remaining_at(struct), allocator.to_the_end()
 
     def effect(size: int) -> list[int]:
         integers.settle(place, size)
         results = []
         with contextlib.suppress(Stuck):
-            for demand in demands:
-                results.append(integers.evaluate(demand.expression, struct))
+            for constraint in constraints:
+                results.append(integers.evaluate(constraint.expression, struct))
         integers.forget(place)
         return results
 
-    for demand in demands:
-        integers.expect(demand, struct)
+    for constraint in constraints:
+        integers.expect(constraint, struct)
     offered = [room.least, room.least + choices.index(_LOOK_AHEAD)]
     size = integers.choose(place, offered, lambda size: size >= 0 if is_guess else room.holds(size))
     integers.withdraw(place)
@@ -47,5 +47,5 @@ def choose_remaining(
         least = next((each + 1 for each in lower if effect(each) != wanted), lower.stop + 1)
         higher = range(size + 1, size + _LOOK_AHEAD)
         most = next((each - 1 for each in higher if effect(each) != wanted), room.most)
-        budget.narrow_to_the_end(Room(least, most))
+        allocator.narrow_to_the_end(SizeRange(least, most))
     integers.settle(place, size)

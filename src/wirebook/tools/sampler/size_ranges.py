@@ -13,7 +13,7 @@ class Stuck(Exception):
 
 
 @dataclass(frozen=True)
-class Room:
+class SizeRange:
     """The sizes `least`, `least + step`, and so on up to `most`."""
 
     least: int
@@ -22,14 +22,14 @@ class Room:
     is_last: bool = False
     """Nothing follows before the end."""
     mark: bytes = b""
-    """It must not start like this, the end of the list that holds it."""
+    """The `until` bytes of the list that holds the value, which must not start like them."""
 
-    def within(self, least: int, most: int | None = None) -> "Room":
+    def within(self, least: int, most: int | None = None) -> "SizeRange":
         steps = max(0, -((self.least - least) // self.step))
         most = self.most if most is None else min(self.most, most)
         return replace(self, least=self.least + steps * self.step, most=most)
 
-    def after(self, size: int) -> "Room":
+    def after(self, size: int) -> "SizeRange":
         """What is left once this many bytes are taken."""
         mark = b"" if size else self.mark
         return replace(self, least=self.least - size, most=self.most - size, mark=mark).within(0)
@@ -38,8 +38,8 @@ class Room:
         return self.least <= size <= self.most and (size - self.least) % self.step == 0
 
 
-class Sizes:
-    """What is known of a struct's fields before any value is."""
+class FieldSizes:
+    """Bounds on the sizes of a struct's fields, and on the ranges that its `size-of` members can measure."""
 
     def __init__(self, fields: Sequence[Field]) -> None:
         each = [field_facts(field) for field in fields]
@@ -60,15 +60,15 @@ class Sizes:
         return self._least[stop] - self._least[start], self._most[stop] - self._most[start]
 
 
-def _measurable(type: Int, role: SizeOf) -> Room:
+def _measurable(type: Int, role: SizeOf) -> SizeRange:
     least, most = ((bound - role.plus) * role.unit for bound in type.allowed)
-    return Room(least, most, role.unit).within(0)
+    return SizeRange(least, most, role.unit).within(0)
 
 
-class Budget:
+class Allocator:
     """Shares a struct's room among its fields as they are made, in order."""
 
-    def __init__(self, sizes: Sizes, count: int, room: Room) -> None:
+    def __init__(self, sizes: FieldSizes, count: int, room: SizeRange) -> None:
         self._sizes, self._room = sizes, room
         self._limits = [(range(count), room), *sizes.ranges]
         self._starts = [0]
@@ -80,10 +80,10 @@ class Budget:
     def spend(self, size: int) -> None:
         self._starts.append(self.used + size)
 
-    def next_room(self) -> Room:
+    def next_room(self) -> SizeRange:
         """What the next field may take, so that those after it can still meet every limit."""
         index = len(self._starts) - 1
-        room = Room(0, ENDLESS)
+        room = SizeRange(0, ENDLESS)
         for span, left in self._left():
             least, most = self._sizes.between(index + 1, span.stop)
             if least == most and left.step > 1:
@@ -94,7 +94,7 @@ class Budget:
         is_last = not after and (bounded or self._room.is_last)
         return replace(room, is_last=is_last, mark=b"" if self.used else self._room.mark)
 
-    def to_the_end(self) -> Room:
+    def to_the_end(self) -> SizeRange:
         """What the fields from the next one to the nearest end may take."""
         stop = min(span.stop for span, _ in self._left())
         room, *others = [left for span, left in self._left() if span.stop == stop]
@@ -102,11 +102,11 @@ class Budget:
             room = room.within(other.least, other.most)
         return room.within(*self._sizes.between(len(self._starts) - 1, stop))
 
-    def narrow_to_the_end(self, room: Room) -> None:
+    def narrow_to_the_end(self, room: SizeRange) -> None:
         stop = min(span.stop for span, _ in self._left())
         self._limits.append((range(len(self._starts) - 1, stop), room))
 
-    def _left(self) -> list[tuple[range, Room]]:
+    def _left(self) -> list[tuple[range, SizeRange]]:
         index = len(self._starts) - 1
         return [
             (span, room.after(self.used - self._starts[span.start]))

@@ -11,12 +11,12 @@ from wirebook.layout.types import Int, Struct
 from wirebook.tools.diff.constants import constant_bytes
 from wirebook.tools.diff.messages import Phases
 from wirebook.tools.diff.pairing import Pairs
-from wirebook.tools.diff.slots import Slot, slots_of
+from wirebook.tools.diff.wire_members import WireMember, wire_members
 
 MOST_COMPARED_BITS = 4096
 
 
-def thefts(
+def shadowed_messages(
     old: Layout, new: Layout, pairs: Pairs[Message], phases: Phases, widened: Collection[Message]
 ) -> Iterator[tuple[Message, Message]]:
     """A message of NEW, and an earlier one that may take frames that were its own in OLD."""
@@ -28,31 +28,31 @@ def thefts(
     earlier: dict[int | None, list[Message]] = defaultdict(list)
     for message in new.messages:
         exact = message.id if message.mask is None else None
-        victim = partners.get(message)
+        shadowed = partners.get(message)
         groups = list(earlier.values()) if exact is None else [earlier[exact], earlier[None]]
         by_prefix = is_stream and message.frame.delimited == "itself"
-        for rival in itertools.chain(*groups) if victim and message.has_rival else ():
-            assert victim
-            shared = {phase for phase in victim.phases if phases.get(phase) in rival.phases}
+        for rival in itertools.chain(*groups) if shadowed and message.has_rival else ():
+            assert shadowed
+            shared = {phase for phase in shadowed.phases if phases.get(phase) in rival.phases}
             before = partners.get(rival)
-            was_ahead = before and turns[before] < turns[victim] and shared <= set(before.phases)
+            was_ahead = before and turns[before] < turns[shadowed] and shared <= set(before.phases)
             if (
                 rival.origin == message.origin
-                and not victim.displaced_by
+                and not shadowed.displaced_by
                 and (rival in widened or not was_ahead)
                 and shared
-                and _may_overlap(rival, victim, by_prefix=by_prefix)
-                and not _differ(marks(rival), marks(victim))
+                and _may_overlap(rival, shadowed, by_prefix=by_prefix)
+                and not _differ(marks(rival), marks(shadowed))
             ):
                 yield message, rival
                 break
         earlier[exact].append(message)
 
 
-def _may_overlap(rival: Message, victim: Message, *, by_prefix: bool) -> bool:
-    a, b = rival.whole.facts, victim.whole.facts
+def _may_overlap(rival: Message, shadowed: Message, *, by_prefix: bool) -> bool:
+    a, b = rival.whole.facts, shadowed.whole.facts
     sizes_meet = (a.most is None or b.least <= a.most) and (b.most is None or a.least <= b.most)
-    ids_meet = not ((rival.id or 0) ^ (victim.id or 0)) & rival.id_mask & victim.id_mask
+    ids_meet = not ((rival.id or 0) ^ (shadowed.id or 0)) & rival.id_mask & shadowed.id_mask
     return ids_meet and (sizes_meet or by_prefix)
 
 
@@ -65,17 +65,17 @@ def _marks(message: Message) -> dict[Hashable, tuple[int, int]]:
     marks: dict[Hashable, tuple[int, int]] = {}
     passed: tuple[int, ...] = ()
     at = 0
-    for slot in _leading(message.whole):
-        type = possible(slot.field).type
-        if slot.field.guard or at > MOST_COMPARED_BITS:
+    for member in _leading(message.whole):
+        type = possible(member.field).type
+        if member.field.guard or at > MOST_COMPARED_BITS:
             break
-        for index, byte in enumerate((constant_bytes(slot) or b"")[: MOST_COMPARED_BITS // 8]):
+        for index, byte in enumerate((constant_bytes(member) or b"")[: MOST_COMPARED_BITS // 8]):
             marks[passed, at + 8 * index, 8, "fixed", False, False] = byte, byte
         if isinstance(type, Int) and type.multiplier == 1 and (type.bits == 1 or not type.boolean):
-            order = type.little and (type.bits != 8 or bool(slot.field.bits))
+            order = type.little and (type.bits != 8 or bool(member.field.bits))
             marks[passed, at, type.bits, type.packing, type.signed, order] = type.allowed
-        if slot.bits is not None:
-            at += slot.bits
+        if member.bits is not None:
+            at += member.bits
         elif isinstance(type, Int):  # a varint
             passed, at = (*passed, at), 0
         else:
@@ -83,10 +83,10 @@ def _marks(message: Message) -> dict[Hashable, tuple[int, int]]:
     return marks
 
 
-def _leading(struct: Struct) -> Iterator[Slot]:
-    for slot in slots_of(struct):
-        type = slot.field.type
-        if isinstance(type, Struct) and not slot.field.guard and type.facts.least and not type.recursive:
+def _leading(struct: Struct) -> Iterator[WireMember]:
+    for member in wire_members(struct):
+        type = member.field.type
+        if isinstance(type, Struct) and not member.field.guard and type.facts.least and not type.recursive:
             yield from _leading(type)
         else:
-            yield slot
+            yield member

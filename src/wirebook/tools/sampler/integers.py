@@ -7,26 +7,28 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import TypeAlias
 
 from wirebook.layout.expressions import Expression, Header, Member, evaluate
-from wirebook.tools.strategies.choices import Choices
-from wirebook.tools.strategies.demands import Demand, leads
-from wirebook.tools.strategies.room import Stuck
+from wirebook.tools.sampler.choices import Choices
+from wirebook.tools.sampler.constraints import Constraint, solutions
+from wirebook.tools.sampler.size_ranges import Stuck
 
 Place: TypeAlias = tuple[str | int, ...]
 """A member's path. The frame's start at the root; the body, an item or a case starts with a new number."""
 
 
 class Integers:
+    """The numbers settled so far in one message, and the constraints on those still open."""
+
     def __init__(self, choices: Choices) -> None:
         self._choices = choices
         self._settled: dict[Place, int] = {}
-        self._demands: dict[Place, list[tuple[Demand, Place, Expression]]] = defaultdict(list)
+        self._constraints: dict[Place, list[tuple[Constraint, Place, Expression]]] = defaultdict(list)
 
-    def expect(self, demand: Demand, struct: Place) -> None:
-        for each in demand.inputs():
-            self._demands[_place(struct, each)].append((demand, struct, each))
+    def expect(self, constraint: Constraint, struct: Place) -> None:
+        for each in constraint.inputs():
+            self._constraints[_place(struct, each)].append((constraint, struct, each))
 
     def is_expected(self, place: Place) -> bool:
-        return place in self._demands
+        return place in self._constraints
 
     def settle(self, place: Place, number: int = 0) -> None:
         """Whatever inside it has no number by now is absent, and so counts as 0."""
@@ -37,7 +39,7 @@ class Integers:
 
     def withdraw(self, place: Place) -> None:
         """Forget its number and what was asked of it."""
-        del self._settled[place], self._demands[place]
+        del self._settled[place], self._constraints[place]
 
     def evaluate(self, expression: Expression, struct: Place) -> int:
         try:
@@ -46,11 +48,14 @@ class Integers:
             raise Stuck from None
 
     def choose(self, place: Place, offered: Iterable[int], fits: Callable[[int], bool]) -> int:
-        """Of the offered and promising numbers that cost least: first a way, then one that takes it."""
+        """Pick among the offered numbers and the constraints' solutions, of those that cost least.
+
+        A branch is drawn first and then a number for it, so `guard="n == 7"` holds half of the time.
+        """
         numbers = list(offered)
-        for demand, struct, wanted in self._demands.get(place, ()):
-            numbers += leads(
-                demand.expression, demand.targets, wanted, functools.partial(self._lookup, struct)
+        for constraint, struct, wanted in self._constraints.get(place, ()):
+            numbers += solutions(
+                constraint.expression, constraint.targets, wanted, functools.partial(self._lookup, struct)
             )
         judged = {number: self.verdict(place, number) for number in dict.fromkeys(numbers) if fits(number)}
         lowest = min((cost for cost, _ in judged.values()), default=None)
@@ -65,13 +70,14 @@ class Integers:
         return number
 
     def verdict(self, place: Place, number: int) -> tuple[tuple[int, float], Hashable]:
+        """The cost of this number, as impossible constraints and the sum of the rest, and its branches."""
         self._settled[place] = number
         each = [
-            demand.verdict(functools.partial(self._lookup, struct))
-            for demand, struct, _ in self._demands.get(place, ())
+            constraint.verdict(functools.partial(self._lookup, struct))
+            for constraint, struct, _ in self._constraints.get(place, ())
         ]
         self.forget(place)
-        # A demand may lie in a case that is not taken, so even an impossible one only weighs.
+        # A constraint may lie in a case that is not taken, so even an impossible one only weighs.
         costs = [cost for cost, _ in each if cost < math.inf]
         return (len(each) - len(costs), sum(costs)), tuple(way for _, way in each)
 
@@ -83,6 +89,7 @@ class Integers:
 
 
 def remaining_at(struct: Place) -> Place:
+    """`remaining` is kept like one more member of the struct."""
     return (*struct, -1)
 
 

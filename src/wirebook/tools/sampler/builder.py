@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, assert_never
 
 from wirebook.layout.expressions import Expression, Header, Member, Remaining
 from wirebook.layout.facts import Compound, facts_of, held_by
@@ -12,6 +12,7 @@ from wirebook.layout.types import (
     Align,
     Array,
     Body,
+    ChecksumOf,
     Choice,
     Constant,
     CountOf,
@@ -23,21 +24,22 @@ from wirebook.layout.types import (
     Padding,
     Prefix,
     Sized,
+    SizeOf,
     String,
     Struct,
     Type,
     Until,
     unwrapped,
 )
-from wirebook.tools.strategies import leaves
-from wirebook.tools.strategies.appetite import Appetite, case_for, is_plain, item_bits
-from wirebook.tools.strategies.choices import Choices
-from wirebook.tools.strategies.demands import Demand
-from wirebook.tools.strategies.integers import Integers, Place, remaining_at
-from wirebook.tools.strategies.remaining import choose_remaining
-from wirebook.tools.strategies.room import Budget, Room, Sizes, Stuck
+from wirebook.tools.sampler import leaves
+from wirebook.tools.sampler.choices import Choices
+from wirebook.tools.sampler.constraints import Constraint
+from wirebook.tools.sampler.integers import Integers, Place, remaining_at
+from wirebook.tools.sampler.remaining import choose_remaining
+from wirebook.tools.sampler.size_budget import SizeBudget, case_for, is_plain, item_bits
+from wirebook.tools.sampler.size_ranges import Allocator, FieldSizes, SizeRange, Stuck
 
-Made: TypeAlias = tuple[Any, int]
+Built: TypeAlias = tuple[Any, int]
 """A value, and the bytes that it will take."""
 
 _DEEPEST = 40
@@ -45,23 +47,25 @@ _DISTINCT_ITEMS = 12
 _ITEM_TRIES = 4
 
 
-class Maker:
+class Builder:
     """Makes one message. Raises Stuck if its choices lead nowhere."""
 
-    def __init__(self, choices: Choices, sizes: Callable[[Struct], Sizes], *, guesses: bool) -> None:
+    def __init__(self, choices: Choices, sizes: Callable[[Struct], FieldSizes], *, guesses: bool) -> None:
         self._choices, self._sizes, self._guesses = choices, sizes, guesses
-        self._integers, self._appetite = Integers(choices), Appetite(choices)
+        self._integers, self._budget = Integers(choices), SizeBudget(choices)
         self._new_places: Iterator[Place] = ((number,) for number in itertools.count())
 
     def message(self, message: Message, rivals: Sequence[Message], max_size: int) -> dict[str, Any]:
         body = next(self._new_places)
         for guard, _ in message.next_phases:
             if guard:
-                self._integers.expect(Demand(guard, (0, 1), lambda result: (0, result != 0)), body)
+                self._integers.expect(Constraint(guard, (0, 1), lambda result: (0, result != 0)), body)
         self._expect_of_headers(message.body, max_size - message.whole.facts.least)
         if message.frame.selector is not None:
             self._choose_id(message, message.whole.fields[message.frame.selector], rivals)
-        fields: dict[str, Any] = self._struct(message.whole, Room(0, max_size, is_last=True), (), body)[0]
+        fields: dict[str, Any] = self._struct(message.whole, SizeRange(0, max_size, is_last=True), (), body)[
+            0
+        ]
         return fields
 
     def _expect_of_headers(self, body: Struct, spare: int) -> None:
@@ -70,9 +74,9 @@ class Maker:
         for compound in reached:
             reached += [inner for inner in held_by(compound) if inner.facts.headers and inner not in reached]
             for field in compound.fields if isinstance(compound, Struct) and compound.facts.headers else ():
-                for demand in self._appetite.demands(field, spare):
-                    if any(isinstance(each, Header) for each in demand.inputs()):
-                        self._integers.expect(demand, next(self._new_places))
+                for constraint in self._budget.constraints(field, spare):
+                    if any(isinstance(each, Header) for each in constraint.inputs()):
+                        self._integers.expect(constraint, next(self._new_places))
 
     def _choose_id(self, message: Message, selector: Field, rivals: Sequence[Message]) -> None:
         """For a message that takes several ids: one that it claims and, if possible, no rival does."""
@@ -89,74 +93,78 @@ class Maker:
         targets = [id | drawn & free]
         if judge(targets[0])[0]:
             targets += [id | number & free for number in (0, *others)]
-        self._integers.expect(Demand(Header((selector.name,)), targets, judge), ())
+        self._integers.expect(Constraint(Header((selector.name,)), targets, judge), ())
 
-    def _struct(self, struct: Struct, room: Room, place: Place, body: Place = ()) -> Made:
-        integers, appetite = self._integers, self._appetite
-        appetite.depth += struct.recursive
+    def _struct(self, struct: Struct, room: SizeRange, place: Place, body: Place = ()) -> Built:
+        """`body` is the place of the message's own members, if this is its frame."""
+        integers, budget = self._integers, self._budget
+        budget.depth += struct.recursive
         try:
-            if appetite.depth > _DEEPEST:
+            if budget.depth > _DEEPEST:
                 raise Stuck
-            demands = [
-                list(appetite.demands(field, room.most - struct.facts.least)) for field in struct.fields
+            constraints = [
+                list(budget.constraints(field, room.most - struct.facts.least)) for field in struct.fields
             ]
-            budget = Budget(self._sizes(struct), len(struct.fields), room)
+            allocator = Allocator(self._sizes(struct), len(struct.fields), room)
             values: dict[str, Any] = {}
-            for demand in itertools.chain(*demands):
-                if Remaining() not in demand.inputs():
-                    integers.expect(demand, place)
-            for field, own in zip(struct.fields, demands, strict=True):
+            for constraint in itertools.chain(*constraints):
+                if Remaining() not in constraint.inputs():
+                    integers.expect(constraint, place)
+            for field, own in zip(struct.fields, constraints, strict=True):
                 at = body if field.role == Body() else (*place, field.name)
-                looks_ahead = any(Remaining() in demand.inputs() for demand in own)
+                looks_ahead = any(Remaining() in constraint.inputs() for constraint in own)
                 if looks_ahead:
-                    choose_remaining(self._choices, integers, own, budget, place, is_guess=self._guesses)
+                    choose_remaining(self._choices, integers, own, allocator, place, is_guess=self._guesses)
                 if field.guard is None or integers.evaluate(field.guard, place):
-                    value, size = self._field(field, budget, place, at)
+                    value, size = self._field(field, allocator, place, at)
                     values |= value if field.role == Body() else {} if field.role else {field.name: value}
                 else:
                     size = 0
-                budget.spend(size)
+                allocator.spend(size)
                 integers.settle(at)
                 if looks_ahead:
                     integers.forget(remaining_at(place))
         finally:
-            appetite.depth -= struct.recursive
-        return values, budget.used
+            budget.depth -= struct.recursive
+        return values, allocator.used
 
-    def _field(self, field: Field, budget: Budget, struct: Place, place: Place) -> Made:
+    def _field(self, field: Field, allocator: Allocator, struct: Place, place: Place) -> Built:
         type, role = field.type, field.role
-        if isinstance(type, Align | Nothing):
-            return None, -(type.lead + budget.used) % type.multiple if isinstance(type, Align) else 0
-        if isinstance(role, Constant):
-            if isinstance(role.value, int):
-                self._integers.settle(place, int(role.value))
-            made = None, _constant_size(type, role)
-        elif role is None or isinstance(role, Body | Padding | CountOf) or self._integers.is_expected(place):
-            # A size or a checksum that an expression reads is guessed. The encoder sees if the guess held.
-            made = self._value(type, budget.next_room(), struct, place)
-        else:
-            made = None, facts_of(type).least
+        if isinstance(type, Align):
+            return None, -(type.lead + allocator.used) % type.multiple
+        match role:
+            case Constant(value):
+                if isinstance(value, int):
+                    self._integers.settle(place, int(value))
+                made = None, _constant_size(type, role)
+            case SizeOf() | ChecksumOf() if not self._integers.is_expected(place):
+                made = None, facts_of(type).least
+            case None | Body() | Padding() | CountOf() | SizeOf() | ChecksumOf():
+                # A size or a checksum that an expression reads is guessed; the encoder will judge.
+                made = self._value(type, allocator.next_room(), struct, place)
+            case _:
+                assert_never(role)
         return (made[0], field.bits.size * field.bits.is_first) if field.bits else made
 
-    def _value(self, type: Type, room: Room, struct: Place, place: Place) -> Made:
+    def _value(self, type: Type, room: SizeRange, struct: Place, place: Place) -> Built:
         """`struct` is where its expressions look for members."""
-        self._appetite.values += 1
+        self._budget.values += 1
         match type:
             case Int():
                 number = self._integer(type, room, place)
-                return leaves.shown(type, number), leaves.integer_size(type, number)
+                return leaves.json_value(type, number), leaves.integer_size(type, number)
             case Float():
                 return self._choices.real(type.bits), type.bits // 8
             case String():
-                return leaves.string(self._choices, type, room, stretch=self._appetite.stretch())
+                return leaves.string(self._choices, type, room, stretch=self._budget.stretch())
             case Leaving():
                 return self._value(type.inner, replace(room, is_last=True), struct, place)
-            case Sized(size=Prefix() as prefix):
-                return self._prefixed(type.inner, prefix, room, struct, place)
-            case Sized(size=size) if not isinstance(size, Prefix):
+            case Sized(size=size):
+                if isinstance(size, Prefix):
+                    return self._prefixed(type.inner, size, room, struct, place)
                 if not 0 <= (wanted := self._integers.evaluate(size, struct)) <= room.most:
                     raise Stuck
-                inside = Room(wanted, wanted, is_last=True, mark=room.mark)
+                inside = SizeRange(wanted, wanted, is_last=True, mark=room.mark)
                 value, found = self._value(type.inner, inside, struct, place)
                 if found != wanted:
                     raise Stuck
@@ -165,10 +173,14 @@ class Maker:
                 return self._array(type, room, struct)
             case Choice():
                 return self._choice(type, room, struct)
-        assert isinstance(type, Struct)
-        return self._struct(type, room, place)
+            case Struct():
+                return self._struct(type, room, place)
+            case Align() | Nothing():
+                return None, 0
+            case _:
+                assert_never(type)
 
-    def _integer(self, type: Int, room: Room, place: Place) -> int:
+    def _integer(self, type: Int, room: SizeRange, place: Place) -> int:
         least, most = leaves.bounds(type)
         is_varint = type.packing != "fixed"
 
@@ -187,15 +199,15 @@ class Maker:
             offered += [number + 1, least, most, 0, 1, *(1 << 7 * n for n in range(1, 10) if is_varint)]
         return self._integers.choose(place, offered, fits)
 
-    def _is_null(self, prefix: Prefix, room: Room) -> bool:
+    def _is_null(self, prefix: Prefix, room: SizeRange) -> bool:
         return (
             prefix.null is not None
             and room.holds(leaves.integer_size(prefix.type, prefix.null))
             and not leaves.starts_like(prefix.type, prefix.null, room.mark)
-            and (self._appetite.is_sated or self._choices.index(4) == 0)
+            and (self._budget.exhausted or self._choices.index(4) == 0)
         )
 
-    def _prefixed(self, inner: Type, prefix: Prefix, room: Room, struct: Place, place: Place) -> Made:
+    def _prefixed(self, inner: Type, prefix: Prefix, room: SizeRange, struct: Place, place: Place) -> Built:
         if self._is_null(prefix, room):
             return None, leaves.integer_size(prefix.type, prefix.null or 0)
         inside = room.after(leaves.integer_size(prefix.type, min(room.least, prefix.type.span[1])))
@@ -203,7 +215,7 @@ class Maker:
         value, size = self._value(inner, inside, struct, place)
         return value, leaves.integer_size(prefix.type, size) + size
 
-    def _array(self, type: Array, room: Room, struct: Place) -> Made:
+    def _array(self, type: Array, room: SizeRange, struct: Place) -> Built:
         count, bits, own = type.count, item_bits(type), 0
         least, most = type.min_count, 8 * room.most if type.max_count is None else type.max_count
         match count:
@@ -234,11 +246,11 @@ class Maker:
             raise Stuck
         return number
 
-    def _items(self, type: Array, least: int, most: int, room: Room, struct: Place) -> Made:
+    def _items(self, type: Array, least: int, most: int, room: SizeRange, struct: Place) -> Built:
         bits, facts = item_bits(type), facts_of(type.item)
         is_packed = isinstance(type.item, Int) and type.item.is_bit_field
-        goal = self._appetite.amount(least, most, plain=is_plain(type))
-        items: list[Made] = []
+        goal = self._budget.amount(least, most, plain=is_plain(type))
+        items: list[Built] = []
         size = 0
 
         def is_complete() -> bool:
@@ -251,9 +263,9 @@ class Maker:
             reserved = max(0, least - len(items) - 1) * facts.least
             may_follow = most - len(items) - 1 if left.most >= 2 * facts.least else 0
             can_follow = may_follow * (left.most if facts.most is None else facts.most)
-            own = Room(max(0, left.least - can_follow), left.most - reserved, mark=room.mark)
+            own = SizeRange(max(0, left.least - can_follow), left.most - reserved, mark=room.mark)
             if is_packed:
-                own = Room(0, 8)
+                own = SizeRange(0, 8)
             elif len(items) >= least and own.most < max(1, facts.least):
                 break
             earlier = items[len(items) % _DISTINCT_ITEMS] if len(items) >= _DISTINCT_ITEMS else None
@@ -266,20 +278,20 @@ class Maker:
             raise Stuck
         return [value for value, _ in items], size
 
-    def _item(self, type: Type, room: Room, struct: Place) -> Made:
-        for _ in range(_ITEM_TRIES - 1 if self._appetite.depth == 0 else 0):
+    def _item(self, type: Type, room: SizeRange, struct: Place) -> Built:
+        for _ in range(_ITEM_TRIES - 1 if self._budget.depth == 0 else 0):
             try:
                 return self._value(type, room, struct, next(self._new_places))
             except Stuck:
                 continue
         return self._value(type, room, struct, next(self._new_places))
 
-    def _choice(self, type: Choice, room: Room, struct: Place) -> Made:
+    def _choice(self, type: Choice, room: SizeRange, struct: Place) -> Built:
         union, place, own = type.union, next(self._new_places), 0
         if tag := union.tag:
             cases = [
                 case
-                for case in self._appetite.cases(union, room.most - facts_of(tag).least)
+                for case in self._budget.cases(union, room.most - facts_of(tag).least)
                 if not (case.tags and leaves.starts_like(tag, case.tags[0], room.mark))
             ] or union.cases
             case = cases[self._choices.index(len(cases))]
@@ -295,12 +307,14 @@ class Maker:
         return {"case": case.struct.name, "fields": fields}, own + size
 
 
-def _unclaimed_tag(choice: Choice, field: Field) -> Demand:
+def _unclaimed_tag(choice: Choice, field: Field) -> Constraint:
     tags = [tag for case in choice.union.cases for tag in case.tags]
-    return Demand(Member((field.name,)), [tag + 1 for tag in tags], lambda tag: (2**62 * (tag in tags), None))
+    return Constraint(
+        Member((field.name,)), [tag + 1 for tag in tags], lambda tag: (2**62 * (tag in tags), None)
+    )
 
 
-def _countable(prefix: Prefix, room: Room) -> tuple[int, int]:
+def _countable(prefix: Prefix, room: SizeRange) -> tuple[int, int]:
     """The amounts that a prefix can give, less an end that means null or would end a list."""
     least, most = max(0, prefix.type.allowed[0]), prefix.type.allowed[1]
 

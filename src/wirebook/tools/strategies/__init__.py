@@ -1,1 +1,0 @@
-"""Makes up messages from a layout. Only values are made here: the real encoder judges them."""
