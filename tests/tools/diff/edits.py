@@ -97,6 +97,12 @@ BREAKS = {
     "bit widths": ("{a u3}{b u5}", "{a u4}{b u4}", "u3 → u4"),
     "packed order": ("{a u2 count='4'}", "{a u2 count='4' bit-order='low'}", "bit order"),
     "multiplier": ("{a i16 multiplier='2'}", "{a i16 multiplier='4'}", "multiplier 2 → 4"),
+    "bytes to a float that does not keep every NaN": (
+        "{a bytes size='4'}",
+        "{a f32}",
+        "",
+        ("0005017fa00001",),
+    ),
     "integer to float": ("{a u32}", "{a f32}", "u32 → f32"),
     "integer to bool": ("{a u8}", "{a bool}", "u8 → bool"),
     "varint": ("{a u16}", "{a u16 encoding='varint'}", "varint"),

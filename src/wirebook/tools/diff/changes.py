@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from wirebook.description.model import Node
 from wirebook.layout.protocol import Layout, Message
+from wirebook.layout.types import Names, Struct, Union
 
 
 class Impact(enum.StrEnum):
-    """The gravest first."""
+    """How much a change matters, the gravest first."""
 
     WIRE = "wire"
     API = "api"
@@ -40,6 +41,24 @@ class Finding:
     cause: Cause = Cause.MEMBER
     widens: bool = False
     """NEW reads frames that OLD refused, so it may take them from a later message."""
+
+
+class AtEnd(enum.IntEnum):
+    """Whether something is last in its frame or size. Only there can a member be added unnoticed."""
+
+    NEVER = 0
+    SOMETIMES = 1
+    ALWAYS = 2
+
+
+@dataclass(frozen=True)
+class TypePair:
+    """Two declared types that are still to be compared, and the member that has them."""
+
+    old: Struct | Union | Names
+    new: Struct | Union | Names
+    at_end: AtEnd = AtEnd.NEVER
+    member: str = ""
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from wirebook.layout.types import Case, Names, Union
-from wirebook.tools.diff.changes import Finding, Impact, became
-from wirebook.tools.diff.ends import AtEnd
+from wirebook.tools.diff.changes import AtEnd, Finding, Impact, TypePair, became
 from wirebook.tools.diff.leaves import compare_integers
 from wirebook.tools.diff.pairing import pair_up
-from wirebook.tools.diff.types import TypePair
+from wirebook.tools.diff.unfamiliar import compare_unfamiliar
 
 
 def compare_names(old: Names, new: Names) -> Iterator[Finding]:
@@ -50,6 +49,7 @@ def compare_unions(old: Union, new: Union, at_end: AtEnd) -> Iterator[Finding | 
             yield replace(
                 finding, member=after.struct.name, old=before.struct.source, new=after.struct.source
             )
+        yield from compare_unfamiliar(before, after)
         yield TypePair(before.struct, after.struct, at_end, after.struct.name)
     for case in pairs.removed:
         yield Finding(Impact.WIRE, f"removed (tag {_tags(case)})", case.struct.name, old=case.struct.source)

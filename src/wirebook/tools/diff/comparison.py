@@ -7,8 +7,18 @@ from wirebook.description.model import Node
 from wirebook.layout.protocol import Alias, Layout, Message
 from wirebook.layout.types import Names
 from wirebook.tools.diff.blame import Blame
-from wirebook.tools.diff.changes import Cause, Change, Finding, Impact, Passage, Report, Subject, became
-from wirebook.tools.diff.ends import AtEnd
+from wirebook.tools.diff.changes import (
+    AtEnd,
+    Cause,
+    Change,
+    Finding,
+    Impact,
+    Passage,
+    Report,
+    Subject,
+    TypePair,
+    became,
+)
 from wirebook.tools.diff.messages import (
     compare_limits,
     compare_messages,
@@ -21,7 +31,7 @@ from wirebook.tools.diff.prose import compare_front_matter, compare_prose, secti
 from wirebook.tools.diff.shadowing import shadowed_messages
 from wirebook.tools.diff.swaps import mark_swaps
 from wirebook.tools.diff.traversal import Traversal, Visit
-from wirebook.tools.diff.types import TypePair
+from wirebook.tools.diff.unfamiliar import end_within
 from wirebook.wording import id_text
 
 
@@ -56,8 +66,11 @@ class _Comparison:
         for finding in compare_protocols(self._old, self._new, self._phases):
             self._add(self._protocol, finding)
         self._list_messages()
+        everywhere = self._traversal.start(self._protocol)
+        self._traversal.follow(everywhere, self._traversal.unfamiliar(everywhere, self._old, self._new), None)
         for before, after in self._messages.both:
-            self._walk_message(before, after)
+            self._compare_message(before, after)
+        everywhere.users = {visit: None for visit in self._traversal.visits if visit.message}
         self._list_declarations()
         mark_swaps(self._traversal.visits)
         for visit in self._traversal.visits:
@@ -88,7 +101,7 @@ class _Comparison:
             finding = Finding(Impact.ADDITION, _with_id("added", message))
             self._add(Subject(None, message.source, message.origin), finding, [message])
 
-    def _walk_message(self, old: Message, new: Message) -> None:
+    def _compare_message(self, old: Message, new: Message) -> None:
         traversal, nodes = self._traversal, (old.frame.struct.source, new.frame.struct.source)
         own = traversal.start(self._subjects[new], new)
         frame = traversal.start(Subject(*nodes, nodes[1].attributes.get("origin", "")), new)
@@ -97,9 +110,15 @@ class _Comparison:
         frame.findings = [finding for finding in frame.findings if finding.cause != Cause.PIN]
         frame.findings += compare_limits(old, new)
         traversal.follow(frame, [each for each in around.nested if each.new is not new.body], None)
-        at_end = next(each.at_end for each in around.nested if each.new is new.body)
+        at_end = next((each.at_end for each in around.nested if each.new is new.body), AtEnd.SOMETIMES)
+        at_end = end_within(at_end, old, new, old.frame, new.frame, old.whole, new.whole)
         body = traversal.members(own, old.body, new.body, at_end, around.scope)
         traversal.follow(own, body.nested, around.scope)
+        others = traversal.unfamiliar(frame, old.frame, new.frame)
+        others += traversal.unfamiliar(frame, old.frame.struct, new.frame.struct)
+        for before, after in (old, new), (old.body, new.body), (old.whole, new.whole):
+            others += traversal.unfamiliar(own, before, after)
+        traversal.follow(own, others, around.scope)
         own.findings += compare_messages(old, new, self._phases)
         own.findings += compare_next_phases(old, new, self._phases, body.scope)
 

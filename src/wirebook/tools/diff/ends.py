@@ -1,18 +1,12 @@
 """Whether a member is the last thing before an end, which decides what may be added after it."""
 
 import bisect
-import enum
 from collections.abc import Collection, Sequence
 
 from wirebook.layout.facts import field_facts
 from wirebook.layout.types import SizeOf
+from wirebook.tools.diff.changes import AtEnd
 from wirebook.tools.diff.wire_members import WireMember
-
-
-class AtEnd(enum.IntEnum):
-    NEVER = 0
-    SOMETIMES = 1
-    ALWAYS = 2
 
 
 class Ends:
@@ -21,6 +15,7 @@ class Ends:
     def __init__(self, members: Sequence[WireMember], at_end: AtEnd) -> None:
         self._members, self._at_end = members, at_end
         self._positions = {member: position for position, member in enumerate(members)}
+        # The positions of members that always take bytes.
         self._solid = [
             at for at, member in enumerate(members) if member.field.bits or field_facts(member.field).least
         ]

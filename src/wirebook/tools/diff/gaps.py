@@ -10,6 +10,7 @@ from wirebook.layout.types import Array, Constant, Field, Float, Int, Padding, S
 from wirebook.runtime.errors import counted
 from wirebook.tools.diff.changes import Finding, Impact
 from wirebook.tools.diff.flags import flags_moved
+from wirebook.tools.diff.unfamiliar import is_unfamiliar
 from wirebook.tools.diff.wire_members import WireMember
 from wirebook.wording import type_name
 
@@ -41,7 +42,10 @@ def addition(member: WireMember, text: str) -> Finding:
 
 
 def is_fixed(member: WireMember) -> bool:
-    return member.bits is not None and not member.field.guard
+    """It always takes the same bits, and the rules here know all that it does with them."""
+    return (
+        member.bits is not None and not member.field.guard and not is_unfamiliar(member.declared, deep=True)
+    )
 
 
 def _same_room(old: Sequence[WireMember], new: Sequence[WireMember]) -> bool:
@@ -59,6 +63,7 @@ def fills_zeros(old: Sequence[WireMember], new: Sequence[WireMember]) -> bool:
 
 
 def filling(old: Sequence[WireMember], new: Sequence[WireMember]) -> Iterator[Finding]:
+    """The findings where `fills_zeros` holds."""
     before = [member.field.role for member in old]
     ends = list(itertools.accumulate((member.bits or 0 for member in old), initial=0))
     at = 0
@@ -100,6 +105,7 @@ def _reads_zeros(type: Type) -> bool:
 
 
 def keeps_any_bits(field: Field) -> bool:
+    """Whatever bits it reads, it writes the same again."""
     return field.role is None and not field.guard and _keeps_any_bits(field.type)
 
 
@@ -112,7 +118,9 @@ def _keeps_any_bits(type: Type) -> bool:
             return _keeps_any_bits(item) and not (isinstance(item, Int) and count * item.bits % 8)
         case Struct():
             return _all_fields(type, keeps_any_bits)
-    return isinstance(type, Float) or _is_raw(type)
+        case Float(bits):
+            return bits == 64  # a narrower one turns the signalling NaN 7fa00001 into 7fe00001
+    return _is_raw(type)
 
 
 def _is_raw(type: Type) -> bool:

@@ -3,8 +3,7 @@
 from collections.abc import Hashable, Iterator
 
 from wirebook.layout.types import Float, Int, String
-from wirebook.tools.diff.changes import Cause, Finding, Impact, became
-from wirebook.tools.diff.ends import AtEnd
+from wirebook.tools.diff.changes import AtEnd, Cause, Finding, Impact, became
 from wirebook.wording import type_name
 
 _READ_ALIKE = {("ascii", "utf-8"), ("ascii", "latin-1")}

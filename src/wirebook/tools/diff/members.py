@@ -10,19 +10,21 @@ from wirebook.layout.narrowing import possible
 from wirebook.layout.types import Body, ChecksumOf, Constant, Int, Padding, SizeOf, String, Struct, unwrapped
 from wirebook.tools.diff import gaps
 from wirebook.tools.diff.alignment import Alignment, Stretch, align
-from wirebook.tools.diff.changes import Cause, Finding, Impact, became
+from wirebook.tools.diff.changes import AtEnd, Cause, Finding, Impact, TypePair, became
 from wirebook.tools.diff.constants import constant_bytes, reads_exactly
-from wirebook.tools.diff.ends import AtEnd, Ends
+from wirebook.tools.diff.ends import Ends
 from wirebook.tools.diff.scopes import PairedScope
-from wirebook.tools.diff.types import TypeComparison, TypePair
+from wirebook.tools.diff.types import TypeComparison
+from wirebook.tools.diff.unfamiliar import differences, end_within, is_unfamiliar
 from wirebook.tools.diff.wire_members import WireMember, spelled_out, wire_members, with_one_item
 from wirebook.wording import value_notes
 
 
 def compare_members(old: Struct, new: Struct, at_end: AtEnd, frame: PairedScope | None) -> "MemberComparison":
     """As they are written. If that shows a break, another spelling of the two may show that there is none."""
+    at_end = end_within(at_end, old, new)
     written = MemberComparison(align(wire_members(old), wire_members(new)), at_end, frame)
-    if not written.breaks:
+    if not written.breaks or is_unfamiliar([old, new], deep=True):
         return written
     once = with_one_item(new, old) if at_end == AtEnd.ALWAYS else new
     spelled = MemberComparison(align(*spelled_out(old, once)), at_end, frame)
@@ -34,6 +36,8 @@ def compare_members(old: Struct, new: Struct, at_end: AtEnd, frame: PairedScope 
 
 
 class MemberComparison:
+    """Gives `findings`, and in `nested` the declared types that the members lead to."""
+
     def __init__(self, alignment: Alignment, at_end: AtEnd, frame: PairedScope | None) -> None:
         self.alignment, self.scope = alignment, PairedScope(alignment, frame)
         self.findings: list[Finding] = []
@@ -99,6 +103,8 @@ class MemberComparison:
 
     def _is_absent(self, member: WireMember) -> bool:
         """From every frame of OLD."""
+        if member.is_unfamiliar:
+            return False
         at_end = self._ends.of(member, self._absent) == AtEnd.ALWAYS
 
         def is_zero(expression: Expression) -> bool:
@@ -115,6 +121,10 @@ class MemberComparison:
 
     def _pair(self, old: WireMember, new: WireMember) -> Iterator[Finding | TypePair]:
         within = old.scope, new.scope
+        if old.is_unfamiliar or new.is_unfamiliar:
+            yield from _interface(old, new)
+            yield from self._strictly(old, new)
+            return
         guards = [member.field.guard or Number(1) for member in (old, new)]
         if new.field.guard and not old.field.guard and old.is_value and new.is_value:
             # No frame of OLD has fewer bytes left than the member takes.
@@ -149,6 +159,14 @@ class MemberComparison:
             yield from (each for each in results if isinstance(each, Finding) and each.kind == Impact.WIRE)
         else:
             yield from types.compare(old.field.type, new.field.type, at_end)
+
+    def _strictly(self, old: WireMember, new: WireMember) -> Iterator[Finding | TypePair]:
+        yield from differences(old.declared, new.declared, agree=self.scope.agree)
+        # A role names other members by their places, so equal numbers mean the same only if none has moved.
+        if is_unfamiliar(new.declared.role) and any(
+            a.indexes != b.indexes for a, b in self.alignment.partners.items()
+        ):
+            yield Finding(Impact.WIRE, "may cover other members")
 
     def _roles(self, old: WireMember, new: WireMember) -> Iterator[Finding]:
         text = became("", _role_text(old), _role_text(new))

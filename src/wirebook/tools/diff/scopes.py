@@ -8,6 +8,7 @@ from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.types import Constant, Int, Struct, unwrapped
 from wirebook.tools.diff.alignment import Alignment, align
 from wirebook.tools.diff.equivalence import Range, agree, rewritten
+from wirebook.tools.diff.unfamiliar import differences, is_unfamiliar
 from wirebook.tools.diff.wire_members import WireMember, wire_members
 
 _ANYTHING = (-(2**63), 2**64 - 1)
@@ -36,9 +37,14 @@ class PairedScope:
         remaining: int | None = None,
     ) -> bool:
         """`within` names the opened structs that hold each expression."""
+        if is_unfamiliar([old, new]) and list(differences(old, new)):
+            return False
         ranges: dict[Expression, Range] = {Remaining(): (0, MAX_SIZE)}
 
         def variable(leaf: Expression, holders: Sequence[str], is_new: bool) -> Expression:
+            if is_unfamiliar(leaf):  # it may have any value, and equals only itself
+                ranges[leaf] = _ANYTHING
+                return leaf
             if not isinstance(leaf, Member | Header):
                 return leaf if remaining is None else Number(remaining)
             scope, path = (
@@ -57,6 +63,8 @@ class PairedScope:
     def _range(self, path: tuple[str, ...]) -> Range:
         member, rest = _find(self._old, path)
         match unwrapped(member.field.type), member.field.role:
+            case _ if member.is_unfamiliar:
+                least, most = _ANYTHING
             case Struct() as struct, _:
                 least, most = PairedScope(align(wire_members(struct), []))._range(rest)
             case _, Constant(int(value)):

@@ -61,13 +61,13 @@ def _differ(a: dict[Hashable, tuple[int, int]], b: dict[Hashable, tuple[int, int
 
 
 def _marks(message: Message) -> dict[Hashable, tuple[int, int]]:
-    """The values allowed at each place that is the same in all its frames."""
+    """The values allowed at each fixed place. A first byte of 1 to 3 keeps it apart from a constant 7."""
     marks: dict[Hashable, tuple[int, int]] = {}
-    passed: tuple[int, ...] = ()
+    passed: tuple[int, ...] = ()  # where varints stood; `at` counts bits from the last of them
     at = 0
     for member in _leading(message.whole):
         type = possible(member.field).type
-        if member.field.guard or at > MOST_COMPARED_BITS:
+        if member.field.guard or member.is_unfamiliar or at > MOST_COMPARED_BITS:
             break
         for index, byte in enumerate((constant_bytes(member) or b"")[: MOST_COMPARED_BITS // 8]):
             marks[passed, at + 8 * index, 8, "fixed", False, False] = byte, byte
@@ -86,7 +86,8 @@ def _marks(message: Message) -> dict[Hashable, tuple[int, int]]:
 def _leading(struct: Struct) -> Iterator[WireMember]:
     for member in wire_members(struct):
         type = member.field.type
-        if isinstance(type, Struct) and not member.field.guard and type.facts.least and not type.recursive:
+        is_plain = not member.field.guard and not member.is_unfamiliar
+        if isinstance(type, Struct) and is_plain and type.facts.least and not type.recursive:
             yield from _leading(type)
         else:
             yield member

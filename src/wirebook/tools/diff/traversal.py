@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 from wirebook.description.model import Node
 from wirebook.layout.protocol import Message
 from wirebook.layout.types import Names, Struct, Union
-from wirebook.tools.diff.changes import Finding, Impact, Subject, became
+from wirebook.tools.diff.changes import AtEnd, Finding, Impact, Subject, TypePair, became
 from wirebook.tools.diff.choices import compare_names, compare_unions
-from wirebook.tools.diff.ends import AtEnd
 from wirebook.tools.diff.members import MemberComparison, compare_members
 from wirebook.tools.diff.scopes import PairedScope
-from wirebook.tools.diff.types import TypePair
+from wirebook.tools.diff.unfamiliar import compare_unfamiliar
 
 
 @dataclass(eq=False)
 class Visit:
+    """One compared pair, with the visits that led to it: through them it reaches messages."""
+
     subject: Subject
     path: str = ""
     """Where in the subject the compared pair lies, if it is not the subject itself."""
@@ -56,6 +57,12 @@ class Traversal:
             self.partners.setdefault(after.source, before.source)
         return members
 
+    def unfamiliar(self, visit: Visit, old: object, new: object) -> list[TypePair]:
+        """Record the differences that no rule looks at, and give the types that they lead to."""
+        results = list(compare_unfamiliar(old, new))
+        visit.findings += [each for each in results if isinstance(each, Finding)]
+        return [each for each in results if isinstance(each, TypePair)]
+
     def follow(self, user: Visit, nested: list[TypePair], frame: PairedScope | None) -> None:
         for each in nested:
             self._meet(user, each, frame)
@@ -83,6 +90,7 @@ class Traversal:
         self._known[key].users[user] = None
 
     def _compare(self, visit: Visit, pair: TypePair, frame: PairedScope | None) -> Iterator[TypePair]:
+        yield from self.unfamiliar(visit, pair.old, pair.new)
         match pair.old, pair.new:
             case Struct() as old, Struct() as new:
                 yield from self.members(visit, old, new, pair.at_end, frame).nested

@@ -12,17 +12,14 @@ from wirebook.layout.types import (
     Choice,
     Float,
     Int,
-    Names,
     Prefix,
     Sized,
     String,
     Struct,
     Type,
-    Union,
     Until,
 )
-from wirebook.tools.diff.changes import Finding, Impact, became
-from wirebook.tools.diff.ends import AtEnd
+from wirebook.tools.diff.changes import AtEnd, Finding, Impact, TypePair, became
 from wirebook.tools.diff.leaves import (
     compare_bounds,
     compare_byte_orders,
@@ -34,22 +31,13 @@ from wirebook.tools.diff.leaves import (
 from wirebook.tools.diff.wire_members import WireMember
 from wirebook.wording import type_name
 
-Declared: TypeAlias = Struct | Union | Names
 _Extent: TypeAlias = Expression | Prefix | Until | None
-
-
-@dataclass(frozen=True)
-class TypePair:
-    """A pair of declared types that is still to be compared."""
-
-    old: Declared
-    new: Declared
-    at_end: AtEnd = AtEnd.NEVER
-    member: str = ""
 
 
 @dataclass
 class TypeComparison:
+    """Of two paired members. `agree` says whether an expression of each always gives the same result."""
+
     old: WireMember
     new: WireMember
     agree: Callable[[Expression, Expression], bool]
@@ -57,6 +45,7 @@ class TypeComparison:
     def compare(
         self, old: Type, new: Type, at_end: AtEnd, room: int | None = None
     ) -> Iterator[Finding | TypePair]:
+        """`room` is the most bytes that a size around OLD allows. Any pair without a rule is a break."""
         old, new = _simplest(old), _simplest(new)
         if type(old) is not type(new) or _is_counted(old) != _is_counted(new):
             old, new = _measured(old), _measured(new)

@@ -1,5 +1,6 @@
 """A struct's members as stretches of the wire, in a form that two spellings of one layout share."""
 
+import functools
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -28,6 +29,7 @@ from wirebook.layout.types import (
     Type,
     unwrapped,
 )
+from wirebook.tools.diff.unfamiliar import is_unfamiliar
 
 MOST_MEMBERS = 4000
 """Structs are no longer opened up once there are this many."""
@@ -35,14 +37,29 @@ MOST_MEMBERS = 4000
 
 @dataclass(frozen=True, eq=False)
 class WireMember:
+    """A member, with the differences of spelling taken out that do not show on the wire."""
+
     field: Field
-    """Without Leaving. A count or an id has no role here: other things say the same."""
-    is_value: bool
+    """Simplified. `count-of="items"` has no role here, as the count of `items` names it too, and the
+    message's id has none, as ids are compared with the messages. Room left for a trailer is in `reserved`."""
+    declared: Field
+    """As the layout has it."""
     path: tuple[str, ...]
     indexes: tuple[int, ...]
     """Of its field, after those of the opened structs that hold it."""
     reserved: int = 0
+    """Bytes at the end that belong to later members of fixed size."""
     is_prefix: bool = False
+    """The `u8` of a `prefix="u8"`, set out as a member of its own."""
+
+    @property
+    def is_value(self) -> bool:
+        """Users give and get it."""
+        return self.declared.role is None and not self.is_prefix
+
+    @functools.cached_property
+    def is_unfamiliar(self) -> bool:
+        return is_unfamiliar(self.declared)
 
     @property
     def name(self) -> str:
@@ -80,7 +97,7 @@ class WireMember:
     def is_zeros(self) -> bool:
         """Padding, or a reserved number."""
         is_zero = self.field.role == Constant(0) and isinstance(self.field.type, Int) and not self.is_pinned
-        return self.bits is not None and (is_zero or self.field.role == Padding())
+        return self.bits is not None and (is_zero or self.field.role == Padding()) and not self.is_unfamiliar
 
     @property
     def key(self) -> str | None:
@@ -115,9 +132,10 @@ def wire_members(struct: Struct, holder: WireMember | None = None) -> list[WireM
         plain = replace(
             field, type=type, role=role, secret=field.secret or bool(holder and holder.field.secret)
         )
-        if not isinstance(type, Nothing) and not (role == Padding() and facts_of(type).most == 0):
+        is_empty = isinstance(type, Nothing) or (role == Padding() and facts_of(type).most == 0)
+        if not is_empty or is_unfamiliar(struct.fields[index]):
             members.append(
-                WireMember(plain, field.role is None, (*path, field.name), (*indexes, index), reserved)
+                WireMember(plain, struct.fields[index], (*path, field.name), (*indexes, index), reserved)
             )
     return members
 
@@ -193,5 +211,5 @@ def _with_own_prefix(member: WireMember) -> list[WireMember]:
         case _:
             return [member]
     field = Field(member.field.name, counter, member.source, member.field.guard)
-    prefix = WireMember(field, False, (*member.path, "(prefix)"), member.indexes, is_prefix=True)
+    prefix = WireMember(field, member.declared, (*member.path, "(prefix)"), member.indexes, is_prefix=True)
     return [prefix, replace(member, field=replace(member.field, type=rest))]
