@@ -248,3 +248,14 @@ def test_sound_and_colours_are_remembered(guest):
     assert white.page.evaluate("tones") > 0
     assert black.page.evaluate("tones") == 0
     expect(black.page.locator("body")).to_have_css("background-color", "rgb(243, 240, 233)")
+
+
+def test_the_count_says_which_points_are_left_out_and_why(guest):
+    ann, bob = guest("ann"), guest("bob")
+    start_game(bob, ann, Size=5)
+    # Each has one eye, and C5 is the liberty that they share.
+    black, white = "B5 A4 B4 C4 A3 B3 A2 B2 A1 B1 C1 pass", "D5 D4 E4 C3 D3 E3 C2 D2 E2 D1 E1 pass"
+    alternate(ann, bob, " ".join(map(" ".join, zip(black.split(), white.split(), strict=True))))
+    expect(ann.board.locator(".mark.label")).to_have_text(["seki", "seki"])
+    expect(ann.page.locator(".controls")).to_contain_text("Neither group there has two eyes")
+    expect(ann.headline).to_have_text("White leads by 6.5")

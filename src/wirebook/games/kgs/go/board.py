@@ -56,6 +56,9 @@ class Grid:
             yield part
             mask ^= part
 
+    def is_divided(self, mask: int) -> bool:
+        return self.flood(mask & -mask, mask) != mask
+
 
 def bits(mask: int) -> Iterator[int]:
     while mask:
@@ -103,6 +106,11 @@ class Board(NamedTuple):
         if colour == Colour.NONE:
             return []
         return self.grid.points(self.grid.flood(self.grid.bit(point), self.mask(colour)))
+
+    def surrounded(self, colour: int) -> int:
+        """The empty points from which only this colour's stones can be reached."""
+        ours, theirs = (self.grid.flood(self.mask(side), self.empty) for side in (colour, opponent(colour)))
+        return ours & self.empty & ~theirs
 
     def with_stone(self, colour: int, point: Point) -> "Board":
         """The board with a stone set or, for `Colour.NONE`, taken away. Nothing is captured."""

@@ -19,6 +19,8 @@ MAX_NODES = 20_000
 MAX_PROPERTIES = 100_000  # moves, clocks, stones and marks
 MAX_TEXT = 2_000_000  # characters, in comments, labels and names
 
+SEKI_LABEL, FALSE_EYE_LABEL = "seki", "fill"
+
 _CHANGES_BOARD = (tree_record.Move, tree_record.SetStone, tree_record.Rules)
 _PLAY = (tree_record.Move, tree_record.SetStone, tree_record.Clock)
 _MOVES_SELECTION = (tree_record.AddNode, tree_record.SelectNode, tree_record.SetCurrent)
@@ -52,9 +54,9 @@ class Tree:
         """Roughly the bytes of memory that it takes."""
         return _footprint(len(self.nodes), self._properties, self._text)
 
-    def line(self) -> list[int]:
-        """The nodes from the root to the current one."""
-        line, number = [], self.current
+    def line(self, end: int | None = None) -> list[int]:
+        """The nodes from the root to this one, by default the current one."""
+        line, number = [], self.current if end is None else end
         while number >= 0:
             line.append(number)
             number = self.nodes[number].parent
@@ -83,10 +85,10 @@ class Tree:
         position.undo()
         return True
 
-    def replay(self) -> Position:
-        """A new position, played from the root to the current node."""
+    def replay(self, end: int | None = None) -> Position:
+        """A new position, played from the root to this node, by default the current one."""
         position = Position(self.rules, Board(self.rules.size))
-        for number in self.line():
+        for number in self.line(end):
             _step(position, self.nodes[number])
         return position
 
@@ -197,13 +199,26 @@ class Tree:
         return records
 
     def score_records(self, score: Score) -> list[kgs.TreeRecord]:
-        """What makes the current node show this count."""
+        """What makes the current node show this count. A label says why an enclosed point is left out."""
         tallies = dict(zip(PLAYERS, (score.black, score.white), strict=True))
         territory = {point: colour for colour, tally in tallies.items() for point in tally.territory}
         node = self.nodes[self.current]
         had_territory, was_dead = node.territory.items(), node.dead
         lost, gained = sorted(had_territory - territory.items()), sorted(territory.items() - had_territory)
+        labels = {
+            (point, text)
+            for tally in tallies.values()
+            for text, points in ((SEKI_LABEL, tally.seki), (FALSE_EYE_LABEL, tally.false_eyes))
+            for point in points
+        }
+        had_labels = {
+            ((label.x, label.y), label.text)
+            for label in node.find(tree_record.Label)
+            if label.text in (SEKI_LABEL, FALSE_EYE_LABEL)
+        }
         return [
+            *(tree_record.RemoveLabel(x=x, y=y, text=text) for (x, y), text in sorted(had_labels - labels)),
+            *(tree_record.Label(x=x, y=y, text=text) for (x, y), text in sorted(labels - had_labels)),
             *(tree_record.RemoveTerritory(colour=colour, x=x, y=y) for (x, y), colour in lost),
             *(tree_record.RemoveDead(x=x, y=y) for x, y in sorted(was_dead - score.dead)),
             *(tree_record.Territory(colour=colour, x=x, y=y) for (x, y), colour in gained),

@@ -140,7 +140,8 @@ function scoring(table) {
   const { myColour, agreement, node } = table;
   const lead = (node.scores.black ?? 0) - (node.scores.white ?? 0);
   const headline = lead ? `${lead > 0 ? "Black" : "White"} leads by ${Math.abs(lead)}` : "The count is even";
-  if (!myColour) return { headline, detail: "The players are marking dead stones." };
+  const extra = pointsLeftOut(table);
+  if (!myColour) return { headline, detail: "The players are marking dead stones.", extra };
   if (table.disputing) {
     const back = button("Back to the count", () => (table.disputing = false));
     return {
@@ -161,7 +162,26 @@ function scoring(table) {
       : button("Accept score", () => table.agree(), { ...PRIMARY, disabled: !agreement }),
     button("Resume play", () => (table.disputing = true)),
   ];
-  return { headline, detail, actions, alert: !agreed };
+  return { headline, detail, extra, actions, alert: !agreed };
+}
+
+/** The labels that the server puts on enclosed points which it does not count. */
+const LEFT_OUT = {
+  seki: "Neither group there has two eyes, so their points and dead stones do not count.",
+  fill: "A false eye, which its owner would have to fill, is no territory.",
+};
+
+/** Why some points have no owner's mark. @param {Table} table */
+function pointsLeftOut({ node }) {
+  if (node.scores.black === undefined) return undefined;
+  const labels = [...node.marks.values()].map(({ text }) => text);
+  const reasons = Object.entries(LEFT_OUT).filter(([label]) => labels.includes(label));
+  return h(
+    "div.faint",
+    {},
+    reasons.map(([label, reason]) => h("p", {}, h("strong", {}, `${label}: `), reason)),
+    h("p", {}, "Unmarked points are open to both colours, and count for neither."),
+  );
 }
 
 /** @param {Table} table @returns {Situation} */
@@ -179,7 +199,7 @@ function finished(table) {
       : table.following
         ? verdict || lastMove(table)
         : lastMove(table),
-    extra: count && !teacher && countTable(count, tree.rules),
+    extra: count && !teacher && h("div", {}, countTable(count, tree.rules), pointsLeftOut(table)),
     aside:
       !table.following && teacher && button(`Follow ${teacher}`, () => table.show(tree.current), PRIMARY),
     actions: [
