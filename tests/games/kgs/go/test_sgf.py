@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 from sgfmill import sgf
@@ -56,3 +57,45 @@ def test_gnugo_replays_it_to_the_same_position(ruleset, handicap, tmp_path):
     with referee() as ask:
         ask(f"loadsgf {tmp_path / 'game.sgf'}")
         assert_same_position(ask, tree.position)
+
+
+def moves_of(tree, **options):
+    """The file without the facts of the game."""
+    return re.sub(rb"\n|(FF|CA|GM|HA|KM|RU|SZ|RE)\[.*?\]", b"", go.to_sgf(tree, **options)).decode()
+
+
+def play(tree, *points):
+    for point in points:
+        tree.apply(tree.move_records(point))
+
+
+def test_the_played_line_stays_the_main_line_wherever_a_review_stands():
+    tree = go.Tree(go.opening(go.make_rules(9)))
+    play(tree, (0, 0), (1, 1), (2, 2))
+    tree.apply([record.Result(outcome=kgs.Outcome.BLACK_BY_RESIGNATION)])
+    play(tree, (3, 3))
+    tree.apply([record.SetCurrent(node=1)])
+    play(tree, (4, 4))
+    assert moves_of(tree) == "(;;B[aa](;W[bb];B[cc](;)(;W[dd]))(;W[ee]))"
+
+
+def test_a_free_handicap_is_set_up_in_the_root():
+    tree = go.Tree(go.opening(go.make_rules(9, Ruleset.CHINESE, handicap=2)))
+    play(tree, (2, 2), (0, 0))
+    tree.apply([record.SetCurrent(node=1), record.Comment(text="hello")])
+    play(tree, (6, 6), (4, 4))
+    assert moves_of(tree) == "(;AB[cc][gg]C[hello](;W[ee])(;AE[gg];B[aa]))"
+
+
+def test_set_up_and_a_move_get_a_node_each():
+    tree = go.Tree(go.opening(go.make_rules(9)))
+    play(tree, (0, 0))
+    tree.apply([record.SetStone(colour=1, x=5, y=5), record.Comment(text="both")])
+    play(tree, (1, 1))
+    assert moves_of(tree) == "(;;AW[ff];B[aa]C[both];W[bb])"
+
+
+@pytest.mark.parametrize(("outcome", "text"), [(kgs.Outcome.UNKNOWN, "Void"), (kgs.Outcome.DRAW, "Draw")])
+def test_a_game_without_a_winner(outcome, text):
+    tree = go.Tree([*go.opening(go.make_rules(9)), record.Result(outcome=outcome)])
+    assert f"RE[{text}]".encode() in go.to_sgf(tree)
