@@ -110,6 +110,7 @@ def test_no_gift_makes_a_clock_too_long_for_the_wire():
         (BYO_YOMI, (45, 3), (15, 0)),
         (BYO_YOMI, (30, 3), (10, 3)),
         (BYO_YOMI, (14, 2), (4, 2)),
+        (BYO_YOMI, (64, 1), (64, 1)),  # a minute was added to the last period
         (CANADIAN, (12, 2), (12, 2)),
     ],
 )

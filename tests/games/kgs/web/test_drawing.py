@@ -55,6 +55,8 @@ def test_clocks_show_what_the_server_counts(kgsd, open_page):
             terms = {"timesys": timesys.name.lower(), "interval": 10, "count": 3}
             cases.append([terms, {"time": start.time, "count": start.periods_or_stones}, elapsed])
             expected.append(clock.after_thinking(rules, start, elapsed).face(rules))
+    cases.append([{"timesys": "byo_yomi", "interval": 5, "count": 3}, {"time": 64, "count": 1}, 2])
+    expected.append((62, 1))  # a minute was added to the last period
     faces = open_page(kgsd.url).page.evaluate(
         "async cases => { const {face} = await import('./static/js/model/clock.js');"
         "return cases.map(one => face(...one)); }",

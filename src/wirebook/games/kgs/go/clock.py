@@ -20,12 +20,19 @@ class Reading(NamedTuple):
     periods_or_stones: int = 0
 
     def face(self, rules: kgs.Rules) -> tuple[float, int]:
-        """As GTP and SGF give it: main time and 0, or the time in this period and the count left."""
+        """As GTP and SGF give it: main time and 0, or the time in this period and the count left.
+
+        Main time would promise all the periods, so once one is spent, added time lengthens the present one.
+        """
         time, count = self
         if rules.timesys != Timesys.BYO_YOMI or not count:
             return time, count
         main_time = round(time - count * rules.interval, 3)
-        return (main_time, 0) if main_time > 0 else (main_time + rules.interval, count)
+        return (
+            (main_time, 0)
+            if main_time > 0 and count == rules.count
+            else (round(main_time + rules.interval, 3), count)
+        )
 
 
 def initial(rules: kgs.Rules) -> Reading:

@@ -20,7 +20,8 @@ export function face({ timesys, interval, count: perPeriod }, reading, elapsed) 
   if (timesys === "byo_yomi") {
     const periods = Math.max(1, Math.min(reading.count, Math.ceil(seconds / interval)));
     seconds -= periods * interval;
-    if (seconds <= 0) [seconds, count] = [seconds + interval, periods];
+    // Main time would promise all the periods, so once one is spent, added time lengthens the present one.
+    if (seconds <= 0 || periods < perPeriod) [seconds, count] = [seconds + interval, periods];
   } else if (timesys === "canadian") {
     count = reading.count;
     if (!count && seconds <= 0) [seconds, count] = [seconds + interval, perPeriod];
