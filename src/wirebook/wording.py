@@ -22,6 +22,7 @@ _PHRASES = {
     "encoding": ("", ""),
     "byte-order": ("", "-endian"),
     "bit-order": ("", " bit first"),
+    "word": ("starts a word of ", " bits"),
     "multiplier": ("in steps of 1/", ""),
     "size": ("", " bytes"),
     "prefix": ("after its size as ", ""),

@@ -152,7 +152,7 @@ BAD = [
     (member("bytes", after=members(s='text prefix="u8"')), "leaves nothing for what follows", "size"),
     (member("u3"), "end inside a byte", '<padding bits="5"/>'),
     (member('u4 bit-order="low"', members(a="u4")), "both ends", "same bit-order"),
-    (member('u12 byte-order="little" bit-order="high"', members(a="u4")), "byte-order differs", "big-endian"),
+    (member('u12 byte-order="little" bit-order="high"', members(a="u4")), "byte-order differs", 'word="16"'),
     (member('u4 guard="a"', members(a="u4")), "bit field cannot have a guard", "struct"),
     (member("u4", members(a="u4", **{f"b{n}": "u64" for n in range(8)})), "over 512 bits", "boundary"),
     (inside("<padding/>"), "needs one of size, bits and align", "size"),
@@ -166,7 +166,28 @@ BAD = [
     (member('u8 size-of="b..a"', after=members(a="u8", b="u8")), "runs backwards", "a..b"),
     (member('f32 size-of="n"', N), "must be a plain integer", "u16"),
     (member('u8 size-of="a"', after=members(a='bytes size="300"')), "at least 300 bytes", "wider"),
-    (member('u8 plus="1"'), "plus goes with size-of", "leave"),
+    (member('u8 plus="1"'), "plus goes with size-of", "added to a size"),
+    (member('u8 unit="deg"'), "unit goes with size-of", "physical unit in the prose"),
+    (at('<type name="angle" type="u8" unit="deg"/>'), "unit goes with size-of", "physical unit in the prose"),
+    (member('u8 multiplier="0.5"'), "multiplier must be written as a whole number", 'steps of 0.5 write multiplier="2"'),
+    (member('u8 multiplier="1/100"'), "multiplier must be written as a whole number", 'steps of 0.01 write multiplier="100"'),
+    (member('u16 multiplier="1e3"'), "multiplier must be written as a whole number", 'write multiplier="1000"'),
+    (member('u8 multiplier="10" max="2.5"'), "max must be written as a whole number", "integer on the wire"),
+    (member('u8 default="0.5"'), "0.5 is not written as a whole number", "with a multiplier"),
+    (member('u8 display="uuid"'), "u8 cannot be shown as uuid", "hex, char, time"),
+    (member('u16 display="ipv4"'), "u16 cannot be shown as ipv4", "ignored"),
+    (member('bytes size="4" display="mac"'), "4 bytes cannot be shown as mac", "ipv4"),
+    (member('bytes display="time"'), "bytes cannot be shown as time", "uuid"),
+    (at('<enum name="e"/>', message(members(a="e"))), "needs the attribute 'type'", "only lists constants"),
+    (member('u32 byte-order="little" checksum-of="a" algorithm="internet"', members(a="u8")), "part of a little-endian number", "u16"),
+    (member('u16 bit-order="low" checksum-of="a" algorithm="internet"', members(a="u8", b='u4 bit-order="low"'), members(c='u4 bit-order="low"')), "part of a little-endian number", "u16"),
+    (member('u4 word="12"'), "a word of 12 bits", "16"),
+    (member('f32 word="32"'), "can start a word", "leave"),
+    (member('u8 word="16"'), "end inside a word", 'bits="8"'),
+    (member("u16", members(a='u4 word="16"')), "runs past the end of its word", "only 12"),
+    (member('u8 byte-order="little" bit-order="high"', members(a='u8 word="16"')), "byte-order differs", "a gives the word"),
+    (at(message(members(a="u1", b="u15")), attributes='byte-order="big" bit-order="low"'), "a little-endian number, though the byte order is big-endian", 'word="16"'),
+    (at(message(members(a="u1", b="u15")), attributes='byte-order="little" bit-order="high"'), "a big-endian number, though", 'byte-order="big"'),
     (member('u8 size-of="a"', after=members(a="u4", b="u4")), "inside a byte", "whole run"),
     (member('u28 encoding="varint" size-of="x..n"', after=N), "depend on itself", "varint"),
     (member('u8 size-of="a" guard="n"', N, members(a="u8")), "need the same guard", "struct"),
@@ -190,7 +211,7 @@ BAD = [
     (at('<union name="u" tag="v"><case name="a" tag="1, 200"><padding align="4"/></case></union>', '<type name="v" type="u14" encoding="varint"/>'), "tags of different sizes", "own case"),
     # Frames
     (at(FRAME.replace("<frame>", f"<frame origin='server'>{members(a='bytes', b='blob')}") + message('<example bytes=""/>'), '<type name="blob" type="bytes" prefix="u8"/>'), "a takes the rest", "size"),
-    (at(f"""<frame>{members(**{f"m{n}": "u8" for n in range(100)})}<body/></frame>"""), "over 100 members", "structs"),
+    (at(f"""<frame>{members(**{f"m{n}": "u8" for n in range(101)})}<body/></frame>"""), "over 100 members", "structs"),
     (at(f"<frame>{N}</frame>"), "no <body/>", "where"),
     (member('u8 selects="message"'), "only a member of a frame", "union"),
     (at(FRAME.replace('"v" type="u8"', '"v" type="u8" selects="message"')), "a second member selects", "pin"),
@@ -295,3 +316,46 @@ def test_a_fault_names_the_file_that_its_element_came_from():
         f"    3 | {KIND}",
         "  hint: main.xml:2 has it first",
     ]
+
+
+def tower(height):
+    """A message with this many structs inside one another."""
+    floors = "".join(struct(f"s{n}", a=f"s{n - 1}" if n else "u8") for n in range(height))
+    return floors + message(members(a=f"s{height - 1}"))
+
+
+def aliases(count):
+    chain = "".join(f'<type name="t{n}" type="{f"t{n - 1}" if n else "u8"}"/>' for n in range(count))
+    return chain + message(members(a=f"t{count - 1}"))
+
+
+def many(count, type="u8"):
+    return members(**{f"m{n}": type for n in range(count)})
+
+
+@pytest.mark.parametrize(
+    ("limit", "make"),
+    [
+        (32, tower),
+        (32, aliases),
+        (63, lambda count: "<p>" * count + "</p>" * count),
+        (64, lambda count: "".join(f'<phase name="p{n}"/>' for n in range(count))),
+        (100, lambda count: f"<frame>{many(count)}<body/></frame>"),
+        (200, lambda count: message(members(d="u8") + many(count, 'u8 size-of="d"'))),
+        (1000, lambda count: struct("empty") + message(many(count, "empty"))),
+        (2000, lambda count: message(many(count))),
+    ],
+)
+def test_a_stated_limit_is_reached_and_not_passed(limit, make):
+    assert not faults_of(protocol(make(limit)))
+    assert faults_of(protocol(make(limit + 1)))
+
+
+def test_the_deepest_nesting_reads_and_writes():
+    codec = compile_bytes(protocol(tower(32)).encode(), "deep.xml").codec
+    assert codec.encode(codec.decode("client", b"\7")) == b"\7"
+
+
+@pytest.mark.parametrize("first", ['u1 word="16"', 'u1 byte-order="little"'])
+def test_bit_fields_that_say_what_they_mean_raise_no_doubt(first):
+    assert not faults_of(protocol(message(members(a=first, b="u15")), 'byte-order="big" bit-order="low"'))

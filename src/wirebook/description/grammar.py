@@ -31,6 +31,7 @@ _TYPE = {"type": Attribute("A built-in type such as u16, text or bytes, or a dec
 _NAMES_TYPE = {"type": Attribute("An integer type. Without one, it only lists constants.")}
 _GUESS = {"guess": Attribute("Marks it as a guess in the reference.", _YES_NO)}
 _GUARD = {"guard": Attribute("It applies only if this expression is not zero.")}
+_WORD = {"word": Attribute("Starts a word of this many bits, in the byte order, that bit fields share.")}
 _ORIGINS = ("client", "server", "both")
 _ORDERS = {
     "byte-order": Attribute("The order of a number's bytes.", ("big", "little")),
@@ -99,10 +100,11 @@ ELEMENTS = {
         _NAME | _GUESS | {"tag": Attribute("One tag, several with commas, or default.", required=True)},
         _MEMBERS,
     ),
-    "member": Element("A value on the wire.", _NAME | _TYPE | FACETS | _GUARD | _GUESS | _MEMBER),
+    "member": Element("A value on the wire.", _NAME | _TYPE | FACETS | _GUARD | _WORD | _GUESS | _MEMBER),
     "padding": Element(
         "Skipped on decoding, zeros on encoding.",
         _GUARD
+        | _WORD
         | {
             "size": Attribute("In bytes: an expression."),
             "bits": Attribute("In bits."),
@@ -168,6 +170,13 @@ _MEMBER_HINTS = {
     "body": 'give a member of the frame size-of="body", or the messages\' members a size',
 }
 
+# Attributes that mean nothing without another, on whichever element they are tried.
+_COMPANIONS = {
+    "unit": ("size-of", "it is the bytes that a size counts as one; give a physical unit in the prose"),
+    "plus": ("size-of", "it is added to a size; give the offset of a physical value in the prose"),
+    "algorithm": ("checksum-of", 'say what a <member> covers, as in checksum-of="header..body"'),
+}
+
 # In these, spaces may be part of a text.
 _VERBATIM = ("default", "constant")
 
@@ -212,7 +221,9 @@ def _tidy_value(node: Node, name: str, value: str, faults: Faults) -> str | None
     if name.startswith(("xmlns", "xsi:", "xml:")):
         return None
     value = value if name in _VERBATIM else value.strip()
-    if name not in known:
+    if name in _COMPANIONS and _COMPANIONS[name][0] not in node.attributes:
+        problem = f"{name} goes with {_COMPANIONS[name][0]}", _COMPANIONS[name][1]
+    elif name not in known:
         hint = did_you_mean(name, known)
         if name in ELEMENTS["member"].attributes and node.tag in _MEMBER_HINTS:
             hint = _MEMBER_HINTS[node.tag]

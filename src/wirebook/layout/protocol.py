@@ -4,24 +4,43 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from wirebook.description.model import Description, Node
-from wirebook.layout.expressions import Expression
+from wirebook.layout.expressions import Expression, Number
 from wirebook.layout.types import Body, Field, Names, Struct, Type, Union
 from wirebook.runtime.message import Origin
 
 
+@dataclass(frozen=True)
+class Extent:
+    """How a short header tells where its frame ends, even if the rest of the frame is bad.
+
+    Read the first `header` fields. The frame ends `trailer` bytes after the range of the SizeOf field at
+    index `length`. `trailer` names only those fields; if it fails or is negative, the end is unknown.
+    """
+
+    header: int
+    length: int
+    trailer: Expression
+
+
 @dataclass(eq=False, repr=False)
 class Frame:
+    """What surrounds the messages of one origin in one phase."""
+
     struct: Struct
     """As written, with an empty body. Its source has line 0 if the description has no frame."""
     selector: int | None
     """The index of the field that holds the id."""
     max_size: int
-    length: int | None = None
-    """The index of a SizeOf field that tells, from a short header alone, where the frame ends."""
+    extent: Extent | None = None
     delimited: Literal["length", "itself", "datagram"] = "datagram"
     """How a reader of a stream finds the end: by `length`, by reading the message, or not at all."""
     unknown: Struct | None = None
     """With a selector: the whole frame around a body of unknown bytes."""
+
+    @property
+    def length(self) -> int | None:
+        """`extent.length`, where the trailer has a fixed size."""
+        return self.extent.length if self.extent and isinstance(self.extent.trailer, Number) else None
 
     @property
     def body_index(self) -> int:

@@ -1,12 +1,13 @@
 """The attributes of a member, over those of the types that it names."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import TypeVar
 
 from wirebook.description.grammar import FACETS
 from wirebook.description.model import Node
 from wirebook.lowering.context import Context, Mistake
-from wirebook.lowering.scopes import constant
+from wirebook.lowering.scopes import FRACTION, constant
 
 T = TypeVar("T")
 
@@ -47,7 +48,14 @@ class Attributes:
             raise
 
     def number(self, name: str, least: int, most: int) -> int | None:
-        return self.parsed(name, lambda text: bounded(name, constant(self._context, text), least, most))
+        def parse(text: str) -> int:
+            if name in ("multiplier", "min", "max") and FRACTION.fullmatch(text):
+                raise Mistake(
+                    f"{name} must be written as a whole number", _fraction_hint(name, Fraction(text))
+                )
+            return bounded(name, constant(self._context, text), least, most)
+
+        return self.parsed(name, parse)
 
     def mistake(self, name: str, message: str, hint: str) -> Mistake:
         return Mistake(message, hint, self._given.get(name))
@@ -69,6 +77,16 @@ _NEEDS = {
     "terminator": "it ends text and bytes; a list is ended by until",
     "switch": "it goes with a union that has no tag of its own",
 }
+
+
+def _fraction_hint(name: str, number: Fraction) -> str:
+    if name != "multiplier":
+        return "it bounds the integer on the wire, before any multiplier divides it"
+    hint = "the wire holds the value times the multiplier"
+    if number.denominator == 1:
+        return f'{hint}; write multiplier="{number}"'
+    steps = number.denominator if number.numerator == 1 else 100
+    return f'{hint}, so for steps of {1 / steps:g} write multiplier="{steps}"'
 
 
 def bounded(name: str, number: int, least: int, most: int) -> int:

@@ -1,9 +1,10 @@
 """Members that are worked out from others: sizes, counts and checksums."""
 
 import graphlib
+from dataclasses import replace
 
 from wirebook.layout.computed import encoding_order, has_varying_size
-from wirebook.layout.types import Align, ChecksumOf, CountOf, Field, Int, SizeOf, Struct, is_nullable
+from wirebook.layout.types import Align, ChecksumOf, CountOf, Field, Int, SizeOf, Struct, Type, is_nullable
 from wirebook.lowering.attributes import bounded
 from wirebook.lowering.context import Context, Mistake
 from wirebook.lowering.scopes import constant
@@ -13,12 +14,14 @@ from wirebook.runtime.typed_text import did_you_mean
 COMPUTED = ("size-of", "count-of", "checksum-of")
 MAX_COMPUTED = 200
 
+_MISPLACED_INTERNET = (
+    "the internet checksum cannot be part of a little-endian number",
+    "give it a u16 of its own",
+)
+
 
 def computed_role(context: Context, field: Field, names: list[str]) -> SizeOf | CountOf | ChecksumOf | None:
     given, type = field.source.attributes, field.type
-    for extra, main in (("unit", "size-of"), ("plus", "size-of"), ("algorithm", "checksum-of")):
-        if extra in given and main not in given:
-            raise Mistake(f"{extra} goes with {main}", "leave it out")
     if given.keys().isdisjoint(COMPUTED):
         return None
     if not isinstance(type, Int) or type.boolean or type.names or type.multiplier != 1:
@@ -40,6 +43,17 @@ def computed_role(context: Context, field: Field, names: list[str]) -> SizeOf | 
     if type.signed or type.packing != "fixed" or type.bits < (width or 0):
         raise Mistake(f"the member cannot hold {name}", f"give it the type u{width or 8}")
     return ChecksumOf(*_range(given["checksum-of"], names), proper)
+
+
+def internet_checksum_type(type: Type) -> Int:
+    """RFC 1071 gives the same two bytes on every machine: `22 0d` for `00 01 f2 03 f4 f5 f6 f7`.
+
+    The algorithm gives them as a big-endian number, so they are stored as one in any protocol.
+    """
+    assert isinstance(type, Int)
+    if type.little and type.bits != 16:
+        raise Mistake(*_MISPLACED_INTERNET)
+    return replace(type, little=False)
 
 
 def _index(name: str, names: list[str]) -> int:
@@ -91,6 +105,8 @@ def _check_one(fields: list[Field], index: int) -> None:
         raise Mistake("the range starts or ends inside a byte", "take in the whole run of bit fields")
     if isinstance(role, ChecksumOf) and field.bits and role.first <= index <= role.last:
         raise Mistake("a checksum in its own range must fill whole bytes", "leave it out of the range")
+    if isinstance(role, ChecksumOf) and role.algorithm == "internet" and field.bits and field.bits.little:
+        raise Mistake(*_MISPLACED_INTERNET)
     measured = fields[role.first : role.last + 1]
     if isinstance(role, SizeOf) and field.guard and any(other.guard != field.guard for other in measured):
         raise Mistake("a guarded size and its range need the same guard", "or guard a struct that holds both")

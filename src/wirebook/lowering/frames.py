@@ -4,20 +4,19 @@ import contextlib
 from dataclasses import replace
 
 from wirebook.description.model import Node, origins_of
-from wirebook.layout.facts import field_facts, fixed_size, followers, size_range, struct_facts, windows
+from wirebook.layout.facts import field_facts, followers, size_range, struct_facts
 from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.protocol import Frame
 from wirebook.layout.types import Field, Int, SizeOf, String, Struct
 from wirebook.lowering.attributes import bounded
 from wirebook.lowering.context import Context, Mistake, listed
+from wirebook.lowering.extents import find_extent
 from wirebook.lowering.members import lower_members
 from wirebook.lowering.scopes import constant
 from wirebook.lowering.soundness import leave_room
 from wirebook.runtime.limits import MAX_FRAME_SIZE
 from wirebook.runtime.message import ORIGINS, Origin
 from wirebook.runtime.typed_text import did_you_mean
-
-_LONGEST_MEASURED_HEADER = 1024
 
 
 def phases_of(node: Node, declared: tuple[str, ...]) -> tuple[str | None, ...]:
@@ -70,7 +69,7 @@ def finish_frame(context: Context, frame: Frame) -> None:
     if not (struct.faulty or struct.facts.faulty):
         _check_and_measure(context, frame)
     if struct.faulty or struct.facts.faulty:
-        frame.selector = frame.length = None  # so that no code is generated for it
+        frame.selector = frame.extent = None  # so that no code is generated for it
 
 
 def _check_and_measure(context: Context, frame: Frame) -> None:
@@ -85,7 +84,7 @@ def _check_and_measure(context: Context, frame: Frame) -> None:
                 raise Mistake(
                     f"{field.name} takes the rest, and leaves nothing for the body", hint, field.source
                 )
-        frame.length = next((i for i, span in windows(fields).items() if _tells_length(frame, i, span)), None)
+        frame.extent = find_extent(frame)
         if "max-size" in struct.source.attributes:
             frame.max_size = bounded(
                 "max-size", constant(context, struct.source.attributes["max-size"]), 1, MAX_SIZE
@@ -98,19 +97,6 @@ def _check_and_measure(context: Context, frame: Frame) -> None:
             body.facts = struct_facts(body)
             with contextlib.suppress(Mistake):  # A trailer of varying size hides where such a body ends.
                 frame.unknown = around(frame, body, {})
-
-
-def _tells_length(frame: Frame, index: int, span: range) -> bool:
-    fields = frame.struct.fields
-    header = fields[: span.start]
-    most = size_range(header)[1]
-    return (
-        frame.body_index in span
-        and fixed_size(fields[span.stop :]) is not None
-        and most is not None
-        and most <= _LONGEST_MEASURED_HEADER
-        and not any(field_facts(field).sees_end for field in header)
-    )
 
 
 def _longest(fields: list[Field], length: Field) -> int:

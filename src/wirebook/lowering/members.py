@@ -9,8 +9,8 @@ from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.literals import as_bytes
 from wirebook.layout.types import (
     Align,
-    BitPlace,
     Body,
+    ChecksumOf,
     Constant,
     Field,
     Int,
@@ -22,7 +22,8 @@ from wirebook.layout.types import (
     Type,
 )
 from wirebook.lowering.attributes import bounded
-from wirebook.lowering.computed import COMPUTED, check_computed, computed_role
+from wirebook.lowering.bits import place_bits
+from wirebook.lowering.computed import COMPUTED, check_computed, computed_role, internet_checksum_type
 from wirebook.lowering.context import PLACEHOLDER, Context, Mistake
 from wirebook.lowering.literals import literal
 from wirebook.lowering.scopes import MemberScope, constant
@@ -30,14 +31,14 @@ from wirebook.lowering.types import TypeLowering
 
 MAX_MEMBERS = 2000
 MAX_FRAME_MEMBERS = 100
-MAX_BIT_RUN = 512
 
 
 def lower_members(context: Context, struct: Struct) -> None:
     """Add the members of the struct's source to the fields that it has already."""
     nodes = struct.source.children("member", "padding", "body")
     struct.faulty |= struct.source.is_damaged
-    if len(nodes) > (limit := MAX_FRAME_MEMBERS if struct.source.tag == "frame" else MAX_MEMBERS):
+    is_frame = struct.source.tag == "frame"
+    if len(nodes) - is_frame > (limit := MAX_FRAME_MEMBERS if is_frame else MAX_MEMBERS):  # but for the body
         context.error(struct.source, struct, f"there are over {limit} members", "use structs and lists")
         return
     names = _names(context, struct, nodes)
@@ -63,7 +64,7 @@ def lower_members(context: Context, struct: Struct) -> None:
         struct.fields.append(field)
         earlier[name] = field
     if not struct.faulty:
-        _place_bits(context, struct)
+        place_bits(context, struct)
     if not struct.faulty:
         check_computed(context, struct)
 
@@ -89,6 +90,8 @@ def _member(scope: MemberScope, field: Field, counter: str | None, names: list[s
     if "selects" in given and scope.struct.source.tag != "frame":
         raise Mistake("only a member of a frame selects the message", "for a choice inside one, use a union")
     if role := computed_role(context, field, names):
+        if isinstance(role, ChecksumOf) and role.algorithm == "internet":
+            field = replace(field, type=internet_checksum_type(type))
         return replace(field, role=role)
     if "constant" in given:
         value = literal(context, given["constant"], type)
@@ -127,52 +130,10 @@ def _padding(scope: MemberScope) -> Type:
                 raise Mistake("the padding's size depends on another size", hint)
             return Sized(String(), size)
         case ["bits"]:
-            return Int(
-                bounded("bits", constant(scope.context, given["bits"]), 1, 64), low_first=_low(protocol)
-            )
+            bits = bounded("bits", constant(scope.context, given["bits"]), 1, 64)
+            little = protocol.get("byte-order") == "little"
+            low_first = protocol.get("bit-order", "low" if little else "high") == "low"
+            return Int(bits, little=little, low_first=low_first)
         case ["align"]:
             return Align(bounded("align", constant(scope.context, given["align"]), 1, 65536))
     raise Mistake("padding needs one of size, bits and align", 'write <padding size="2"/>, say')
-
-
-def _low(protocol: dict[str, str]) -> bool:
-    return protocol.get("bit-order", "low" if protocol.get("byte-order") == "little" else "high") == "low"
-
-
-def _place_bits(context: Context, struct: Struct) -> None:
-    run: list[tuple[int, Int]] = []
-    for index, field in enumerate(struct.fields):
-        type = field.type
-        if isinstance(type, Int) and (type.is_bit_field or (run and type.packing == "fixed")):
-            run.append((index, type))
-            if sum(member.bits for _, member in run) % 8 == 0:
-                with context.recording(field.source, struct):
-                    _place_run(struct.fields, run)
-                run = []
-        elif run:
-            break
-    if run:
-        missing = -sum(member.bits for _, member in run) % 8
-        hint = f'add <padding bits="{missing}"/> after it'
-        context.error(struct.fields[run[-1][0]].source, struct, "the bit fields end inside a byte", hint)
-
-
-def _place_run(fields: list[Field], run: list[tuple[int, Int]]) -> None:
-    total = sum(type.bits for _, type in run)
-    orders = {type.low_first for index, type in run if fields[index].role != Padding()}
-    if len(orders) > 1:
-        raise Mistake("these bit fields are packed from both ends", "give them all the same bit-order")
-    if total > MAX_BIT_RUN:
-        raise Mistake(f"these bit fields run for over {MAX_BIT_RUN} bits", "end the run on a byte boundary")
-    low_first, used = orders.pop() if orders else run[0][1].low_first, 0
-    for index, type in run:
-        if fields[index].guard:
-            hint = "put whole bytes of bit fields in a struct, and guard that"
-            raise Mistake("a bit field cannot have a guard", hint, fields[index].source)
-        if type.bits > 8 and type.little != low_first and "byte-order" in fields[index].source.attributes:
-            hint = 'bit-order="high" is always big-endian, and "low" little-endian'
-            raise Mistake("its byte-order differs from that of its bit fields", hint, fields[index].source)
-        shift = used if low_first else total - used - type.bits
-        place = BitPlace(total // 8, low_first, shift, used == 0, used + type.bits == total)
-        fields[index] = replace(fields[index], bits=place)
-        used += type.bits

@@ -1,5 +1,6 @@
 """What the names in an expression stand for."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,9 @@ from wirebook.lowering.context import PLACEHOLDER, Context, Mistake
 from wirebook.lowering.parsing import parse_expression, parse_list
 from wirebook.runtime.typed_text import did_you_mean
 
+FRACTION = re.compile(
+    r"[-+]?(\d{0,20}\.\d{1,20}(e[-+]?\d\d?)?|\d{1,20}(e[-+]?\d\d?|/[1-9]\d{0,20}))", re.A | re.I
+)
 _TRUTH = {"false": 0, "true": 1}
 
 
@@ -29,6 +33,12 @@ def constants(context: Context, text: str, bare: Names | None = None) -> list[in
     """Integers with commas between. The values of `bare` need no enum name before them."""
     if bare and text.strip() in bare.values:
         return [bare.values[text.strip()]]
+
+    if FRACTION.fullmatch(text.strip()):
+        hint = (
+            "write an integer, such as 10 or 0x0a; only a float or a type with a multiplier holds fractions"
+        )
+        raise Mistake(f"{text.strip()} is not written as a whole number", hint)
 
     def resolve(path: tuple[str, ...]) -> Expression:
         if number := named_value(context, path, bare):
@@ -74,7 +84,7 @@ def _is_late(field: Field) -> bool:
 
 @dataclass
 class MemberScope:
-    """The view from one member of a struct."""
+    """The names that one member's expressions see: `earlier` members, the frame's header, and enums."""
 
     context: Context
     struct: Struct

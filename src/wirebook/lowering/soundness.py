@@ -24,14 +24,19 @@ def check_struct(context: Context, struct: Struct) -> None:
     facts = struct.facts
     if facts.faulty:
         return
+    # The limits count the structs inside a message or frame, not that itself.
+    is_nested = struct.source.tag in ("struct", "case")
+    empties = (
+        facts.empties if is_nested or facts.least else sum(field_facts(f).empties for f in struct.fields)
+    )
     with context.recording(struct.source, struct):
         if facts.least >= ENDLESS and struct.recursive:
-            if struct.source.tag in ("struct", "case"):
+            if is_nested:
                 raise Mistake(f"{struct.name} nests without end", "put a guard or a list in the way")
             return
-        if facts.depth == MAX_STRUCT_DEPTH + 1:
+        if is_nested and facts.depth == MAX_STRUCT_DEPTH + 1:
             raise Mistake(f"structs nest deeper than {MAX_STRUCT_DEPTH}", "flatten some")
-        if facts.empties > MAX_EMPTIES:
+        if empties > MAX_EMPTIES:
             raise Mistake(f"{struct.name} can nest on and on without taking a byte", "give it a plain member")
     for index, field in enumerate(struct.fields):
         with context.recording(field.source, struct):

@@ -27,6 +27,7 @@ from wirebook.layout.types import (
 from wirebook.lowering.attributes import Attributes, bounded
 from wirebook.lowering.context import Context, Mistake
 from wirebook.lowering.scopes import MemberScope, constant, constants
+from wirebook.runtime.errors import counted
 from wirebook.runtime.typed_text import did_you_mean
 
 MAX_TYPE_CHAIN = 32
@@ -36,6 +37,9 @@ _OTHERS = ("f32", "f64", "text", "bytes", "unknown", "label")
 _COMMON = ("u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "bool", *_OTHERS)
 _REPEATS = ("count", "count-prefix", "until", "repeat")
 _OF_THE_LIST = (*_REPEATS, "min-count", "max-count", "size", "prefix", "null")
+# Each with the sizes that it fits, if not all: in bits for integers, and in bytes for bytes.
+_INTEGER_DISPLAYS = {"hex": (), "char": (), "time": (), "ipv4": (32,), "mac": (48,)}
+_BYTES_DISPLAYS = {"hex": (), "char": (), "ipv4": (4,), "ipv6": (16,), "mac": (6, 8), "uuid": (16,)}
 _FOREIGN = {
     r"[uif]\d+[bl]e": 'give the order with byte-order="little" or "big"',
     r"u?int\d*(_t)?|s\d+|[ui]\d+": "integers are u1 to u64 and i1 to i64, by their bits",
@@ -147,8 +151,19 @@ class TypeLowering:
             maximum=attributes.number("max", least if minimum is None else minimum, most),
             multiplier=1 if self._names else attributes.number("multiplier", 1, 2**64) or 1,
             names=self._names,
-            display=attributes.text("display"),
+            display=self._display(name, _INTEGER_DISPLAYS, bits),
         )
+
+    def _display(self, type: str, fitting: dict[str, tuple[int, ...]], size: int | None) -> str | None:
+        """One that does not fit is dropped. It does not touch the bytes, so that is only a warning."""
+        display = self._attributes.text("display")
+        usable = [name for name, sizes in fitting.items() if not sizes or size in (None, *sizes)]
+        if display is None or display in usable:
+            return display
+        what = counted(size) if fitting is _BYTES_DISPLAYS and size is not None else type
+        hint = f"it is ignored; {what} can be shown as {', '.join(usable)}"
+        self._context.faults.warning(self._node, f"{what} cannot be shown as {display}", hint)
+        return None
 
     def _string(self, name: str, size: int | None) -> String:
         attributes = self._attributes
@@ -156,9 +171,8 @@ class TypeLowering:
         if encoding not in (None, *TEXT_ENCODINGS):
             hint = f"text may be {', '.join(TEXT_ENCODINGS)}"
             raise attributes.mistake("encoding", f"text cannot have the encoding {encoding}", hint)
-        type = String(
-            encoding, unknown=name == "unknown", display=None if encoding else attributes.text("display")
-        )
+        display = None if encoding else self._display(name, _BYTES_DISPLAYS, size)
+        type = String(encoding, unknown=name == "unknown", display=display)
 
         def units(text: str) -> bytes:
             order: Literal["little", "big"] = "little" if (encoding or "").endswith("le") else "big"

@@ -95,6 +95,16 @@ BREAKS = {
     "float order": ("{a f32}", "{a f32 byte-order='little'}", "byte order"),
     "bit order": ("{a u4}{b u4}", "{a u4 bit-order='low'}{b u4 bit-order='low'}", "bit order high → low"),
     "bit widths": ("{a u3}{b u5}", "{a u4}{b u4}", "u3 → u4"),
+    "bytes become a word": (
+        "{a u8 word='16' bit-order='low'}{b u8 bit-order='low'}",
+        "{a u8}{b u8}",
+        "bit order",
+    ),
+    "word order": (
+        "{a u8 word='16'}{b u8}",
+        "{a u8 word='16' byte-order='little' bit-order='high'}{b u8}",
+        "a word of another size or byte order",
+    ),
     "packed order": ("{a u2 count='4'}", "{a u2 count='4' bit-order='low'}", "bit order"),
     "multiplier": ("{a i16 multiplier='2'}", "{a i16 multiplier='4'}", "multiplier 2 → 4"),
     "bytes to a float that does not keep every NaN": (

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from wirebook.cli.common import Spec
+from wirebook.cli.files import write_files
 from wirebook.runtime.errors import WirebookError
 from wirebook.runtime.typed_text import printable
 
@@ -54,11 +55,11 @@ def _importable(transform: str) -> str:
 
 def _write(files: dict[Path, str], force: bool) -> None:
     for path in files:
-        if not force and path.exists() and not _OUR_MARK.search(path.read_bytes()):
+        there = b"" if force or not path.exists() else path.read_bytes()
+        if there and not _OUR_MARK.search(there):
             raise WirebookError(f"{path} was not written by Wirebook; choose another folder, or give --force")
-    for path, text in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8", newline="\n")
+    write_files(files)
+    for path in files:
         print(printable(str(path)))
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from wirebook.cli.files import write_files
 from wirebook.cli.traffic import Transport
 from wirebook.compiler.compiled import compile_bytes
 from wirebook.runtime.errors import WirebookError
@@ -27,11 +28,9 @@ def command(
     path = Path(name if name.lower().endswith(".xml") else f"{name}.xml")
     if not path.name[:-4].strip() or not name.isprintable():
         raise typer.BadParameter("a name is printable text", param_hint="NAME")
-    text = skeleton(path.stem, transport.value, port, byte_order.value).encode()
-    compile_bytes(text, str(path))
-    try:
-        with path.open("xb") as file:
-            file.write(text)
-    except FileExistsError:
-        raise WirebookError(f"{path} exists already") from None
+    text = skeleton(path.stem, transport.value, port, byte_order.value)
+    compile_bytes(text.encode(), str(path))
+    if path.exists() and (path.stat().st_size or not path.is_file()):
+        raise WirebookError(f"{path} exists already")
+    write_files({path: text})
     print(printable(f"Wrote {path}. Next: wirebook survey {shlex.quote(str(path))} CAPTURE --segments"))

@@ -37,6 +37,8 @@ def compare_integers(old: Int, new: Int, *, in_run: bool = False) -> Iterator[Fi
         if old.low_first != new.low_first:
             text = became("bit order", *("low" if each.low_first else "high" for each in (old, new)))
             yield Finding(Impact.WIRE, text, cause=Cause.ORDER)
+        elif old.bits > 8 and not old.is_bit_field:
+            yield from compare_byte_orders(old, new)
     elif old.packing == "fixed" and old.bits > 8:
         yield from compare_byte_orders(old, new)
     if old.multiplier != new.multiplier:

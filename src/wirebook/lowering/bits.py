@@ -1,0 +1,110 @@
+"""Places bit fields in their runs.
+
+A run is one integer of whole bytes, shared by its members. With `u1` and `u15`, and the bytes `00 01`:
+
+    bit-order="high"             0x0001, big-endian, from its high end     gives 0, 1
+    bit-order="low"              0x0100, little-endian, from its low end   gives 0, 128
+    bit-order="low" word="16"    0x0001 if byte-order is big; low end      gives 1, 0
+"""
+
+from dataclasses import replace
+
+from wirebook.layout.types import BitPlace, Field, Int, Padding, Struct
+from wirebook.lowering.attributes import bounded
+from wirebook.lowering.context import Context, Mistake
+from wirebook.lowering.scopes import constant
+
+MAX_BIT_RUN = 512
+
+
+def place_bits(context: Context, struct: Struct) -> None:
+    fields, start = struct.fields, 0
+    with context.recording(struct.source, struct):
+        while start < len(fields):
+            word = _word(context, fields[start])
+            run = _run_from(fields, start, word)
+            if run:
+                with context.recording(run[-1][0].source, struct):
+                    fields[start : start + len(run)] = _placed(context, run, word)
+            start += len(run) or 1
+
+
+def _word(context: Context, field: Field) -> int | None:
+    """The width of the word that this member starts, if it states one."""
+    if "word" not in field.source.attributes:
+        return None
+    try:
+        bits = bounded("word", constant(context, field.source.attributes["word"]), 8, MAX_BIT_RUN)
+        if bits % 8:
+            raise Mistake(f"a word of {bits} bits ends inside a byte", "write 16 or 32, say")
+        if not (isinstance(field.type, Int) and field.type.packing == "fixed"):
+            raise Mistake("only an integer or padding of fixed bits can start a word", "leave word out")
+    except Mistake as mistake:
+        raise Mistake(mistake.message, mistake.hint, field.source) from None
+    return bits
+
+
+def _run_from(fields: list[Field], start: int, word: int | None) -> list[tuple[Field, Int]]:
+    """The members that fill the word, or without one reach a byte boundary. Empty if none starts here."""
+    first = fields[start].type
+    if not (word or (isinstance(first, Int) and first.is_bit_field)):
+        return []
+    run: list[tuple[Field, Int]] = []
+    used = 0
+    for field in fields[start:]:
+        type = field.type
+        if not (isinstance(type, Int) and type.packing == "fixed") or (
+            run and "word" in field.source.attributes
+        ):
+            break
+        run.append((field, type))
+        used += type.bits
+        if word and used > word:
+            hint = f"only {word - used + type.bits} of the word's {word} bits are left"
+            raise Mistake(f"{field.name} runs past the end of its word", hint, field.source)
+        if used == word or (not word and used % 8 == 0):
+            return run
+    hint = f'add <padding bits="{word - used if word else -used % 8}"/> after it'
+    raise Mistake(f"the bit fields end inside a {'word' if word else 'byte'}", hint, run[-1][0].source)
+
+
+def _placed(context: Context, run: list[tuple[Field, Int]], word: int | None) -> list[Field]:
+    total = sum(type.bits for _, type in run)
+    # Padding has no orders of its own, unless there is nothing else.
+    deciding = [(field, type) for field, type in run if field.role != Padding()] or run
+    first, orders = deciding[0]
+    low_first, little = orders.low_first, orders.little if word else orders.low_first
+    if any(type.low_first != low_first for _, type in deciding):
+        raise Mistake("these bit fields are packed from both ends", "give them all the same bit-order")
+    if total > MAX_BIT_RUN:
+        hint = "end the run on a byte boundary"
+        raise Mistake(f"these bit fields run for over {MAX_BIT_RUN} bits", hint)
+    placed, used = [], 0
+    for field, type in run:
+        if field.guard:
+            hint = "put whole bytes of bit fields in a struct, and guard that"
+            raise Mistake("a bit field cannot have a guard", hint, field.source)
+        if (word or type.bits > 8) and type.little != little and "byte-order" in field.source.attributes:
+            hint = f"{first.name} gives the word its byte order" if word else _word_hint(total, type.little)
+            raise Mistake("its byte-order differs from that of its bit fields", hint, field.source)
+        shift = used if low_first else total - used - type.bits
+        place = BitPlace(total // 8, little, low_first, shift, used == 0, used + type.bits == total)
+        placed.append(replace(field, bits=place))
+        used += type.bits
+    is_stated = "byte-order" in context.root.attributes
+    if total > 8 and is_stated and all(type.little != little for _, type in deciding):
+        doubt = (
+            f"these bit fields are a {_endian(little)} number, though the byte order is {_endian(not little)}"
+        )
+        agreement = f'byte-order="{"little" if little else "big"}"'
+        hint = f"{_word_hint(total, not little)}; if it is meant, give {first.name} {agreement}"
+        context.faults.warning(run[0][0].source, doubt, hint)
+    return placed
+
+
+def _word_hint(bits: int, little: bool) -> str:
+    return f'for a {_endian(little)} word filled in this bit order, give its first member word="{bits}"'
+
+
+def _endian(little: bool) -> str:
+    return "little-endian" if little else "big-endian"
