@@ -58,7 +58,7 @@ _loaded: dict[tuple[str, str | None, bytes], Compiled] = {}
 
 
 def compile_spec(spec: Spec, *, despite_faults: bool = False) -> Compiled:
-    """Raises DescriptionError, unless told to go on with the parts that have no fault."""
+    """A file or a bundled name. Raises DescriptionError, unless told to go on with the sound parts."""
     name = bundled_name(spec)
     path = BUNDLED / f"{name}.xml" if name else Path(spec)
     file = path.name if name else os.fspath(spec)

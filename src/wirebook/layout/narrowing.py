@@ -23,7 +23,7 @@ def _narrowed(type: Type, value: Value) -> Type:
 
 
 def possible(field: Field) -> Field:
-    """With no more values in its type than it can have."""
+    """The field with its type narrowed to the values that it can have: for a constant, only that one."""
     role = field.role
     return replace(field, type=_narrowed(field.type, role.value)) if isinstance(role, Constant) else field
 

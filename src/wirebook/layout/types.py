@@ -205,16 +205,11 @@ class BitPlace:
 
     size: int
     little: bool
-    low_first: bool
-    """The first member has the lowest bits. Only in a stated `word` can this differ from `little`."""
     shift: int
     is_first: bool
     is_last: bool
-
-    @property
-    def crossed_word(self) -> tuple[int, bool] | None:
-        """The size and byte order of a run whose members do not lie in the order of its bytes."""
-        return (self.size, self.little) if self.size > 1 and self.little != self.low_first else None
+    is_crossed: bool = False
+    """A big-endian word filled from its low end, or the reverse: its first member is in its last byte."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,11 @@ _EXTENTS = ("size", "prefix")
 
 
 class Attributes:
-    """Each is taken once, so that what is left at the end does not apply."""
+    """A member's attributes, with those of its named types beneath them.
+
+    Reading one marks it as used. Any that is unused at the end does not apply to the type, such as
+    `terminator` on a `u8`, and `refuse_unused` says so.
+    """
 
     def __init__(self, context: Context) -> None:
         self._context = context

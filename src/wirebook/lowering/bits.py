@@ -73,7 +73,8 @@ def _placed(context: Context, run: list[tuple[Field, Int]], word: int | None) ->
     # Padding has no orders of its own, unless there is nothing else.
     deciding = [(field, type) for field, type in run if field.role != Padding()] or run
     first, orders = deciding[0]
-    low_first, little = orders.low_first, orders.little if word else orders.low_first
+    low_first, has_byte_order = orders.low_first, bool(word) and total > 8
+    little = orders.little if has_byte_order else low_first
     if any(type.low_first != low_first for _, type in deciding):
         raise Mistake("these bit fields are packed from both ends", "give them all the same bit-order")
     if total > MAX_BIT_RUN:
@@ -84,11 +85,15 @@ def _placed(context: Context, run: list[tuple[Field, Int]], word: int | None) ->
         if field.guard:
             hint = "put whole bytes of bit fields in a struct, and guard that"
             raise Mistake("a bit field cannot have a guard", hint, field.source)
-        if (word or type.bits > 8) and type.little != little and "byte-order" in field.source.attributes:
+        if (
+            (has_byte_order or type.bits > 8)
+            and type.little != little
+            and "byte-order" in field.source.attributes
+        ):
             hint = f"{first.name} gives the word its byte order" if word else _word_hint(total, type.little)
             raise Mistake("its byte-order differs from that of its bit fields", hint, field.source)
         shift = used if low_first else total - used - type.bits
-        place = BitPlace(total // 8, little, low_first, shift, used == 0, used + type.bits == total)
+        place = BitPlace(total // 8, little, shift, used == 0, used + type.bits == total, little != low_first)
         placed.append(replace(field, bits=place))
         used += type.bits
     is_stated = "byte-order" in context.root.attributes

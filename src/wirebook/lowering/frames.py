@@ -20,6 +20,7 @@ from wirebook.runtime.typed_text import did_you_mean
 
 
 def phases_of(node: Node, declared: tuple[str, ...]) -> tuple[str | None, ...]:
+    """The phases that a frame or message is for: all unless it names some, and `(None,)` without any."""
     text = node.attributes.get("phase", "")
     named = [text] if text in declared else listed(text)
     for name in named:
@@ -30,6 +31,7 @@ def phases_of(node: Node, declared: tuple[str, ...]) -> tuple[str | None, ...]:
 
 
 def lower_frame(context: Context, node: Node) -> Frame:
+    """Its members and id. Its sizes wait for `finish_frame`, since its members may be structs."""
     if not node.children("body"):
         context.error(node, None, "the frame has no <body/>", "put it where the message goes")
         node.content.append(Node("body", position=node.position))
@@ -50,6 +52,7 @@ def lower_frame(context: Context, node: Node) -> Frame:
 
 
 def bare_frame() -> Node:
+    """The frame where a description has none: the body alone."""
     return Node("frame", content=[Node("body")])
 
 
@@ -64,7 +67,7 @@ def _check_selector(frame: Frame, index: int, field: Field) -> None:
 
 
 def finish_frame(context: Context, frame: Frame) -> None:
-    """What needs the facts of the frame's members."""
+    """Find its extent and greatest size, now that the sizes of its members are known."""
     struct = frame.struct
     if not (struct.faulty or struct.facts.faulty):
         _check_and_measure(context, frame)
@@ -100,6 +103,7 @@ def _check_and_measure(context: Context, frame: Frame) -> None:
 
 
 def _longest(fields: list[Field], length: Field) -> int:
+    """The size of the greatest frame that the length member can announce."""
     role = length.role
     assert isinstance(role, SizeOf) and isinstance(length.type, Int)
     outside = size_range(fields[: role.first] + fields[role.last + 1 :])[1] or 0
@@ -120,6 +124,7 @@ def around(frame: Frame, body: Struct, changes: dict[int, Field]) -> Struct:
 def assign_frames(
     context: Context, frames: list[Frame], bare: Frame, phases: tuple[str, ...]
 ) -> dict[tuple[Origin, str | None], Frame]:
+    """The frame for each origin and phase: the most specific that applies, or else `bare`."""
     claims: dict[tuple[Origin, str | None], list[tuple[int, Frame]]] = {
         (origin, phase): [(-1, bare)] for origin in ORIGINS for phase in phases or (None,)
     }

@@ -16,6 +16,7 @@ from wirebook.runtime.writing import SAFELY_SCALED, holds_terminator, unscaled
 
 
 def literal(context: Context, text: str, type: Type) -> Value:
+    """The value that this text stands for in this type, if the type can hold it."""
     match unwrapped(type):
         case Int(multiplier=1) as integer:
             return _integer(context, text, integer)

@@ -70,6 +70,7 @@ def lower_members(context: Context, struct: Struct) -> None:
 
 
 def _names(context: Context, struct: Struct, nodes: list[Node]) -> list[str]:
+    """A name for every field, padding included, since a range or an error may have to point at any."""
     given = [Node("member", {"name": field.name}, position=field.source.position) for field in struct.fields]
     bodies = [Node("body", {"name": "body"}, position=node.position) for node in nodes if node.tag == "body"]
     taken = context.distinct([*given, *bodies, *(node for node in nodes if node.tag == "member")], struct)
@@ -81,6 +82,7 @@ def _names(context: Context, struct: Struct, nodes: list[Node]) -> list[str]:
 
 
 def _member(scope: MemberScope, field: Field, counter: str | None, names: list[str]) -> Field:
+    """The field with its type and role. `counter` is the earlier member that says `count-of` this one."""
     context, given = scope.context, scope.node.attributes
     lowering = TypeLowering(context, scope.node, scope)
     type = lowering.lower(counter)

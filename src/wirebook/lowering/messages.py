@@ -78,6 +78,7 @@ def _id(context: Context, node: Node, frame: Frame) -> tuple[int | None, int | N
 
 
 def _pins(context: Context, node: Node, frame: Frame) -> dict[int, Field]:
+    """The frame's fields that this message makes constant, by their index."""
     fields = frame.struct.fields
     free = {f.name: i for i, f in enumerate(fields) if f.role is None and i != frame.selector}
     pinned = {}
@@ -98,6 +99,7 @@ def _pins(context: Context, node: Node, frame: Frame) -> dict[int, Field]:
 
 
 def _check_headers(frame: Frame, used: frozenset[Header]) -> None:
+    """A struct may name a member of any frame's header. This message's frame must have each one used."""
     fields = {field.name: field for field in frame.struct.fields[: frame.body_index]}
     for path in sorted(header.path for header in used):
         if path[0] not in fields:

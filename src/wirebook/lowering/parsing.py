@@ -28,6 +28,7 @@ _SYNTAX_HINT = "write integer arithmetic as in Python: == to compare, and/or/not
 
 
 def parse_expression(text: str, resolve: Resolver) -> Expression:
+    """`resolve` says what a name, or a dotted path, stands for. Constant parts are folded."""
     expressions = parse_list(text, resolve)
     if len(expressions) != 1:
         raise Mistake(f"{text!r:.60} is a list, where one value belongs", "leave out the commas")

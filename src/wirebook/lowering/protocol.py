@@ -49,7 +49,7 @@ def lower(description: Description, faults: Faults) -> Layout:
     for struct in compounds:
         if isinstance(struct, Struct):
             check_struct(context, struct)
-    work_out_facts(compounds)
+    work_out_facts(compounds)  # again: the checks made members that take the rest leave room
     for frame in (*frames, bare):
         finish_frame(context, frame)
     for origin in ORIGINS:
@@ -79,6 +79,7 @@ def _read_transport(context: Context, layout: Layout) -> None:
 
 
 def _declare(context: Context, layout: Layout) -> None:
+    """Register every named type first, so that the order of declarations does not matter."""
     for name, node in context.distinct(
         context.root.children("type", "enum", "set", "struct", "union")
     ).items():
@@ -119,6 +120,7 @@ def _read_values(context: Context, names: Names) -> None:
 
 
 def _lower_compounds(context: Context, bodies: list[Struct], frames: list[Frame]) -> list[Compound]:
+    """Give every struct, union and message body its members. Returns them all, with cases and frames."""
     compounds: list[Compound] = [*context.compounds.values(), *bodies]
     for compound in list(compounds):
         if isinstance(compound, Struct):
@@ -188,6 +190,7 @@ def _align_from_tag(case: Struct, tag_sizes: set[int]) -> None:
 
 
 def _settle_delimiting(context: Context, layout: Layout, frame: Frame) -> None:
+    """Decide how a stream is cut into these frames, and report the messages for which nothing can tell."""
     messages = [message for message in layout.messages if message.frame is frame]
     endless = [m for m in messages if m.whole.facts.sees_end or not m.whole.facts.least]
     if frame.length is not None:

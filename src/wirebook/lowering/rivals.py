@@ -1,4 +1,4 @@
-"""Messages that could take the same frame."""
+"""Rivals are messages that could take the same frame, such as two with one id. The first that fits wins."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
@@ -54,6 +54,7 @@ def find_rivals(context: Context, messages: Sequence[Message], *, on_stream: boo
 
 
 def _overlap(one: Message, other: Message) -> bool:
+    """Whether one frame might fit both, going by sizes, ids, phases and pins."""
     a, b = one.whole.facts, other.whole.facts
     sizes_meet = (a.most is None or b.least <= a.most) and (b.most is None or a.least <= b.most)
     return (
@@ -115,6 +116,8 @@ def _never_fails(field: Field) -> bool:
 
 
 def _wire_form(struct: Struct) -> list[Hashable]:
+    """Equal for bodies that differ only in names and hints."""
+
     def nameless(type: Type) -> Type:
         return replace(type, names=None, display=None) if isinstance(type, Int) else type
 

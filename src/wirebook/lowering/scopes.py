@@ -18,6 +18,7 @@ _TRUTH = {"false": 0, "true": 1}
 
 
 def named_value(context: Context, path: tuple[str, ...], bare: Names | None = None) -> Number | None:
+    """The number that `colour.white` or `true` stands for. Values of `bare` need no enum name."""
     if len(path) == 2 and (names := context.names.get(path[0])):
         if path[1] not in names.values:
             raise Mistake(f"{names.name} has no value {path[1]!r}", did_you_mean(path[1], names.values))

@@ -71,6 +71,10 @@ def _check_type(type: Type) -> None:
 
 
 def leave_room(struct: Struct, index: int, *, exact: bool = False) -> None:
+    """Let a member that takes the rest stop short of those after it: `bytes`, then a `u16`, leaves 2.
+
+    With `exact`, it must reach that point even if it does not take the rest.
+    """
     field = struct.fields[index]
     if not (exact or field_facts(field).may_take_rest):
         return

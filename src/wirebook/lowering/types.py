@@ -53,7 +53,11 @@ def is_built_in(name: str) -> bool:
 
 
 class TypeLowering:
-    """Lowers the type of one member or declaration. Without a scope, sizes are not looked at."""
+    """Lowers the type of one member or declaration.
+
+    `type="text" prefix="u8" count="2"` becomes `Array(Sized(String, Prefix), 2)`. A declaration has no
+    scope, so a size of its that names members is checked only where the type is used.
+    """
 
     def __init__(self, context: Context, node: Node, scope: MemberScope | None = None) -> None:
         self._context, self._node, self._scope = context, node, scope

@@ -98,12 +98,12 @@ BREAKS = {
     "bytes become a word": (
         "{a u8 word='16' bit-order='low'}{b u8 bit-order='low'}",
         "{a u8}{b u8}",
-        "bit order",
+        "low first",
     ),
     "word order": (
         "{a u8 word='16'}{b u8}",
         "{a u8 word='16' byte-order='little' bit-order='high'}{b u8}",
-        "a word of another size or byte order",
+        "is crossed",
     ),
     "packed order": ("{a u2 count='4'}", "{a u2 count='4' bit-order='low'}", "bit order"),
     "multiplier": ("{a i16 multiplier='2'}", "{a i16 multiplier='4'}", "multiplier 2 → 4"),

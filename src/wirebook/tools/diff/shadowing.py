@@ -73,8 +73,7 @@ def _marks(message: Message) -> dict[Hashable, tuple[int, int]]:
             marks[passed, at + 8 * index, 8, "fixed", False, False] = byte, byte
         if isinstance(type, Int) and type.multiplier == 1 and (type.bits == 1 or not type.boolean):
             order = type.little and (type.bits != 8 or bool(member.field.bits))
-            if not (member.field.bits and member.field.bits.crossed_word):  # it does not lie at `at`
-                marks[passed, at, type.bits, type.packing, type.signed, order] = type.allowed
+            marks[passed, at, type.bits, type.packing, type.signed, order] = type.allowed
         if member.bits is not None:
             at += member.bits
         elif isinstance(type, Int):  # a varint

@@ -80,9 +80,6 @@ class TypeComparison:
 
     def _integers(self, old: Int, new: Int) -> Iterator[Finding | TypePair]:
         findings = list(compare_integers(old, new, in_run=bool(self.old.field.bits or self.new.field.bits)))
-        words = [place and place.crossed_word for place in (self.old.field.bits, self.new.field.bits)]
-        if words[0] != words[1] and not any(finding.kind == Impact.WIRE for finding in findings):
-            findings.append(found(Impact.WIRE, "lies in a word of another size or byte order"))
         yield from findings
         if old.names and new.names:
             yield TypePair(old.names, new.names)

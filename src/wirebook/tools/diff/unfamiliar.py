@@ -18,7 +18,7 @@ from wirebook.tools.diff.changes import AtEnd, Finding, Impact, TypePair, became
 NOT_ON_THE_WIRE = {
     *("name", "source", "description", "title", "revision", "examples", "guard_text", "has_type"),
     *("display", "unknown", "default", "secret"),
-    *("facts", "recursive", "faulty", "late"),  # these follow from others
+    *("facts", "recursive", "faulty", "late", "extent"),  # these follow from others
 }
 """Attributes that cannot change what bytes mean. Add a new one here if that is true of it."""
 
@@ -53,7 +53,7 @@ FAMILIAR: dict[type, set[str]] = {
         expressions.Header: "path",
         expressions.Remaining: "",
         expressions.Operation: "operator operands",
-        protocol.Frame: "struct selector max_size length delimited",
+        protocol.Frame: "struct selector max_size delimited",
         protocol.Message: "key origin id mask phases frame body whole next_phases has_rival displaced_by",
         protocol.Layout: "transports port phases little declarations frames messages",
     }.items()
