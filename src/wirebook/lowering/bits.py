@@ -102,7 +102,7 @@ def _placed(context: Context, run: list[tuple[Field, Int]], word: int | None) ->
             f"these bit fields are a {_endian(little)} number, though the byte order is {_endian(not little)}"
         )
         agreement = f'byte-order="{"little" if little else "big"}"'
-        hint = f"{_word_hint(total, not little)}; if it is meant, give {first.name} {agreement}"
+        hint = f"{_word_hint(total, not little)}; if it is meant, write {agreement} on {first.name!r}"
         context.faults.warning(run[0][0].source, doubt, hint)
     return placed
 
