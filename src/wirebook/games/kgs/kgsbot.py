@@ -28,7 +28,7 @@ with needs_extra("kgsbot"):
         parse_time_control,
         play,
     )
-    from wirebook.games.kgs.client import LoggedOut, Refused
+    from wirebook.games.kgs.client import LoggedOut, Refused, password_in
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
@@ -114,13 +114,11 @@ def _password(file: Path | None) -> str | None:
     if file is None:
         return os.environ.get(PASSWORD_VARIABLE) or None
     try:
-        lines = [line for line in file.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
-    except (OSError, UnicodeError) as error:
-        reason = error.strerror if isinstance(error, OSError) else "it is not UTF-8"
-        raise BadParameter(f"cannot read {file}: {reason}", param_hint="--password-file") from None
-    if len(lines) != 1:
-        raise BadParameter(f"{file} must hold one line, not {len(lines)}", param_hint="--password-file")
-    return lines[0].strip()
+        return password_in(file.read_bytes())
+    except OSError as error:
+        raise BadParameter(f"cannot read {file}: {error.strerror}", param_hint="--password-file") from None
+    except ValueError as error:
+        raise BadParameter(f"{file} {error}", param_hint="--password-file") from None
 
 
 def _address(text: str) -> tuple[str, int | None]:

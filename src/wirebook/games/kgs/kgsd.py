@@ -11,7 +11,8 @@ import sqlite3
 import ssl
 import sys
 import time
-from contextlib import AsyncExitStack, closing, suppress
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import wirebook
@@ -19,11 +20,13 @@ import wirebook
 from .extra import needs_extra
 
 with needs_extra("kgsd"):
-    from .client import password_number
-    from .server import Limits, StorageError, Store, history, open_hub, passwords, serve_tcp
+    from .client import password_in, password_number
+    from .server import Limits, StorageError, Store, history, open_hub, passwords, serve_tcp, storage
     from .server.people import Person
-    from .server.storage import FILE_NAME
 
+log = logging.getLogger("kgsd")
+
+SPARE_FILES, MACOS_OPEN_MAX = 1000, 10_240
 LIMIT_NAMES = [field.name for field in dataclasses.fields(Limits)]
 
 
@@ -105,45 +108,63 @@ def _account(store: Store, name: str) -> Person:
     return person
 
 
-def admin(store: Store, options: argparse.Namespace) -> str:
+@contextmanager
+def _changing(options: argparse.Namespace) -> Iterator[Store]:
+    with closing(Store(options.data)) as store:
+        yield store
+        store.commit()
+
+
+def admin(options: argparse.Namespace) -> str:
     """make an account an administrator"""
-    person = _account(store, options.name)
-    store.accounts.set_admin(person, not options.remove)
+    with _changing(options) as store:
+        person = _account(store, options.name)
+        store.accounts.set_admin(person, not options.remove)
     return f"{person.name} is {'no longer' if options.remove else 'now'} an administrator."
 
 
-def password(store: Store, options: argparse.Namespace) -> str:
+def password(options: argparse.Namespace) -> str:
     """give an account a new password, read from the terminal or standard input"""
-    person = _account(store, options.name)
-    text = getpass.getpass("New password: ") if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
-    if not text:
-        raise Failure("the password is empty")
-    store.accounts.set_password(person, passwords.protect(password_number(text)), time.time())
+    with _changing(options) as store:
+        person = _account(store, options.name)
+        store.accounts.set_password(person, passwords.protect(password_number(_new_password())), time.time())
     return f"{person.name} has a new password."
 
 
-def backup(store: Store, options: argparse.Namespace) -> str:
+def _new_password() -> str:
+    if not sys.stdin.isatty():
+        try:
+            return password_in(sys.stdin.buffer.read())
+        except ValueError as error:
+            raise Failure(f"standard input {error}") from None
+    if not (text := getpass.getpass("New password: ")):
+        raise Failure("the password is empty")
+    if getpass.getpass("The same again: ") != text:
+        raise Failure("the two passwords differ")
+    return text
+
+
+def backup(options: argparse.Namespace) -> str:
     """copy the data to a new folder, which --data can then name"""
-    store.back_up(options.folder)
+    if storage.back_up(options.data, options.folder):
+        return f"The data is copied to {options.folder}, without the changes in its missing -wal file."
     return f"The data is copied to {options.folder}."
 
 
-def export(store: Store, options: argparse.Namespace) -> str:
+def export(options: argparse.Namespace) -> str:
     """write every public game on record as an SGF file"""
-    options.folder.mkdir(parents=True, exist_ok=True)
-    records = [record for record in store.games.kept() if not record.hidden]
-    for record in records:
-        (options.folder / f"{record.id}.sgf").write_bytes(history.sgf(store, record))
+    with closing(Store(options.data, read_only=True)) as store:
+        options.folder.mkdir(parents=True, exist_ok=True)
+        records = [record for record in store.games.kept() if not record.hidden]
+        for record in records:
+            (options.folder / f"{record.id}.sgf").write_bytes(history.sgf(store, record))
     return f"Games written to {options.folder}: {len(records)}."
 
 
 def _maintain(options: argparse.Namespace) -> None:
-    if not (options.data / FILE_NAME).exists():
+    if not (options.data / storage.FILE_NAME).exists():
         raise Failure(f"{options.data} holds no kgsd data: name the server's folder with --data")
-    with closing(Store(options.data)) as store:
-        report = options.run(store, options)
-        store.commit()
-    print(report)
+    print(options.run(options))
 
 
 def _tls(options: argparse.Namespace) -> ssl.SSLContext | None:
@@ -158,13 +179,20 @@ def _tls(options: argparse.Namespace) -> ssl.SSLContext | None:
     return context
 
 
-def _allow_many_sockets() -> None:
-    if sys.platform != "win32":
-        import resource
+def _allow_many_sockets(connections: int) -> None:
+    if sys.platform == "win32":
+        return
+    import resource
 
-        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError, OSError):  # macOS refuses its own hard limit
-            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    # macOS says that its hard limit is infinite, but refuses more than OPEN_MAX or a setting of the kernel.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    for files in (hard, connections + SPARE_FILES, MACOS_OPEN_MAX):
+        with suppress(ValueError, OSError):
+            if files > soft:
+                resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
+                soft = files
+    if 0 <= soft < connections:
+        log.warning("The system allows only %d open files, so fewer than %d connections", soft, connections)
 
 
 async def _serve(options: argparse.Namespace, limits: Limits) -> None:
@@ -210,12 +238,12 @@ def main() -> None:
     except ValueError as error:
         parser.error(str(error))
     logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("kgsd").setLevel(logging.INFO)
+    log.setLevel(logging.INFO)
     try:
         if "run" in options:
             _maintain(options)
         else:
-            _allow_many_sockets()
+            _allow_many_sockets(limits.connections)
             wirebook.run(_serve(options, limits))
     except (Failure, StorageError, OSError, sqlite3.Error) as error:
         sys.exit(f"kgsd: {error}")

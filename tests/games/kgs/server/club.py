@@ -14,8 +14,8 @@ MAIN = 1
 
 
 class Club:
-    def __init__(self, folder=None, **limits):
-        self.folder, self.limits, self.now = folder, Limits(**limits), START
+    def __init__(self, folder=None, now=START, **limits):
+        self.folder, self.limits, self.now = folder, Limits(**limits), now
         self.store = Store(folder)
         self.core = Core(self.store, self.now, self.limits)
         self.visitors = {}

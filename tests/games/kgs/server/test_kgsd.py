@@ -32,12 +32,14 @@ async def test_looking_after_a_running_server(tmp_path):
         await ann.register(PASSWORD)
         assert run("kgsd", "--data", data, "admin", "ANN").stdout == "ann is now an administrator.\n"
         assert (await ann.ask(client.Gnotice(notice="hello"), server.Gnotice)).notice == "hello"
-        run("kgsd", "password", "ann", "--data", data, input="new one\r\n")
+        run("kgsd", "password", "ann", "--data", data, input="\ufeffnew one \r\n\r\n")
         assert run("kgsd", "backup", copy, "--data", data).returncode == 0
         assert "exists already" in fails("backup", copy, "--data", data)
         assert "another kgsd" in fails("--data", data, "--port", 0)
         process.terminate()
-        assert (process.wait(30), process.stderr.read()) == (0, "")
+        assert process.wait(30) == 0
+        [logged] = process.stderr
+        assert logged.endswith(f"Made a new, empty database in {data}\n")
     assert (
         (copy / "kgsd.sqlite3").stat().st_mode & 0o077 == (data / "kgsd.sqlite3").stat().st_mode & 0o077 == 0
     )
@@ -113,6 +115,7 @@ def test_data_that_cannot_be_used_is_left_alone(tmp_path):
     for content, words in (
         (file.read_bytes(), "schema is version 7"),
         (b"my notes\n" * 99, "not a database"),
+        (b"", "holds no kgsd data"),
     ):
         file.write_bytes(content)
         assert words in fails("--data", tmp_path, "--port", 0)

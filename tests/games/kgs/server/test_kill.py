@@ -94,7 +94,7 @@ async def test_twenty_kills_at_random_moments(tmp_path):
             registering = register_until_cut_off(process.port, f"k{kill}", accounts)
             await asyncio.gather(registering, *(pair.play_until_cut_off() for pair in pairs))
             assert process.wait() == -9
-            assert process.stderr.read() == ""
+            assert [line for line in process.stderr if kill or "Made a new" not in line] == []
         with closing(Store(tmp_path)) as store:
             assert not any(store.accounts.find(name).guest for name in accounts)
             for pair in pairs:

@@ -2,7 +2,18 @@
 
 from .client import Client
 from .game import Game
-from .session import LoggedOut, LoginFailed, Refused, password_number
+from .passwords import password_in, password_number
+from .session import LoggedOut, LoginFailed, Refused
 from .state import ClientState, Room
 
-__all__ = ["Client", "ClientState", "Game", "LoggedOut", "LoginFailed", "Refused", "Room", "password_number"]
+__all__ = [
+    "Client",
+    "ClientState",
+    "Game",
+    "LoggedOut",
+    "LoginFailed",
+    "Refused",
+    "Room",
+    "password_in",
+    "password_number",
+]

@@ -6,7 +6,8 @@ from wirebook.protocols import kgs
 from wirebook.protocols.kgs import client, server
 
 from .game import COUNT_ID_BITS, Game
-from .session import Refused, Session, password_number
+from .passwords import password_number
+from .session import Refused, Session
 from .state import Room
 
 

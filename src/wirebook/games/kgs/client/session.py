@@ -15,6 +15,7 @@ from wirebook.games.kgs import go
 from wirebook.protocols import kgs
 from wirebook.protocols.kgs import client, server
 
+from .passwords import password_number
 from .state import ClientState
 
 Value = TypeVar("Value")
@@ -43,14 +44,6 @@ class LoginFailed(Refused):
 
 class LoggedOut(ConnectionError):
     """The server ended the session on purpose, so that logging in again is no cure."""
-
-
-def password_number(password: str) -> int:
-    """A password as it travels. The number opens the account just as well, so guard it too."""
-    number = 0
-    for character in password:
-        number = (number * 1055 + ord(character)) % 2**64
-    return number
 
 
 @dataclass

@@ -162,7 +162,7 @@ class Hub:
 @asynccontextmanager
 async def open_hub(data: Path, limits: Limits | None = None) -> AsyncIterator[Hub]:
     """A hub on the database in this folder. `StorageError` if that cannot be opened, or later fails."""
-    with closing(Store(data)) as store, sole_use(data):
+    with sole_use(data), closing(Store(data)) as store:
         try:
             hub = Hub(store, limits or Limits())
         except sqlite3.Error as error:

@@ -1,13 +1,13 @@
-"""Everything that outlives the process, in one SQLite file. Nothing counts until `Store.commit`."""
+"""Everything that outlives the process, in one SQLite database. Nothing counts until `Store.commit`."""
 
 from .accounts import Profile
+from .files import FILE_NAME, StorageError, sole_use
 from .games import Aside, Count, Record
 from .rooms import Charter
-from .store import FILE_NAME, SCHEMA_VERSION, StorageError, Store, sole_use
+from .store import Store, back_up
 
 __all__ = [
     "FILE_NAME",
-    "SCHEMA_VERSION",
     "Aside",
     "Charter",
     "Count",
@@ -15,5 +15,6 @@ __all__ = [
     "Record",
     "StorageError",
     "Store",
+    "back_up",
     "sole_use",
 ]
