@@ -33,7 +33,7 @@ def convert(compiled: Compiled) -> str:
     lines += _start_tag(root, "", ">")
     note = f"Converted from {layout.description.imported_from}."
     if compiled.transform:  # The option's two hyphens cannot stand in a comment.
-        note += " A description cannot name what a connection does to its bytes, such as compression, so give"
+        note += " A description cannot name the greeting, compression and masking of a connection, so give"
         note += f" the commands the option `transform`: {compiled.transform}"
     lines += _comment(note)
     was_short = False

@@ -20,6 +20,6 @@ def command(
             complain(f"{message.source.position}: {which} can never be chosen, and is commented out")
     if compiled.transform:
         complain(
-            "the result cannot name what a connection does to its bytes; build it, and read captures, with"
+            "the result cannot name the greeting, compression and masking; build it, and read captures, with"
         )
         complain(f"  --transform {compiled.transform}")
