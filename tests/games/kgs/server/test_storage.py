@@ -167,3 +167,22 @@ def test_the_file_limit_rises_on_a_system_that_refuses_its_own_hard_limit(monkey
     monkeypatch.setattr(resource, "setrlimit", as_macos)
     kgsd._allow_many_sockets(10_000)
     assert granted == [10_240]
+
+
+def test_a_private_rooms_games_stay_for_its_members_while_it_lasts(old_data):
+    club = Club(old_data, now=START + 800)
+    ann, cat, dan = (log_in(club, name) for name in ("ann", "cat", "dan"))
+
+    def sees(visitor):
+        listed = IN_STUDY in [
+            game.timestamp for game in visitor.send(client.ReqGameRecord(name="bob"))[0].games
+        ]
+        assert bool(club.core.sgf(IN_STUDY, visitor.state.token)) == listed
+        return listed
+
+    assert (sees(cat), sees(dan)) == (True, False)
+    [study] = (room.channel for room in ann.state.rooms.values() if room.info.name == "Study")
+    ann.command("close Study")
+    club.store.set_counter("channel", study - 1)
+    assert dan.make_room("Mine", private=True) == study
+    assert (sees(ann), sees(cat), sees(dan)) == (True, False, False)

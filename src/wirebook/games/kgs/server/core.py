@@ -114,12 +114,8 @@ class Core:
         store = self.world.store
         record = store.games.find(game_id)
         reader = store.accounts.token_holder(token, self.world.now) if token else None
-        if record is None:
-            return None
-        game = Game.of(self.world, record)
-        if record.shows_to(reader) or (game and reader and game.admits(store.accounts.person(reader))):
-            return history.sgf(store, record)
-        return None
+        person = None if reader is None else store.accounts.person(reader)
+        return history.sgf(store, record) if record and history.may_see(self.world, person, record) else None
 
     def shut_down(self, now: float) -> None:
         """Store the clocks as they stand."""

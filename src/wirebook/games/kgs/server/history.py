@@ -6,8 +6,20 @@ from wirebook.protocols.kgs import tree_record
 from .. import go
 from .feed import without_asides
 from .game import gametype
-from .people import NOBODY
+from .people import NOBODY, Person
+from .room import Room
 from .storage import Record, Store
+from .world import World
+
+
+def may_see(world: World, person: Person | None, record: Record) -> bool:
+    """A private room's games are for its members, for as long as the room lasts."""
+    if not record.hidden or (person and record.invites(person.id)):
+        return True
+    room = Room.all(world).get(record.room)
+    if person is None or record.private_for or room is None or not room.private:
+        return False
+    return room.admits(person) and (record.channel is not None or record.id > room.charter.after_game)
 
 
 def summary(store: Store, record: Record) -> kgs.GameRecord:

@@ -10,7 +10,7 @@ from wirebook.protocols.kgs import Colour, GameFlag, Gametype, tree_record
 from .. import go
 from . import ratings
 from .game import Game
-from .history import summary
+from .history import may_see, summary
 from .limits import DAY
 from .people import Person, Session
 from .room import Room
@@ -306,7 +306,7 @@ class Match(Game):
             self.world.send(player.session, kgs.server.UpdGame2(game=self.line()))
         self.world.announce(player)
         if followers := [
-            one for one in self.world.followers_of(player) if self.record.shows_to(one.person.id)
+            one for one in self.world.followers_of(player) if may_see(self.world, one.person, self.record)
         ]:
             entry = summary(self.world.store, self.record)
             event = kgs.server.NotifyEvent(event=kgs.Event.RESULT, user=player.user, gamerecord=entry)

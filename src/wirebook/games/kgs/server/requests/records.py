@@ -21,7 +21,7 @@ PAGE = 100  # games
 def list_past_games(world: World, session: Session, request: client.ReqGameRecord) -> None:
     person = world.store.accounts.find(request.name)
     records = world.store.games.of(person.id, before=request.timestamp or 2**64) if person else iter(())
-    found = list(islice((record for record in records if record.shows_to(session.person.id)), PAGE + 1))
+    found = list(islice((one for one in records if history.may_see(world, session.person, one)), PAGE + 1))
     games = [history.summary(world.store, record) for record in reversed(found[:PAGE])]
     world.send(session, server.GameRecord(name=request.name, more=len(found) > PAGE, games=games))
 
@@ -51,7 +51,7 @@ def load_game(world: World, session: Session, request: client.LoadGame) -> None:
         enter(world, session, game)
         return
     room = open_room(world, session, request.channel)
-    if source is None or not (is_onlooker or source.shows_to(person.id)):
+    if source is None or not history.may_see(world, person, source):
         raise Refusal("There is no such game on record", server.LoadFailed())
     tree = history.public_tree(world.store, source)
     if tree.footprint > world.largest_tree:

@@ -70,9 +70,9 @@ def make_room(world: World, session: Session, request: client.NewRoom) -> None:
         raise Refusal(f"You may own {limits.rooms_per_user} rooms at most")
     check_may_join(world, session)
     flags = request.flags & (RoomFlag.PRIVATE | RoomFlag.ADMIN if person.admin else RoomFlag.PRIVATE)
-    room = Room(
-        world, Charter(world.new_channel(), name, description, int(request.group), int(flags), person.id)
-    )
+    charter = Charter(world.new_channel(), name, description, int(request.group), int(flags), person.id)
+    charter.after_game = world.store.counter("game")
+    room = Room(world, charter)
     world.store.rooms.save(room.charter)
     admitted = [other for other in world.online.values() if room.admits(other.person)]
     world.broadcast(admitted, server.UpdRooms(rooms=[room.line()]))

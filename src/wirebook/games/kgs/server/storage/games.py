@@ -73,9 +73,6 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
     def invites(self, person: int | None) -> bool:
         return person in self.hosts or person in self.allowed
 
-    def shows_to(self, person: int | None) -> bool:
-        return not self.hidden or self.invites(person)
-
 
 _decode = msgspec.json.Decoder(Record).decode
 

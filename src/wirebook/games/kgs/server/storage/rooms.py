@@ -13,6 +13,7 @@ class Charter(msgspec.Struct):
     flags: int = 0
     owner: int | None = None
     allowed: set[int] = set()
+    after_game: int = 0  # the last game's id when it opened: any up to that were an earlier room's
 
 
 class Rooms:
