@@ -17,6 +17,7 @@ with atheris.instrument_imports(include=["wirebook.tools.capture", "wirebook.too
     from wirebook.tools.traffic.lines import Lines
     from wirebook.tools.traffic.secrecy import Secrecy
     from wirebook.tools.traffic.source import Source
+    from wirebook.tools.traffic.state import Assumptions
 
 PROTOCOLS = [compile_spec(name) for name in ("kgs", "mqtt", "modbus", "cow")]
 SECRECIES = [[Secrecy(Anatomy(compiled), show) for show in (False, True)] for compiled in PROTOCOLS]
@@ -39,7 +40,7 @@ def segment(port, piece):
 
 
 def read(compiled, file, **options):
-    return list(Source(compiled.module, io.BufferedReader(io.BytesIO(file)), **options))
+    return list(Source(compiled, io.BufferedReader(io.BytesIO(file)), **options))
 
 
 def check(data):
@@ -56,7 +57,7 @@ def check(data):
             file = pcap(LINK_TYPES[choice >> 4 & 3], pieces)
         case _:
             file = pcap(101, [segment(compiled.codec.port, piece) for piece in pieces])
-    frames = read(compiled, file, midstream=bool(choice & 64))
+    frames = read(compiled, file, assumed=Assumptions(midstream=bool(choice & 64)))
     for secrecy in SECRECIES[choice & 3]:
         lines, export = Lines(secrecy), Export(plain := io.BytesIO(), secrecy)
         for observed in frames:

@@ -24,8 +24,8 @@ def test_every_shortfall_is_counted(tmp_path):
     assert check(tmp_path, frames) == (
         1,
         [
-            "frames explained: 3 of 8 (37.5%)",
-            "bytes explained: 9 of 26 (34.6%)",
+            "frames explained: 3 of the 8 that could be read",
+            "bytes explained: 9 of the 26 that could be read",
             "Not read, and so not counted above",
             "packet 4, connection 1, client: the stream ends inside a frame (at byte 26 of the stream)",
             "Unknown ids",

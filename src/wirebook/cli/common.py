@@ -43,7 +43,7 @@ OriginOption = Annotated[
     Side | None, typer.Option("--origin", case_sensitive=False, help="Who sent the frames.")
 ]
 PhaseOption = Annotated[
-    str | None, typer.Option("--phase", help="The phase to start in. By default the first.")
+    str | None, typer.Option("--phase", help="The phase to start in, where the start is not in the input.")
 ]
 HexOption = Annotated[bool, typer.Option("--hex", help="Frames are in hex, with any transform undone.")]
 

@@ -10,9 +10,11 @@ from wirebook.description.hex.reader import read_frames
 from wirebook.runtime.codec import Codec
 from wirebook.runtime.errors import DecodeError, counted
 from wirebook.runtime.message import Message, Origin
+from wirebook.tools.capture.accounting import Skipped
 from wirebook.tools.capture.files import CaptureError, Interface, Packet
 from wirebook.tools.capture.flows import Endpoint, Flow
-from wirebook.tools.capture.headers import RAW_IP, Headers
+from wirebook.tools.capture.headers import Headers
+from wirebook.tools.capture.links import RAW_IP
 from wirebook.tools.traffic.observed import ObservedFrame
 
 _LINK_SIZES = (0, 4, 14, 16, 18, 20)
@@ -64,7 +66,7 @@ def _payload(data: bytes) -> bytes | None:
         size = int.from_bytes(ip[2:4]) if is_v4 else 40 + int.from_bytes(ip[4:6])
         is_padded = len(data) == _LEAST_ETHERNET or (link_size == 0 and len(data) == _LEAST_ETHERNET - 14)
         if size == len(ip) or (is_padded and 0 < size < len(ip)):
-            with suppress(CaptureError):
+            with suppress(Skipped):
                 segment = Headers().read(Packet(0, 0, Interface(RAW_IP), ip))
                 if segment and segment.size == len(segment.payload):
                     return segment.payload

@@ -18,7 +18,7 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from wirebook.cli.common import Side, complain, input_name, json_line
+from wirebook.cli.common import Side, checked_phase, complain, input_name, json_line
 from wirebook.compiler.compiled import Compiled
 from wirebook.description.hex.reader import looks_like_hex
 from wirebook.runtime.errors import WirebookError
@@ -31,6 +31,7 @@ from wirebook.tools.traffic.lines import Lines
 from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy
 from wirebook.tools.traffic.source import Source
+from wirebook.tools.traffic.state import Assumptions
 
 _READ_SIZE = 256 * 1024
 _COMPRESSED = {b"\x28\xb5\x2f\xfd": "zstd", b"\x04\x22\x4d\x18": "lz4", b"\xfd7zX": "xz"}
@@ -55,7 +56,8 @@ TransformOption = Annotated[
 Midstream = Annotated[
     bool,
     typer.Option(
-        "--midstream", help="Where a connection's start is missing, take its first byte for a frame's."
+        "--midstream",
+        help="Trust that a frame starts right after a missing start or a gap.",
     ),
 ]
 Raw = Annotated[
@@ -69,13 +71,11 @@ Only = Annotated[
 Skip = Annotated[list[str] | None, typer.Option("--skip", metavar="NAMES", help="Leave these messages out.")]
 
 
-def check_hex_options(hex: bool, side: Side | None, phase: str | None, *for_traffic: object) -> None:
+def check_hex_options(hex: bool, side: Side | None, *for_traffic: object) -> None:
     if hex and not side:
         raise typer.BadParameter("--hex needs --origin client or --origin server")
     if hex and any(for_traffic):
         raise typer.BadParameter("with --hex, the options for captures and streams have no meaning")
-    if phase and not hex:
-        raise typer.BadParameter("--phase needs --hex: a connection starts in the first phase")
 
 
 def secrecy_of(compiled: Compiled, show_secrets: bool) -> Secrecy:
@@ -137,6 +137,7 @@ def open_source(
     ports: list[int] | None,
     transform: str | None,
     midstream: bool,
+    phase: str | None,
     *,
     side: Side | None = None,
     raw: bool = False,
@@ -144,12 +145,13 @@ def open_source(
 ) -> Iterator[Source]:
     """A capture or a raw stream, with a progress bar unless that would run through the output."""
     factory, name = load_transform(transform), input_name(file)
+    assumed = Assumptions(midstream, checked_phase(compiled.codec, phase))
     is_stdin = file is None or str(file) == "-"
     if is_stdin and sys.stdin.isatty():
         raise typer.BadParameter("give a capture file, or pipe one in")
     with ExitStack() as stack:
         opened = stack.enter_context(io.FileIO(0 if is_stdin else name, closefd=not is_stdin))
-        if stat.S_ISFIFO(os.fstat(opened.fileno()).st_mode):
+        if is_live := stat.S_ISFIFO(os.fstat(opened.fileno()).st_mode):
             _outlast_interrupt()
         advance = None
         if sys.stderr.isatty() and not (prints_meanwhile and not stat.S_ISREG(os.fstat(1).st_mode)):
@@ -157,12 +159,26 @@ def open_source(
         reader: io.BufferedReader = io.BufferedReader(_Watched(opened, advance), _READ_SIZE)
         origin = _raw_origin(reader.peek()[:1024], name, side, raw)
         source = Source(
-            compiled.module, reader, ports=ports or (), transform=factory, midstream=midstream, raw=origin
+            compiled,
+            reader,
+            ports=ports or (),
+            transform=factory,
+            assumed=assumed,
+            raw=origin,
+            is_live=is_live,
         )
         yield source
     if len(read := sorted(source.selection.unasked)) > 1:
         listed = ", ".join(map(str, read[:8])) + ", …" * (len(read) > 8)
         complain(f"Servers on the ports {listed} were all read as this protocol. To pick one, give --port.")
+
+
+def summarize(source: Source) -> None:
+    """Say what became of the packets, unless every connection was read from its start and none is left."""
+    if source.account.skipped or source.account.late_starts:
+        sys.stdout.flush()
+        for line in source.account.lines():
+            complain(line)
 
 
 def _outlast_interrupt() -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from wirebook.runtime.errors import DecodeError, EncodeError, counted
 from wirebook.runtime.message import ORIGINS, Message, Unknown
 from wirebook.runtime.typed_text import printable
+from wirebook.tools.capture.accounting import PacketAccount
 from wirebook.tools.traffic.lines import place
 from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy
@@ -100,9 +101,11 @@ class Coverage:
             else:
                 self._failures.add(name, observed, len(observed.frame), error.reason)
 
-    def lines(self) -> Iterator[str]:
-        yield f"frames explained: {_share(self._decoded, self._frames)}"
-        yield f"bytes explained:  {_share(self._explained, self._size)}"
+    def lines(self, account: PacketAccount) -> Iterator[str]:
+        yield f"frames explained: {self._share(self._decoded, self._frames)}"
+        yield f"bytes explained:  {self._share(self._explained, self._size)}"
+        if account.skipped or account.late_starts:
+            yield from account.lines()
         if self._breaks:
             yield from ("", "Not read, and so not counted above", *self._first_breaks)
             if self._breaks > SHOWN_ROWS:
@@ -140,7 +143,8 @@ class Coverage:
         except EncodeError as error:
             self._altered.add(name, observed, remark=f"{error.path or 'it'} cannot be encoded")
 
-
-def _share(part: int, whole: int) -> str:
-    """Rounded down, so that 100% means all."""
-    return f"{part} of {whole}" + (f" ({1000 * part // whole / 10:g}%)" if whole else "")
+    def _share(self, part: int, whole: int) -> str:
+        """100% means all, so a share is rounded down, and none is given of a whole that is not known."""
+        if self._breaks:
+            return f"{part} of the {whole} that could be read"
+        return f"{part} of {whole}" + (f" ({1000 * part // whole / 10:g}%)" if whole else "")

@@ -4,6 +4,7 @@ import io
 import ipaddress
 import struct
 
+from wirebook.tools.capture.chunks import Gap
 from wirebook.tools.capture.files import CaptureError, read_packets
 from wirebook.tools.capture.flows import Selection
 from wirebook.tools.capture.streams import Streams
@@ -84,7 +85,7 @@ def streams(capture, **options):
     for piece in pieces(capture, **options):
         if isinstance(piece, CaptureError):
             faults.append((None, str(piece)))
-        elif isinstance(piece.content, CaptureError):
+        elif isinstance(piece.content, CaptureError | Gap):
             faults.append((piece.packet.number, str(piece.content)))
         elif piece.content is not None:
             key = piece.flow.number, piece.origin

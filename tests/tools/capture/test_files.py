@@ -10,47 +10,38 @@ from hypothesis import strategies as st
 
 from tests.support import program
 from tests.tools.capture.live import tshark_fields
-from tests.tools.capture.packets import V4, V6, Tcp, ethernet, ip, opened, pcap, pieces, streams, udp
+from tests.tools.capture.packets import V4, V6, Tcp, ip, opened, pcap, pieces, streams, udp
+from tests.tools.capture.wrappers import WRAPPERS, ether_type
 from wirebook.tools.capture.files import CaptureError, read_packets
 from wirebook.tools.capture.flows import Endpoint, Flow
+from wirebook.tools.capture.reassembly import Coupling
 from wirebook.tools.capture.writing import CaptureWriter
 
 TURNS = ("client", b"ping"), ("server", b"pong")
 STREAMS = {(1, "client"): b"ping", (1, "server"): b"pong"}
 
 
-def ether_type(packet):
-    return ethernet(packet)[12:14]
-
-
-LINKS = {
-    "ethernet": (1, ethernet),
-    "vlan": (1, lambda packet: ethernet(packet, b"\x81\x00\x00\x05")),
-    "two vlans": (1, lambda packet: ethernet(packet, b"\x88\xa8\x00\x01\x81\x00\x00\x05")),
-    "bsd loopback": (0, lambda packet: struct.pack("<I", 2 if packet[0] >> 4 == 4 else 30) + packet),
-    "openbsd loopback": (108, lambda packet: struct.pack(">I", 2 if packet[0] >> 4 == 4 else 24) + packet),
-    "cooked": (113, lambda packet: struct.pack(">HHH8x", 0, 772, 6) + ether_type(packet) + packet),
-    "cooked 2": (276, lambda packet: ether_type(packet) + struct.pack(">2xIHBB8x", 1, 772, 0, 6) + packet),
-    "raw": (101, bytes),
-}
-
-
 def test_every_link_in_one_merged_file_reads_as_tshark_reads_it(tmp_path):
     paths = []
-    for index, (link_type, wrap) in enumerate(LINKS.values()):
+    for index, (link_type, wrap) in enumerate(WRAPPERS.values()):
         packets = [
-            packet for hosts in (V4, V6) for packet in Tcp(hosts=hosts, ports=(index + 1, 7000)).talk(*TURNS)
+            packet
+            for hosts in (V4, V6)
+            for packet in Tcp(hosts=hosts, ports=(index + 40000, 7000)).talk(*TURNS)
         ]
-        packets += [udp(b"datagram", hosts=hosts, ports=(index + 1, 7000)) for hosts in (V4, V6)]
+        packets += [udp(b"datagram", hosts=hosts, ports=(index + 40000, 7000)) for hosts in (V4, V6)]
         paths.append(tmp_path / f"{index}.pcap")
         paths[-1].write_bytes(pcap(map(wrap, packets), link_type))
     merged = tmp_path / "merged.pcapng"
-    subprocess.run([program("mergecap"), "-w", merged, *paths], check=True)
-    theirs = tshark_fields(merged, "frame.number", "frame.time_epoch", "tcp.payload", "udp.payload")
-    expected = [(int(n), int(time.replace(".", "")), tcp + udp) for n, time, tcp, udp in theirs if tcp + udp]
+    subprocess.run([program("mergecap"), "-a", "-w", merged, *paths], check=True)
+    options = ["-Eoccurrence=l", "-Ytcp.len > 0 or udp.port == 7000"]
+    theirs = tshark_fields(
+        merged, "frame.number", "frame.time_epoch", "tcp.payload", "udp.payload", options=options
+    )
+    expected = [(int(n), int(time.replace(".", "")), tcp or udp) for n, time, tcp, udp in theirs]
     found = [piece for piece in pieces(merged.read_bytes()) if piece.content]
     assert [(piece.packet.number, piece.packet.time, piece.content.hex()) for piece in found] == expected
-    assert len(found) == 6 * len(LINKS)
+    assert len(found) == 6 * len(WRAPPERS)
 
 
 @pytest.mark.parametrize("order", "<>")
@@ -81,6 +72,18 @@ def test_pcapng_sections_blocks_and_clocks():
     assert found == [(101.5, b"new"), (101.5, b"simple"), (102, b"old")] * 2
 
 
+def test_packets_are_numbered_and_timed_as_in_wireshark(tmp_path):
+    start = block("<", 0x0A0D0D0A, "IHHq", 0x1A2B3C4D, 1, 0, -1) + block("<", 1, "HHI", 101, 0, 0)
+    simple, timed = (
+        block("<", *head, udp(b"data")) for head in [(3, "I32s", 32), (6, "5I32s", 0, 0, 7, 32, 32)]
+    )
+    custom = block("<", 0xBAD, "I4s", 32473, b"mine") + block("<", 0x40000BAD, "I4s", 32473, b"mine")
+    (tmp_path / "file").write_bytes(data := start + simple + custom + block("<", 4, "I", 0) + timed)
+    theirs = tshark_fields(tmp_path / "file", "frame.number", "frame.time_epoch", options=["-Yudp"])
+    assert theirs == [["1", ""], ["4", "0.000007000"]]
+    assert [(packet.number, packet.time) for packet in read_packets(opened(data))] == [(1, None), (4, 7000)]
+
+
 def test_gzip():
     packed = gzip.compress(pcap(Tcp().talk(*TURNS)))
     assert streams(packed) == (STREAMS, [])
@@ -103,7 +106,7 @@ def test_a_file_cut_short_keeps_what_came_before():
         (section("<") + block("<", 6, "5I", 1, 0, 0, 0, 0), "interface that is not described"),
         (section("<") + block("<", 6, "5I", 0, 0, 0, 9, 9), "longer than its block"),
         (section("<")[:-1] + b"\1", "two sizes of a block differ"),
-        (pcap([b"a", b"b"], 127), "link type 127 cannot be read; the first is packet 1"),
+        (pcap([b"a", b"b"], 147), "are not read; the first is 1 (link type 147)"),
         (pcap([udp(b"x")[:22]]), "cut off inside their headers"),
         (pcap([udp(b"abc")[:-1]]), "only 2 of the datagram's 3 bytes"),
         (pcap([udp(b"x", ports=(50000, 53))]), "on port 7000; its busiest ports, for --port, are UDP 53,"),
@@ -138,7 +141,7 @@ def test_damage_raises_nothing_else(capture, data):
         damaged[data.draw(st.integers(0, len(damaged) - 1))] = data.draw(st.integers(0, 255))
     with suppress(CaptureError):
         assert all(packet.data in damaged for packet in read_packets(opened(damaged)))
-    pieces(bytes(damaged), coupled=True)
+    pieces(bytes(damaged), coupling=Coupling.PHASES)
 
 
 def test_tshark_finds_no_fault_in_what_is_written(tmp_path):
@@ -173,7 +176,7 @@ def test_a_datagram_without_its_first_fragment_is_reported(hosts):
     found, ((_, text),) = streams(pcap([udp(b"x", hosts=hosts), *headless]))
     assert found == {(1, "client"): b"x"}
     assert "first IP fragment" in text
-    assert text.endswith("the first is packet 2")
+    assert text.endswith("the first is 2")
 
 
 def cooked(link_type, packet, interface):

@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.tools.capture.packets import ACK, FIN, PORT, RST, SYN, Tcp, ethernet, pcap, pieces, streams
+from wirebook.tools.capture import reassembly
 from wirebook.tools.capture import streams as limits
+from wirebook.tools.capture.reassembly import Coupling
 
 STARTS = st.integers(0, 2**32 - 1) | st.integers(2**32 - 60, 2**32 - 1)
 TURNS = st.lists(
@@ -31,12 +33,12 @@ def with_resends(tcp, turns, random):
     return packets
 
 
-@given(st.tuples(STARTS, STARTS), TURNS, st.randoms(use_true_random=False), st.booleans())
-def test_any_order_with_resends_wrap_and_padding_gives_the_streams(starts, turns, random, coupled):
+@given(st.tuples(STARTS, STARTS), TURNS, st.randoms(use_true_random=False), st.sampled_from(Coupling))
+def test_any_order_with_resends_wrap_and_padding_gives_the_streams(starts, turns, random, coupling):
     tcp = Tcp(starts)
     syn, *rest = *tcp.handshake(), *with_resends(tcp, turns, random), *tcp.close()
     random.shuffle(rest)
-    assert streams(pcap(map(ethernet, [syn, *rest]), 1), coupled=coupled) == (whole(turns), [])
+    assert streams(pcap(map(ethernet, [syn, *rest]), 1), coupling=coupling) == (whole(turns), [])
 
 
 @given(st.tuples(STARTS, STARTS), TURNS, st.randoms(use_true_random=False))
@@ -44,22 +46,21 @@ def test_coupled_sides_come_out_in_the_order_in_which_they_were_sent(starts, tur
     tcp = Tcp((starts[0] % 2**31, starts[1] % 2**31))
     packets = tcp.talk(*turns)
     packets[2:] = random.sample(packets[2:], len(packets) - 2)
-    found = [(piece.origin, piece.content) for piece in pieces(pcap(packets), coupled=True)]
+    found = [(piece.origin, piece.content) for piece in pieces(pcap(packets), coupling=Coupling.PHASES)]
     assert [turn for turn in found if turn[1]] == turns
 
 
 @given(st.tuples(STARTS, STARTS), TURNS, st.data())
-def test_a_lost_segment_is_reported_and_nothing_behind_it_comes_out(starts, turns, data):
+def test_a_lost_segment_is_reported_and_the_rest_comes_out(starts, turns, data):
     packets = Tcp(starts).talk(*turns)
     lost = data.draw(st.integers(0, len(turns) - 1))
     del packets[2 + lost]
     found, faults = streams(pcap(packets))
     origin, missing = turns[lost]
-    kept = [turn for index, turn in enumerate(turns) if index < lost or turn[0] != origin]
-    assert found == whole(kept)
+    assert found == whole(turns[:lost] + turns[lost + 1 :])
     ((_, text),) = faults
     assert f"misses {len(missing)} byte" in text
-    assert f"at byte {len(found.get((1, origin), b''))} of the stream" in text
+    assert f"at byte {len(whole(turns[:lost]).get((1, origin), b''))} of the stream" in text
 
 
 @given(st.lists(TURNS, min_size=2, max_size=5), st.randoms(use_true_random=False))
@@ -96,7 +97,8 @@ def test_late_segments_of_the_old_connection_leave_the_new_one_alone(starts):
 def test_reused_ports_with_neither_an_end_nor_a_start_are_reported():
     packets = Tcp((10**9, 10**9)).talk(("client", b"old"))[:3] + Tcp().talk(("client", b"new"))[2:3]
     found, ((packet, text),) = streams(pcap(packets))
-    assert (found, packet, "another connection" in text) == ({(1, "client"): b"old"}, 4, True)
+    assert (found, packet) == ({(1, "client"): b"old"}, None)
+    assert text.endswith("whose start is missing are not read; the first is 4")
 
 
 def test_late_copies_keepalives_and_a_reset_with_text_add_nothing():
@@ -129,26 +131,25 @@ def test_the_servers_syn_alone_shows_both_starts():
 
 
 @pytest.mark.parametrize("count", [1, 100])
-def test_a_missing_start_is_reported_once_unless_midstream(count):
+def test_a_missing_start_is_reported_once(count):
     packets = Tcp().talk(*[("server", b"ab")] * count)[2:]
     found, ((packet, text),) = streams(pcap(packets))
-    assert (found, packet) == ({}, 1)
+    assert (found, packet) == ({(1, "server"): b"ab" * count}, 1)
     assert "misses the start" in text
-    assert streams(pcap(packets), midstream=True) == ({(1, "server"): b"ab" * count}, [])
 
 
 def test_a_new_connection_without_its_handshake_is_not_taken_for_the_old():
     packets = Tcp().talk(("client", b"old")) + Tcp((70, 80)).talk(("client", b"new"))[2:]
     found, ((packet, text),) = streams(pcap(packets))
-    assert (found, packet) == ({(1, "client"): b"old"}, 6)
+    assert (found, packet) == ({(1, "client"): b"old", (2, "client"): b"new"}, 6)
     assert "misses the start" in text
 
 
 def test_a_cut_off_packet_is_named_unless_a_resend_mends_it():
     packets = Tcp().talk(("client", b"abcdef"), ("client", b"gh"))
     cut = [*packets[:2], packets[2][:-2], *packets[3:]]
-    fault = "the packet is cut off at byte 4 of the stream: capture with a greater snap length"
-    assert streams(pcap(cut)) == ({(1, "client"): b"abcd"}, [(3, fault)])
+    fault = "the capture misses 2 bytes at byte 4 of the stream, as the snap length cuts the packet off"
+    assert streams(pcap(cut)) == ({(1, "client"): b"abcdgh"}, [(3, fault)])
     assert streams(pcap([*cut, packets[2]])) == ({(1, "client"): b"abcdefgh"}, [])
 
 
@@ -160,12 +161,30 @@ def test_a_loss_that_only_an_acknowledgment_shows():
     assert streams(pcap(packets)) == ({}, [(3, "the capture misses 6 bytes at byte 0 of the stream")])
 
 
-def test_a_coupled_side_stops_where_it_had_seen_lost_bytes():
+def test_a_gap_comes_before_what_was_sent_in_answer_to_it():
     packets = Tcp().talk(("server", b"hello"), ("client", b"key"), ("server", b"masked"))
     del packets[3]
-    found, faults = streams(pcap(packets), coupled=True)
-    assert found == {(1, "server"): b"hello"}
-    assert "at byte 5 of the stream depends on bytes of the client's" in faults[1][1]
+    contents = [piece.content for piece in pieces(pcap(packets), coupling=Coupling.PHASES)]
+    assert list(filter(None, contents)) == [b"hello", (0, 3, False), b"masked"]
+
+
+@pytest.mark.parametrize(
+    ("is_live", "late", "is_lost"), [(False, 20, False), (False, 40, True), (True, 20, True)]
+)
+def test_acknowledged_bytes_are_waited_for_only_so_long(monkeypatch, is_live, late, is_lost):
+    monkeypatch.setattr(reassembly, "MAX_BEHIND_HOLE", 30)
+    packets = Tcp().talk(*[("client", b"ask"), ("server", b"tell")] * 30)
+    packets.insert(2 + late, packets.pop(2))
+    found, faults = streams(pcap(packets), is_live=is_live)
+    assert (len(found[1, "client"]), len(faults)) == ((87, 1) if is_lost else (90, 0))
+
+
+def test_a_direction_that_comes_far_later_in_the_file_is_not_given_up():
+    packets = Tcp().talk(*[("client", b"ask"), ("server", b"tell")] * 1000)
+    one_by_one = packets[:2] + packets[2::2] + packets[3::2]
+    for coupling in Coupling:
+        found = streams(pcap(one_by_one), coupling=coupling)
+        assert found == ({(1, "client"): b"ask" * 1000, (1, "server"): b"tell" * 1000}, [])
 
 
 def test_a_hole_is_given_up_when_too_much_waits_behind_it(monkeypatch):
@@ -173,7 +192,8 @@ def test_a_hole_is_given_up_when_too_much_waits_behind_it(monkeypatch):
     packets = Tcp().talk(*[("client", b"x" * 100)] * 100, ("server", b"after"))
     del packets[3]
     contents = [str(piece.content) for piece in pieces(pcap(packets))]
-    assert contents[1:3] == ["the capture misses 100 bytes at byte 100 of the stream", "b'after'"]
+    assert contents[1:3] == ["the capture misses 100 bytes at byte 100 of the stream", str(b"x" * 100)]
+    assert contents[100] == "b'after'"
 
 
 def test_a_connection_dropped_at_the_limit_is_reported_if_it_goes_on(monkeypatch):
@@ -181,7 +201,7 @@ def test_a_connection_dropped_at_the_limit_is_reported_if_it_goes_on(monkeypatch
     first, *others = (Tcp(ports=(port, PORT)) for port in (1, 2, 3))
     packets = [packet for tcp in (first, *others) for packet in tcp.handshake()]
     found, ((packet, _),) = streams(pcap([*packets, first.send("client", b"x")]))
-    assert (found, packet) == ({}, 7)
+    assert (found, packet) == ({(4, "client"): b"x"}, 7)
 
 
 def test_a_loss_that_only_a_reset_shows():

@@ -9,6 +9,7 @@ import pytest
 from tests.random_descriptions import sound_description
 from wirebook.compiler.compiled import compile_bytes
 from wirebook.runtime.errors import DecodeError
+from wirebook.tools.capture.accounting import PacketAccount
 from wirebook.tools.capture.flows import Endpoint, Flow
 from wirebook.tools.coverage import Coverage
 from wirebook.tools.explain import Explainer
@@ -67,5 +68,7 @@ def test_every_frame_is_shown_and_explained_to_its_last_byte(seed):
         secrecy.overwritten(observed)
         coverage.add(observed)
         survey.add(observed)
-    assert f" of {len(seen)}" in next(coverage.lines())
-    assert all(line.isprintable() for line in (*coverage.lines(), *survey.lines()) if "\n" not in line)
+    assert f" of {len(seen)}" in next(coverage.lines(PacketAccount()))
+    assert all(
+        line.isprintable() for line in (*coverage.lines(PacketAccount()), *survey.lines()) if "\n" not in line
+    )

@@ -14,7 +14,7 @@ import pytest
 from tests.support import ROOT, SCRIPTS, kgs_vectors, protocol, run
 from tests.tools.capture.live import decoded, tshark_fields
 from tests.tools.capture.packets import ACK, FIN, V4, V6, Tcp, opened, pcap, udp
-from wirebook.protocols import modbus, mqtt
+from wirebook.compiler.compiled import compile_spec
 from wirebook.tools.capture import streams
 from wirebook.tools.traffic import follower
 from wirebook.tools.traffic.source import Source
@@ -23,6 +23,8 @@ from wirebook.tools.traffic.source import Source
 REQUEST = bytes.fromhex("0001 0000 0006 11 03 006b 0003")
 ANSWER = bytes.fromhex("0001 0000 0009 11 03 06 022b 0000 0064")
 TURNS = ("client", REQUEST), ("server", ANSWER)
+modbus, mqtt = compile_spec("modbus"), compile_spec("mqtt")
+CODECS = modbus.codec, mqtt.codec  # imported now, and not while memory is measured
 
 
 @pytest.fixture
@@ -55,13 +57,13 @@ def test_lines_tell_when_and_where_and_encode_again(capture):
     assert decoded("modbus", path, "--origin", "server") == lines[2:]
 
 
-def test_a_gap_is_placed_and_the_other_side_goes_on(capture):
+def test_a_gap_is_placed_and_both_sides_go_on_in_order(capture):
     packets = Tcp(ports=(40000, 502)).talk(*TURNS * 3)
     del packets[4]
-    *messages, fault = decoded("modbus", capture(packets), status=1)
-    assert [line["origin"] for line in messages] == ["client", "server", "server", "server"]
-    assert (fault["packet"], fault["origin"]) == (6, "client")
-    assert fault["error"] == "the capture misses 12 bytes at byte 12 of the stream"
+    lines = decoded("modbus", capture(packets), status=1)
+    assert [line["origin"] for line in lines] == ["client", "server", "server", "client", "client", "server"]
+    assert lines[3]["error"] == "the capture misses 12 bytes at byte 12 of the stream"
+    assert [lines[3][key] for key in ("packet", "offset", "missing", "skipped")] == [6, 12, 12, 0]
 
 
 def test_a_capture_that_stops_inside_a_frame(capture):

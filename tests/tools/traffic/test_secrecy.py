@@ -111,7 +111,7 @@ def test_damage_before_the_password_shows_it_only_in_a_frame_that_decodes(change
         frame[at] = byte if at or not after_ping else frame[at]  # then another id is another message
     compiled = compile_spec("mqtt")
     lines = Lines(Secrecy(Anatomy(compiled), show=False))
-    for observed in Source(compiled.module, opened(mqtt_capture([PING] * after_ping + [bytes(frame)]))):
+    for observed in Source(compiled, opened(mqtt_capture([PING] * after_ping + [bytes(frame)]))):
         line = lines.json(observed)
         assert "fields" in line or not leaks(str(line | {"time": 0}))
 

@@ -36,7 +36,7 @@ def command(
     ] = None,
 ) -> None:
     """Decode a capture, one side's raw stream, or frames in hex, into JSON lines."""
-    traffic.check_hex_options(hex, origin, phase, port, transform, midstream, raw, only, skip, text, export)
+    traffic.check_hex_options(hex, origin, port, transform, midstream, raw, only, skip, text, export)
     if hex and origin:
         codec = common.load_codec(spec)
         raise typer.Exit(not _decode_hex(codec, file, origin.origin, phase))
@@ -49,7 +49,7 @@ def command(
     wanted, show = traffic.filter_of(secrecy, origin, only, skip), traffic.line_printer(secrecy, not text)
     faults, exporter = 0, None
     reading = traffic.open_source(
-        compiled, file, port, transform, midstream, side=origin, raw=raw, prints_meanwhile=True
+        compiled, file, port, transform, midstream, phase, side=origin, raw=raw, prints_meanwhile=True
     )
     with reading as source, ExitStack() as stack:
         if export:
@@ -66,6 +66,7 @@ def command(
                 faults += isinstance(observed.message, Exception)
             if exporter:
                 exporter.add(observed)
+    traffic.summarize(source)
     if exporter and exporter.altered:
         common.complain(
             f"{export}: secrets removed from {counted(exporter.altered, 'frame')}; see --show-secrets"

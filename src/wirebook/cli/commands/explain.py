@@ -48,7 +48,7 @@ def command(
     show_secrets: traffic.ShowSecrets = False,
 ) -> None:
     """Show the bytes of frames beside the members that they hold."""
-    traffic.check_hex_options(hex, origin, phase, packet, port, transform, midstream, raw)
+    traffic.check_hex_options(hex, origin, packet, port, transform, midstream, raw)
     compiled = compile_spec(spec)
     secrecy = traffic.secrecy_of(compiled, show_secrets or hex)
     wanted = traffic.filter_of(secrecy, origin, only, None)
@@ -75,7 +75,7 @@ def command(
         fine = explain(hex_frames(compiled.codec, file, origin.origin, phase))
     else:
         with traffic.open_source(
-            compiled, file, port, transform, midstream, side=origin, raw=raw, prints_meanwhile=True
+            compiled, file, port, transform, midstream, phase, side=origin, raw=raw, prints_meanwhile=True
         ) as source:
             fine = explain(source)
     raise typer.Exit(not fine)

@@ -36,7 +36,7 @@ def command(
     show_secrets: traffic.ShowSecrets = False,
 ) -> None:
     """Show what the frames of each id that is not yet understood have in common."""
-    traffic.check_hex_options(hex, origin, phase, segments, port, transform, midstream, raw)
+    traffic.check_hex_options(hex, origin, segments, port, transform, midstream, raw)
     compiled = compile_spec(spec)
     secrecy = traffic.secrecy_of(compiled, show_secrets or hex)
     survey, wanted = Survey(secrecy), traffic.filter_of(secrecy, origin, None, None)
@@ -46,7 +46,9 @@ def command(
             frames = hex_frames(compiled.codec, capture, origin.origin, phase)
         else:
             source = stack.enter_context(
-                traffic.open_source(compiled, capture, port, transform, midstream, side=origin, raw=raw)
+                traffic.open_source(
+                    compiled, capture, port, transform, midstream, phase, side=origin, raw=raw
+                )
             )
             frames = source.segments() if segments else iter(source)
         for observed in filter(wanted.passes, frames):

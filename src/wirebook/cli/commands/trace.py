@@ -49,7 +49,7 @@ def command(
     own, target = _address(listen, None, "--listen"), _address(to, compiled.codec.port, "--to")
     secrecy = traffic.secrecy_of(compiled, show_secrets)
     wanted, show = traffic.filter_of(secrecy, origin, only, skip), traffic.line_printer(secrecy, as_json)
-    follower = Follower(compiled.module, traffic.load_transform(transform))
+    follower = Follower(compiled, traffic.load_transform(transform))
     transports: list[TransportName] = transports_of(compiled.module)
     if transport:
         transports = ["udp" if transport is traffic.Transport.udp else "tcp"]

@@ -47,11 +47,21 @@ class Watcher(Generic[C, S]):
             "client": Reader(self._conversation, "client", max_frame),
             "server": Reader(self._conversation, "server", max_frame),
         }
+        self._max_frame = max_frame
         self._lost: set[Origin] = set()
 
     @property
     def phase(self) -> str | None:
         return self._conversation.phase
+
+    @phase.setter
+    def phase(self, phase: str | None) -> None:
+        self._conversation.phase = phase
+
+    def restart(self, origin: Origin) -> None:
+        """Forget this side's unfinished frame or its error. The next byte that is fed starts a frame."""
+        self._readers[origin] = Reader(self._conversation, origin, self._max_frame)
+        self._lost.discard(origin)
 
     def buffered(self, origin: Origin) -> int:
         """How many bytes of an unfinished frame have come from this side."""

@@ -4,12 +4,10 @@ from collections import OrderedDict
 
 from wirebook.tools.capture.files import NANOSECONDS
 from wirebook.tools.capture.headers import Segment
+from wirebook.tools.capture.links import place_on_link
 
 MAX_REMEMBERED = 4096
 MAX_DELAY = NANOSECONDS
-
-_CROSSING = {113: slice(0, 4), 276: slice(4, 11)}
-"""What a Linux cooked header says of the interface, and of the way through it."""
 
 
 class Copies:
@@ -19,12 +17,13 @@ class Copies:
     def is_copy(self, datagram: Segment) -> bool:
         """Whether it has just been seen at another place. At the same place it was really sent again."""
         packet = datagram.packet
-        place = id(packet.interface), packet.data[_CROSSING.get(packet.interface.link_type, slice(0))]
+        on_link, now = place_on_link(packet.interface.link_type, packet.data), packet.time or 0
+        place = id(packet.interface), on_link, datagram.depth
         key = hash((datagram.hosts, datagram.source_port, datagram.destination_port, datagram.payload))
         first_place, time = self._latest.get(key, (place, 0))
-        if first_place != place and abs(packet.time - time) <= MAX_DELAY:
+        if first_place != place and abs(now - time) <= MAX_DELAY:
             return True
-        self._latest[key] = place, packet.time
+        self._latest[key] = place, now
         self._latest.move_to_end(key)
         if len(self._latest) > MAX_REMEMBERED:
             self._latest.popitem(last=False)

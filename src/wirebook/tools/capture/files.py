@@ -20,6 +20,8 @@ SECTION, INTERFACE, OLD_PACKET, SIMPLE_PACKET, PACKET = 0x0A0D0D0A, 1, 2, 3, 6
 COMMENT, INTERFACE_NAME, TIME_RESOLUTION, TIME_OFFSET = 1, 2, 9, 14
 BYTE_ORDER_MARK = 0x1A2B3C4D
 
+_NUMBERED = 9, 0x204, 0x216, 0x221, 0xBAD, 0x40000BAD
+"""Blocks that hold no packet, but get a number in Wireshark: journal entries, system calls, custom data."""
 _GZIP = b"\x1f\x8b\x08"
 _PCAPNG = SECTION.to_bytes(4)
 _PCAP = {
@@ -47,10 +49,12 @@ class Interface:
 class Packet(msgspec.Struct, gc=False):
     number: int
     """From 1, as Wireshark counts."""
-    time: int
-    """Nanoseconds since 1970."""
+    time: int | None
+    """Nanoseconds since 1970. A simple packet block has none, and gets that of the packet before it."""
     interface: Interface
     data: bytes
+    weight: int = 1
+    """How many of the file's packets it stands for: more than one if it completes IP fragments."""
 
 
 def is_capture(start: bytes) -> bool:
@@ -98,7 +102,8 @@ def _read_pcap(read: Callable[[int], bytes], order: str, ticks: int) -> Iterator
 
 def _read_pcapng(read: Callable[[int], bytes]) -> Iterator[Packet]:
     interfaces: list[Interface] = []
-    position = number = time = 0
+    position = number = 0
+    time: int | None = None
     head = _PCAPNG + read(8)  # no block is shorter than 12 bytes, and a section's has its byte order there
     while len(head) == 12:
         if head.startswith(_PCAPNG):
@@ -128,6 +133,8 @@ def _read_pcapng(read: Callable[[int], bytes]) -> Iterator[Packet]:
                 interface = interfaces[0]
                 number += 1
                 yield Packet(number, time, interface, rest[:-4][: min(first_word, interface.snap_length)])
+            elif kind in _NUMBERED:
+                number += 1
             elif kind == INTERFACE:
                 if len(interfaces) == MAX_INTERFACES:
                     raise _damaged(f"there are more than {MAX_INTERFACES} interfaces", position, number)

@@ -9,11 +9,13 @@ from typing import NamedTuple, TypeAlias
 
 from wirebook.runtime.message import Origin
 from wirebook.runtime.net.addresses import Address, TransportName
+from wirebook.tools.capture.accounting import Unrelated
 from wirebook.tools.capture.headers import ACK, SYN, TCP, Segment
 
 PLAIN_INTERFACE = "wirebook-plain"
 """The interface's name in an export: its frames have been through the transform already."""
 TRACE_INTERFACE = "wirebook-trace"
+_OWN_INTERFACES = PLAIN_INTERFACE, TRACE_INTERFACE
 HOP_LIMITS: dict[Origin, int] = {"client": 64, "server": 63}
 """In those two kinds of file. Datagrams have no handshake to tell the sides apart."""
 
@@ -49,6 +51,9 @@ class Flow:
     client: Endpoint
     server: Endpoint
     is_plain: bool = False
+    """It comes from an export, so its transform is undone already."""
+    began_earlier: bool = False
+    """A stream whose handshake is not in the file."""
 
     def route(self, origin: Origin) -> Route:
         source, target = (self.client, self.server) if origin == "client" else (self.server, self.client)
@@ -58,6 +63,10 @@ class Flow:
     def label(self) -> dict[str, int | str]:
         """What each JSON line says of it."""
         return {"connection": self.number, "client": str(self.client), "server": str(self.server)}
+
+
+def _transport(segment: Segment) -> TransportName:
+    return "tcp" if segment.protocol == TCP else "udp"
 
 
 class Selection:
@@ -75,17 +84,29 @@ class Selection:
         self.unasked: set[int] = set()
         """The servers' ports that were read only because none was named."""
 
-    def admit(self, segment: Segment) -> tuple[Flow, Origin] | None:
-        """A new flow for the first segment seen of it, and who sent that."""
-        transport: TransportName = "tcp" if segment.protocol == TCP else "udp"
-        interface = segment.packet.interface.name
-        is_own = interface in (PLAIN_INTERFACE, TRACE_INTERFACE)
-        ports = self._ports or (() if is_own else self._usual)
+    @property
+    def ports(self) -> Collection[int]:
+        return self._ports or self._usual
+
+    def check(self, segment: Segment) -> None:
+        """Raises Unrelated unless the segment has the protocol's transport and port."""
+        transport, ports = _transport(segment), self._ports_for(segment)
         source, target = segment.source_port, segment.destination_port
         if transport not in self.transports or (ports and source not in ports and target not in ports):
             if segment.size:
-                self._passed_over.update([(transport, source), (transport, target)])
-            return None
+                self._passed_over[transport, source] += 1
+                self._passed_over[transport, target] += 1
+            raise Unrelated("are other traffic", f"{transport.upper()} port {min(source, target)}")
+
+    def _ports_for(self, segment: Segment) -> Collection[int]:
+        return self._ports or (() if segment.packet.interface.name in _OWN_INTERFACES else self._usual)
+
+    def admit(self, segment: Segment) -> tuple[Flow, Origin]:
+        """A new flow for the first segment seen of it, which has passed `check`, and who sent that."""
+        transport, ports = _transport(segment), self._ports_for(segment)
+        interface = segment.packet.interface.name
+        is_own = interface in _OWN_INTERFACES
+        source, target = segment.source_port, segment.destination_port
         if segment.flags & SYN:
             from_server = bool(segment.flags & ACK)
         elif ports:
@@ -99,13 +120,13 @@ class Selection:
         half = len(segment.hosts) // 2
         ends = Endpoint(segment.hosts[:half], source), Endpoint(segment.hosts[half:], target)
         self.count += 1
-        flow = Flow(
-            self.count, transport, ends[from_server], ends[not from_server], interface == PLAIN_INTERFACE
-        )
+        flow = Flow(self.count, transport, ends[from_server], ends[not from_server])
+        flow.is_plain = interface == PLAIN_INTERFACE
+        flow.began_earlier = transport == "tcp" and not segment.flags & SYN
         return flow, "server" if from_server else "client"
 
     def why_nothing(self) -> str:
-        ports = " or ".join(map(str, self._ports or self._usual))
+        ports = " or ".join(map(str, self.ports))
         wanted = " or ".join(sorted(self.transports)).upper()
         reason = f"the capture has no {wanted} traffic{ports and f' on port {ports}'}"
         ranked = sorted(self._passed_over, key=lambda port: (-self._passed_over[port], port))

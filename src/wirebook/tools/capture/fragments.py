@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from wirebook.tools.capture.accounting import COPY, DAMAGED, Unreadable, Unrelated
 from wirebook.tools.capture.files import NANOSECONDS, Packet
 
 MAX_FRAGMENTED = 256
@@ -26,6 +27,7 @@ class _Pieces:
     present: bytearray = field(default_factory=bytearray)
     """1 for each byte of `data` that has come."""
     size: int | None = None
+    packets: int = 0
 
     @property
     def start(self) -> bytes:
@@ -43,21 +45,23 @@ class Fragments:
         """Take a piece, and give the whole payload if that completes it. The last piece tells the `size`."""
         end = offset + len(data)
         if end > MAX_IP_PAYLOAD:
-            return None
+            raise Unreadable(DAMAGED)
         is_copy = any(key == known and whole[offset:end] == data for known, whole in self._joined)
         if is_copy and (key, 0) not in self.waiting:
-            return None
-        if (old := self.waiting.get((key, 0))) and packet.time - old.first.time > PATIENCE:
+            raise Unrelated(COPY)
+        if (old := self.waiting.get((key, 0))) and (packet.time or 0) - (old.first.time or 0) > PATIENCE:
             self.waiting[key, old.first.number] = self.waiting.pop((key, 0))
         pieces = self.waiting.setdefault((key, 0), _Pieces(packet))
         for buffer, content in ((pieces.data, data), (pieces.present, b"\1" * len(data))):
             buffer.extend(bytes(max(0, end - len(buffer))))
             buffer[offset:end] = content
+        pieces.packets += packet.weight
         pieces.size = size or pieces.size
         if pieces.size != len(pieces.data) or 0 in pieces.present:
             return None
         whole = bytes(self.waiting.pop((key, 0)).data)
         self._joined.append((key, whole))
+        packet.weight = pieces.packets
         return whole
 
     def give_up(self, keep: int) -> Iterator[tuple[Packet, Key, bytes]]:
@@ -65,4 +69,5 @@ class Fragments:
         while len(self.waiting) > keep:
             oldest = next(iter(self.waiting))
             pieces = self.waiting.pop(oldest)
+            pieces.first.weight = pieces.packets
             yield pieces.first, oldest[0], pieces.start

@@ -1,24 +1,45 @@
 """From a packet to its TCP or UDP payload. Checksums are not tested: offloading leaves them wrong."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import msgspec
 
-from wirebook.tools.capture.files import CaptureError, Packet
-from wirebook.tools.capture.fragments import Fragments
+from wirebook.tools.capture import links
+from wirebook.tools.capture.accounting import (
+    DAMAGED,
+    ENCRYPTED,
+    NO_TRANSPORT,
+    UNKNOWN,
+    Skipped,
+    Unreadable,
+    Unrelated,
+)
+from wirebook.tools.capture.files import Packet
+from wirebook.tools.capture.fragments import Fragments, Key
 
 TCP, UDP = 6, 17
 FIN, SYN, RST, PSH, ACK = 1, 2, 4, 8, 16
-RAW_IP = 101
 
-_TYPE_AT = {1: (12, 14), 113: (14, 16), 276: (0, 20)}
-"""Ethernet and Linux cooked 1 and 2: where the EtherType stands, and where the header ends."""
-_IP_AT = {0: 4, 108: 4, 12: 0, 14: 0, RAW_IP: 0, 228: 0, 229: 0}
-"""Loopback and raw links. The IP version tells what follows, as address families differ by system."""
-_IP_TYPES = (b"\x08\x00", b"\x86\xdd")
-_VLAN_TYPES = (b"\x81\x00", b"\x88\xa8", b"\x91\x00")
-_HOP_BY_HOP, _ROUTING, _FRAGMENT, _AUTHENTICATION, _DESTINATION = 0, 43, 44, 51, 60
+MAX_HEADERS = 32
+"""How many headers may stand before TCP or UDP. A tunnel takes about four."""
+
+_HOP_BY_HOP, _ROUTING, _FRAGMENT, _ESP, _AUTHENTICATION, _DESTINATION = 0, 43, 44, 50, 51, 60
+_EXTENSIONS = _HOP_BY_HOP, _ROUTING, _AUTHENTICATION, _DESTINATION
+_WITHOUT_TRANSPORT = {
+    1: "ICMP",
+    2: "IGMP",
+    33: "DCCP",
+    46: "RSVP",
+    58: "ICMPv6",
+    59: "empty IPv6",
+    88: "EIGRP",
+    89: "OSPF",
+    103: "PIM",
+    112: "VRRP",
+    132: "SCTP",
+}
+"""Common IP protocols that are no tunnels. Any other that we do not know might be one."""
 
 _IPV4 = struct.Struct(">BxHHHxB2x8s").unpack_from
 _IPV6 = struct.Struct(">4xHBx32s").unpack_from
@@ -42,92 +63,140 @@ class Segment(msgspec.Struct, gc=False):
     sequence: int = 0
     acknowledged: int = 0
     flags: int = 0
+    depth: int = 0
+    """For a datagram: how many headers stand before it."""
 
 
 class Headers:
-    """Reads the headers of one capture's packets."""
+    """Reads the headers of one capture's packets. Datagrams on the `wanted` ports are no tunnels."""
 
-    def __init__(self) -> None:
+    def __init__(self, wanted: Collection[int] = ()) -> None:
         self.fragments = Fragments()
+        self._wanted = wanted
 
     def read(self, packet: Packet) -> Segment | None:
-        """The TCP or UDP that the packet holds or completes. Raises CaptureError if there is no telling."""
-        data, link_type = packet.data, packet.interface.link_type
-        try:
-            if link_type in _TYPE_AT:
-                type_at, at = _TYPE_AT[link_type]
-                while (ether_type := data[type_at : type_at + 2]) not in _IP_TYPES:
-                    if len(ether_type) < 2:
-                        raise IndexError
-                    if ether_type not in _VLAN_TYPES:
-                        return None
-                    type_at, at = at + 2, at + 4
-            elif link_type in _IP_AT:
-                at = _IP_AT[link_type]
-            else:
-                raise CaptureError(f"packets of link type {link_type} cannot be read")
-            if (version := data[at] >> 4) != 4:
-                return self._read_ipv6(packet, data, at) if version == 6 else None
-            first, size, id, fragment, protocol, hosts = _IPV4(data, at)
-            end = at + size if size else len(data)  # with segmentation offload the size is left at 0
-            at += (first & 15) * 4
-            if fragment & 0x3FFF and protocol in (TCP, UDP):
-                place = (fragment & 0x1FFF) * 8, not fragment & 0x2000
-                return self._join(packet, (hosts, protocol, id), *place, data[at:end], end - at)
-            return _read_transport(packet, protocol, hosts, data, at, end)
-        except (IndexError, struct.error):
-            raise CaptureError("packets are cut off inside their headers") from None
+        """The innermost TCP or UDP that the packet holds or completes. None for a fragment that must wait.
 
-    def unfinished(self, keep: int) -> Iterator[Segment | Packet]:
-        """Give up on the oldest fragmented packets until `keep` are left. They come out as cut off.
-
-        Of a datagram whose header never came, there is only the packet of its earliest piece.
+        Raises Skipped, or links.Aggregate.
         """
-        for packet, (hosts, protocol, _), start in self.fragments.give_up(keep):
-            if len(start) < (20 if protocol == TCP else 8):
-                if protocol == UDP:  # in a stream, the gap tells
-                    yield packet
-            elif segment := _read_transport(packet, protocol, hosts, start, 0, len(start)):
-                yield segment
+        try:
+            header = links.LINK_TYPES[packet.interface.link_type]
+        except KeyError:
+            link = f"link type {packet.interface.link_type}"
+            raise Unreadable("are of a link type that Wirebook does not read", link) from None
+        return self._open(packet, header, packet.data, 0)
 
-    def _read_ipv6(self, packet: Packet, data: bytes, at: int) -> Segment | None:
-        size, protocol, hosts = _IPV6(data, at)
-        at += 40
-        end = at + size if size else len(data)
-        while protocol in (_HOP_BY_HOP, _ROUTING, _DESTINATION, _AUTHENTICATION):
-            length = (data[at + 1] + 2) * 4 if protocol == _AUTHENTICATION else (data[at + 1] + 1) * 8
-            protocol, at = data[at], at + length
-        if protocol != _FRAGMENT:
-            return _read_transport(packet, protocol, hosts, data, at, end)
-        protocol, fragment, id = _IPV6_FRAGMENT(data, at)
-        if protocol not in (TCP, UDP):
-            return None
-        at += 8
-        place = fragment & 0xFFF8, not fragment & 1
-        return self._join(packet, (hosts, protocol, id), *place, data[at:end], end - at)
+    def unfinished(self, keep: int) -> Iterator[Segment | tuple[Packet, Skipped]]:
+        """Give up on the oldest fragmented packets until `keep` are left. They come out as cut off."""
+        for packet, key, start in self.fragments.give_up(keep):
+            try:
+                if not start and key[1] == TCP:
+                    raise Unrelated("are later IP fragments of a TCP segment")  # its stream shows the gap
+                if not start:
+                    raise Unreadable("lack their first IP fragment, which has the port")
+                if segment := self._open(packet, None, start, 0, key):
+                    yield segment
+            except Skipped as why:
+                yield packet, why
+            except links.Aggregate:
+                yield packet, Unreadable(DAMAGED)
 
-    def _join(
-        self, packet: Packet, key: tuple[bytes, int, int], offset: int, is_last: bool, data: bytes, size: int
+    def _open(
+        self, packet: Packet, header: links.Header | None, data: bytes, at: int, key: Key | None = None
     ) -> Segment | None:
-        whole = self.fragments.add(packet, key, offset, data, offset + size if is_last else None)
-        return None if whole is None else _read_transport(packet, key[1], key[0], whole, 0, len(whole))
+        """Go inwards from `header`, where None is IP. With a `key`, the data is that IP packet's payload."""
+        limit = None
+        try:
+            for depth in range(MAX_HEADERS):
+                if header:
+                    limit = limit or links.stated_end(header, data, at)
+                    header, at = header(data, at)
+                    continue
+                if key:
+                    (hosts, protocol, id), offset, is_last, end, key = key, 0, True, len(data), None
+                else:
+                    hosts, protocol, id, offset, is_last, at, end = _read_ip(data, at)
+                    if limit:
+                        end, limit = max(at, min(end, limit)), None
+                if offset or not is_last:
+                    if protocol not in (TCP, UDP, *_EXTENSIONS):
+                        _tunnel(protocol)  # do not collect what would be skipped anyway
+                    size = offset + end - at if is_last else None
+                    whole = self.fragments.add(packet, (hosts, protocol, id), offset, data[at:end], size)
+                    if whole is None:
+                        return None
+                    data, at, end = whole, 0, len(whole)
+                if protocol in _EXTENSIONS:
+                    protocol, at = _skip_extensions(data, protocol, at)
+                if protocol == TCP:
+                    return _read_tcp(packet, hosts, data, at, end)
+                if protocol != UDP:
+                    header, data = _tunnel(protocol), data[:end]
+                    continue
+                datagram = _read_udp(packet, hosts, data, at, end, depth)
+                if not (header := self._tunnel_in(datagram)):
+                    return datagram
+                data, at = datagram.payload, 0
+        except (IndexError, struct.error):
+            raise Unreadable("are cut off inside their headers") from None
+        raise Unreadable(f"have more than {MAX_HEADERS} headers")
+
+    def _tunnel_in(self, datagram: Segment) -> links.Header | None:
+        port = datagram.destination_port
+        if port not in links.TUNNEL_PORTS or port in self._wanted or datagram.source_port in self._wanted:
+            return None
+        return links.udp_tunnel(port, datagram.payload)
 
 
-def _read_transport(
-    packet: Packet, protocol: int, hosts: bytes, data: bytes, at: int, end: int
-) -> Segment | None:
-    if protocol == TCP:
-        source, destination, sequence, acknowledged, words, flags = _TCP(data, at)
-        at += (words >> 4) * 4
-        if words >= 0x50 and at <= end:
-            payload = data[at:end]
-            return Segment(
-                packet, TCP, hosts, source, destination, payload, end - at, sequence, acknowledged, flags
-            )
-    elif protocol == UDP:
-        source, destination, size = _UDP(data, at)
-        if (size := size or end - at) >= 8:
-            return Segment(
-                packet, UDP, hosts, source, destination, data[at + 8 : min(end, at + size)], size - 8
-            )
-    return None
+def _read_ip(data: bytes, at: int) -> tuple[bytes, int, int, int, bool, int, int]:
+    """The hosts and protocol; a fragment's id and offset, and whether it is last; where the payload lies."""
+    version = data[at] >> 4
+    if version == 4:
+        first, size, id, fragment, protocol, hosts = _IPV4(data, at)
+        end = at + size if size else len(data)  # with segmentation offload the size is left at 0
+        at += (first & 15) * 4
+        if first < 0x45 or at > end:
+            raise Unreadable(DAMAGED)
+        return hosts, protocol, id, (fragment & 0x1FFF) * 8, not fragment & 0x2000, at, end
+    if version != 6:
+        raise Unreadable(DAMAGED)
+    size, protocol, hosts = _IPV6(data, at)
+    end = at + 40 + size if size else len(data)
+    protocol, at = _skip_extensions(data, protocol, at + 40)
+    if protocol != _FRAGMENT:
+        return hosts, protocol, 0, 0, True, at, end
+    protocol, fragment, id = _IPV6_FRAGMENT(data, at)
+    return hosts, protocol, id, fragment & 0xFFF8, not fragment & 1, at + 8, end
+
+
+def _skip_extensions(data: bytes, protocol: int, at: int) -> tuple[int, int]:
+    while protocol in _EXTENSIONS:
+        size = (data[at + 1] + 2) * 4 if protocol == _AUTHENTICATION else (data[at + 1] + 1) * 8
+        protocol, at = data[at], at + size
+    return protocol, at
+
+
+def _tunnel(protocol: int) -> links.Header | None:
+    if protocol in links.IP_TUNNELS:
+        return links.IP_TUNNELS[protocol]
+    if protocol in _WITHOUT_TRANSPORT:
+        raise Unrelated(NO_TRANSPORT, _WITHOUT_TRANSPORT[protocol])
+    if protocol == _ESP:
+        raise Unreadable(ENCRYPTED, "IPsec")
+    raise Unreadable(UNKNOWN, f"IP protocol {protocol}")
+
+
+def _read_tcp(packet: Packet, hosts: bytes, data: bytes, at: int, end: int) -> Segment:
+    source, target, sequence, acknowledged, words, flags = _TCP(data, at)
+    at += (words >> 4) * 4
+    if words < 0x50 or at > end:
+        raise Unreadable(DAMAGED)
+    return Segment(packet, TCP, hosts, source, target, data[at:end], end - at, sequence, acknowledged, flags)
+
+
+def _read_udp(packet: Packet, hosts: bytes, data: bytes, at: int, end: int, depth: int) -> Segment:
+    source, target, size = _UDP(data, at)
+    if (size := size or end - at) < 8:
+        raise Unreadable(DAMAGED)
+    payload = data[at + 8 : min(end, at + size)]
+    return Segment(packet, UDP, hosts, source, target, payload, size - 8, depth=depth)

@@ -5,12 +5,15 @@ from collections.abc import Iterable, Iterator
 
 from wirebook.runtime.errors import counted
 from wirebook.runtime.message import ORIGINS, Origin
+from wirebook.tools.capture.accounting import COPY, PacketAccount, Skipped, Unreadable, Unrelated
+from wirebook.tools.capture.chunks import Chunk
 from wirebook.tools.capture.copies import Copies
-from wirebook.tools.capture.files import CaptureError, Packet
+from wirebook.tools.capture.files import CaptureError, Interface, Packet
 from wirebook.tools.capture.flows import Flow, Route, Selection
 from wirebook.tools.capture.fragments import MAX_FRAGMENTED
 from wirebook.tools.capture.headers import RST, SYN, TCP, Headers, Segment
-from wirebook.tools.capture.reassembly import Chunk, Direction, TcpConnection
+from wirebook.tools.capture.links import SUBFRAME, Aggregate
+from wirebook.tools.capture.reassembly import Coupling, Direction, TcpConnection
 
 MAX_OPEN = 65_536
 """How many TCP connections are followed at once. Then the one silent longest is dropped."""
@@ -21,9 +24,16 @@ MAX_WAITING = 64 * 1024 * 1024
 """The memory for segments behind holes. Past it, the holes of those that hold most count as gaps."""
 
 
+_SUBFRAMES = Interface(SUBFRAME)
+
+
 class Streams:
-    def __init__(self, selection: Selection, coupled: bool = False, midstream: bool = False) -> None:
-        self._selection, self._coupled, self._midstream = selection, coupled, midstream
+    def __init__(
+        self, selection: Selection, coupling: Coupling = Coupling.NONE, is_live: bool = False
+    ) -> None:
+        self._selection, self._coupling, self._is_live = selection, coupling, is_live
+        self.account = PacketAccount()
+        self._headers = Headers(selection.ports)
         self._directions: dict[Route, Direction] = {}
         self._open: OrderedDict[TcpConnection, None] = OrderedDict()
         self._closed: OrderedDict[TcpConnection, None] = OrderedDict()
@@ -31,46 +41,55 @@ class Streams:
         self._senders: dict[Route, tuple[Flow, Origin]] = {}
         self._datagram_flows: OrderedDict[Flow, None] = OrderedDict()
         self._copies = Copies()
-        self._told: set[str] = set()
+        self._unanswered: set[tuple[bytes, int]] = set()
+        """The hosts and the port that an answer would go to, for UDP flows that have had none."""
 
     def read(self, packets: Iterable[Packet]) -> Iterator[Chunk | CaptureError]:
         """Faults that belong to no flow come bare, and once each."""
-        headers = Headers()
-        fragmented = headers.fragments.waiting
-        packet = None
+        packet, fragmented = None, self._headers.fragments.waiting
         try:
             for packet in packets:
-                try:
-                    segment = headers.read(packet)
-                except CaptureError as error:
-                    yield from self._tell_once(str(error), packet)
-                    continue
-                if segment:
-                    yield from self._add_tcp(segment) if segment.protocol == TCP else self._add_udp(segment)
-                elif len(fragmented) > MAX_FRAGMENTED:
-                    yield from self._add_unfinished(headers.unfinished(MAX_FRAGMENTED))
+                self.account.total += 1
+                yield from self._add_packet(packet)
+                if len(fragmented) > MAX_FRAGMENTED:
+                    yield from self._add_unfinished(MAX_FRAGMENTED)
         except CaptureError as error:
             yield error
             if not packet:
                 return
-        yield from self._add_unfinished(headers.unfinished(0))
+        while fragmented:  # one may hold a fragment in turn
+            yield from self._add_unfinished(0)
         if packet:
             for connection in sorted([*self._closed, *self._open], key=lambda each: each.flow.number):
                 yield from connection.finish(packet)
         if not self._selection.count:
             yield CaptureError(self._selection.why_nothing())
 
-    def _tell_once(self, fault: str, packet: Packet) -> Iterator[CaptureError]:
-        if fault not in self._told:
-            self._told.add(fault)
-            yield CaptureError(f"{fault}; the first is packet {packet.number}")
+    def _add_packet(self, packet: Packet, segment: Segment | None = None) -> Iterable[Chunk | CaptureError]:
+        try:
+            if segment := segment or self._headers.read(packet):
+                return self._add_tcp(segment) if segment.protocol == TCP else self._add_udp(segment)
+            return ()
+        except Skipped as why:
+            return self._skip(packet, why)
+        except Aggregate as aggregate:  # it is counted as what its first part is
+            return [
+                chunk
+                for index, part in enumerate(aggregate.parts)
+                for chunk in self._add_packet(
+                    Packet(packet.number, packet.time, _SUBFRAMES, part, index == 0)
+                )
+            ]
 
-    def _add_unfinished(self, unfinished: Iterable[Segment | Packet]) -> Iterator[Chunk | CaptureError]:
-        for each in unfinished:
-            if isinstance(each, Segment):
-                yield from self._add_tcp(each) if each.protocol == TCP else self._add_udp(each)
-            elif "udp" in self._selection.transports:
-                yield from self._tell_once("datagrams lack their first IP fragment, which has the port", each)
+    def _skip(self, packet: Packet, why: Skipped) -> list[CaptureError]:
+        if not (self.account.skip(packet, why) and isinstance(why, Unreadable)):
+            return []
+        detail = why.detail and f" ({why.detail})"
+        return [CaptureError(f"packets that {why.reason} are not read; the first is {packet.number}{detail}")]
+
+    def _add_unfinished(self, keep: int) -> Iterator[Chunk | CaptureError]:
+        for each in self._headers.unfinished(keep):
+            yield from self._add_packet(each.packet, each) if isinstance(each, Segment) else self._skip(*each)
 
     def _add_tcp(self, segment: Segment) -> list[Chunk]:
         side = self._directions.get((segment.hosts, segment.source_port, segment.destination_port))
@@ -95,13 +114,14 @@ class Streams:
         return chunks
 
     def _start_tcp(self, segment: Segment, *earlier: Direction) -> list[Chunk]:
+        if not earlier:
+            self._selection.check(segment)
         if segment.flags & RST or not (segment.size or segment.flags & SYN):
             return []
-        if not (admitted := self._selection.admit(segment)):
-            return []
-        flow, origin = admitted
+        flow, origin = self._selection.admit(segment)
+        self.account.late_starts += flow.began_earlier
         chunks = self._forget(next(iter(self._open)), segment.packet) if len(self._open) >= MAX_OPEN else []
-        connection = TcpConnection(flow, self._coupled and not flow.is_plain, self._midstream)
+        connection = TcpConnection(flow, Coupling.NONE if flow.is_plain else self._coupling, self._is_live)
         self._open[connection] = None
         for side in (connection.server, connection.client):
             self._directions[flow.route(side.origin)] = side
@@ -127,24 +147,47 @@ class Streams:
             chunks += connection.give_up(packet)
         return chunks
 
-    def _add_udp(self, segment: Segment) -> Iterator[Chunk]:
-        packet = segment.packet
+    def _add_udp(self, segment: Segment) -> list[Chunk]:
+        packet, chunks = segment.packet, []
         sender = self._senders.get((segment.hosts, segment.source_port, segment.destination_port))
         if sender is None:
-            if not (sender := self._selection.admit(segment)):
-                return
-            if len(self._datagram_flows) >= MAX_DATAGRAM_FLOWS:
-                oldest, _ = self._datagram_flows.popitem(last=False)
-                for origin in ORIGINS:
-                    self._senders.pop(oldest.route(origin), None)
-                    yield Chunk(packet, oldest, origin, None)
-            self._datagram_flows[sender[0]] = None
-            self._senders.update({sender[0].route(origin): (sender[0], origin) for origin in ORIGINS})
+            self._check_udp(segment)
         if self._copies.is_copy(segment):
-            return
-        self._datagram_flows.move_to_end(sender[0])
+            raise Unrelated(COPY)
+        if sender is None:
+            if len(self._datagram_flows) >= MAX_DATAGRAM_FLOWS:
+                chunks += self._forget_oldest_udp(packet)
+            sender = self._start_udp(segment)
+        flow, origin = sender
+        if origin == "server":
+            self._unanswered.discard((segment.hosts, segment.destination_port))
+        self._datagram_flows.move_to_end(flow)
         if len(segment.payload) < segment.size:
             reason = f"the capture has only {len(segment.payload)} of the datagram's {counted(segment.size)}"
-            yield Chunk(packet, *sender, CaptureError(reason))
-        else:
-            yield Chunk(packet, *sender, segment.payload)
+            return [*chunks, Chunk(packet, flow, origin, CaptureError(reason))]
+        return [*chunks, Chunk(packet, flow, origin, segment.payload)]
+
+    def _check_udp(self, segment: Segment) -> None:
+        try:
+            self._selection.check(segment)
+        except Unrelated:
+            half = len(segment.hosts) // 2
+            to_client = segment.hosts, segment.destination_port
+            from_client = segment.hosts[half:] + segment.hosts[:half], segment.source_port
+            if to_client in self._unanswered or from_client in self._unanswered:  # as in TFTP
+                raise Unreadable("pass between a client and another port of its server") from None
+            raise
+
+    def _start_udp(self, segment: Segment) -> tuple[Flow, Origin]:
+        flow, _ = sender = self._selection.admit(segment)
+        self._datagram_flows[flow] = None
+        self._senders.update({flow.route(origin): (flow, origin) for origin in ORIGINS})
+        self._unanswered.add((flow.server.host + flow.client.host, flow.client.port))
+        return sender
+
+    def _forget_oldest_udp(self, packet: Packet) -> list[Chunk]:
+        flow, _ = self._datagram_flows.popitem(last=False)
+        self._unanswered.discard((flow.server.host + flow.client.host, flow.client.port))
+        for origin in ORIGINS:
+            self._senders.pop(flow.route(origin), None)
+        return [Chunk(packet, flow, origin, None) for origin in ORIGINS]

@@ -7,7 +7,8 @@ from weakref import WeakKeyDictionary
 from wirebook.runtime.message import Origin
 from wirebook.tools.capture import files
 from wirebook.tools.capture.flows import HOP_LIMITS, OTHER, Flow
-from wirebook.tools.capture.headers import ACK, FIN, PSH, RAW_IP, SYN, TCP, UDP
+from wirebook.tools.capture.headers import ACK, FIN, PSH, SYN, TCP, UDP
+from wirebook.tools.capture.links import RAW_IP
 
 SEGMENT_SIZE = 32 * 1024
 
@@ -30,13 +31,19 @@ class CaptureWriter:
             self._packet(time, flow, origin, header + data, comment)
             return
         if flow not in self._sequences:
-            # Numbers that differ for each connection show Wireshark where ports are used again.
-            self._sequences[flow] = {"client": flow.number << 16, "server": flow.number << 16}
+            self.leave_out_handshake(flow)
             self._segment(time, flow, "client", SYN)
             self._segment(time, flow, "server", SYN | ACK)
             self._segment(time, flow, "client", ACK)
         for at in range(0, len(data) or 1, SEGMENT_SIZE):
             self._segment(time, flow, origin, ACK | PSH, data[at : at + SEGMENT_SIZE], comment)
+
+    def leave_out_handshake(self, flow: Flow) -> None:
+        # Numbers that differ for each connection show Wireshark where ports are used again.
+        self._sequences.setdefault(flow, {"client": flow.number << 16, "server": flow.number << 16})
+
+    def leave_gap(self, flow: Flow, origin: Origin, size: int) -> None:
+        self._sequences[flow][origin] += size
 
     def close_side(self, time: int, flow: Flow, origin: Origin) -> None:
         if flow in self._sequences:

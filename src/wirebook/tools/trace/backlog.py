@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator
 from weakref import WeakSet
 
 from wirebook.runtime.message import Origin
+from wirebook.tools.capture.chunks import Chunk
 from wirebook.tools.capture.files import CaptureError
 from wirebook.tools.capture.flows import Flow
-from wirebook.tools.capture.reassembly import SEGMENT_COST, Chunk
+from wirebook.tools.capture.reassembly import SEGMENT_COST
 from wirebook.tools.capture.writing import CaptureWriter
 from wirebook.tools.traffic.source import moment
 

@@ -8,6 +8,7 @@ from wirebook.tools.capture.files import is_capture
 from wirebook.tools.capture.flows import PLAIN_INTERFACE, Flow
 from wirebook.tools.capture.writing import CaptureWriter
 from wirebook.tools.traffic.observed import ObservedFrame
+from wirebook.tools.traffic.recovery.loss import Loss
 from wirebook.tools.traffic.secrecy import Secrecy
 
 
@@ -36,9 +37,15 @@ class Export:
             if frame is None:
                 comment = "A frame is left out, as it may hold a secret."
         else:
-            frame, comment = None, f"The stream stops here: {self._secrecy.error(observed)}"
+            frame, comment = None, f"Not read: {self._secrecy.error(observed)}"
+        # Where there are phases, a reader of the export must know that unseen frames may have switched them.
+        shows_losses = bool(self._secrecy.anatomy.codec.phases)
         if frame is not None or flow.transport == "tcp":
-            self._writer.write(observed.time, flow, observed.origin, frame or b"", comment)
+            if shows_losses and flow.began_earlier:
+                self._writer.leave_out_handshake(flow)
+            self._writer.write(observed.time or 0, flow, observed.origin, frame or b"", comment)
+        if shows_losses and isinstance(loss := observed.message, Loss):
+            self._writer.leave_gap(flow, observed.origin, (loss.gap.size or 0) + loss.skipped)
 
     def end(self, time: int, flow: Flow) -> None:
         for origin in ORIGINS:

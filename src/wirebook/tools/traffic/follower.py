@@ -1,30 +1,36 @@
 """From streams and datagrams to the frames in them, for captures, raw streams and traces alike."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
-from wirebook.runtime.codec import Described
-from wirebook.runtime.message import ORIGINS, Origin, Unknown
+from wirebook.compiler.compiled import Compiled
+from wirebook.runtime.message import ORIGINS, Origin
 from wirebook.runtime.net.transform import Transform, TransformFactory
-from wirebook.runtime.net.watcher import Seen, Watcher
+from wirebook.runtime.net.watcher import Watcher
+from wirebook.tools.capture.chunks import Chunk, Gap
 from wirebook.tools.capture.files import CaptureError, Packet
 from wirebook.tools.capture.flows import Flow
-from wirebook.tools.capture.reassembly import Chunk
-from wirebook.tools.traffic.observed import ObservedFrame, SyncState
+from wirebook.tools.capture.reassembly import Coupling
+from wirebook.tools.traffic.anatomy import Anatomy
+from wirebook.tools.traffic.decoder import FlowDecoder
+from wirebook.tools.traffic.observed import ObservedFrame
+from wirebook.tools.traffic.recovery.evidence import Evidence
+from wirebook.tools.traffic.recovery.resumer import Resumer
+from wirebook.tools.traffic.recovery.search import Protocol
+from wirebook.tools.traffic.recovery.transforms import Stopper, has_state
+from wirebook.tools.traffic.state import Assumptions, States
 
 MAX_UNFINISHED = 256 * 1024 * 1024
 """The bytes of unfinished frames in all connections. A wrong length makes each wait for a huge frame."""
 
-_UNEXPLAINED = Exception, Unknown
-
 
 @dataclass(slots=True)
 class _Followed:
-    watcher: Watcher[Any, Any] | None
+    decoder: FlowDecoder | None
     """None once it is given up."""
-    sync_states: dict[Origin, SyncState]
+    recovery: Resumer | Stopper | None = None
+    """Stands before the decoder from the first loss on."""
     ended: set[Origin] = field(default_factory=set)
 
 
@@ -33,17 +39,20 @@ class Follower:
 
     def __init__(
         self,
-        protocol: Described[Any, Any],
+        compiled: Compiled,
         transform: TransformFactory | None = None,
-        midstream: bool = False,
+        assumed: Assumptions | None = None,
+        is_live: bool = False,
     ) -> None:
-        self._protocol, self._transform, self._midstream = protocol, transform, midstream
+        self._module, self._assumed, self._is_live = compiled.module, assumed or Assumptions(), is_live
+        transform = transform or compiled.codec.transform or Transform
+        states = States(compiled, self._assumed)
+        self._protocol = Protocol(states, Evidence(Anatomy(compiled)), transform)
         self._flows: WeakKeyDictionary[Flow, _Followed] = WeakKeyDictionary()
-        self.is_stateful = bool(protocol.CODEC.phases) or (
-            (transform or protocol.CODEC.transform) not in (None, Transform)
-        )
-        """Reading one side may depend on what the other has sent."""
-        self._stateless = Watcher(protocol, Transform)
+        self.coupling = Coupling.NONE
+        if states.can_change or transform is not Transform:
+            self.coupling = Coupling.TRANSFORM if has_state(transform) else Coupling.PHASES
+        self._stateless = Watcher(self._module, Transform)
         self.on_end: Callable[[int, Flow], None] = lambda time, flow: None
         """Called after a flow's last frame."""
 
@@ -54,34 +63,20 @@ class Follower:
                 number += 1
                 yield ObservedFrame(number, chunk)
                 continue
-            flow, origin, content = chunk.flow, chunk.origin, chunk.content
-            time, packet = chunk.packet.time, chunk.packet.number
+            flow, content = chunk.flow, chunk.content
             followed = self._flows.get(flow) or self._start(flow)
-            watcher, sync_states, is_stream = followed.watcher, followed.sync_states, flow.transport == "tcp"
-            if not watcher:
+            if not (decoder := followed.decoder):
                 continue
-            found: Iterable[Seen[Any, Any]]
-            if type(content) is bytes:
-                found = watcher.feed(origin, content) if is_stream else watcher.feed_datagram(origin, content)
-            elif content is None:
-                found = watcher.feed_eof(origin) if is_stream else ()
-            else:
-                found = [Seen(origin, b"", content, watcher.phase)]
-            for seen in found:
-                number += 1
-                message, sync_state = seen.message, sync_states[origin]
-                yield ObservedFrame(
-                    number, message, seen.frame, flow, origin, seen.phase, sync_state, time, packet
-                )
-                if not isinstance(message, _UNEXPLAINED):
-                    sync_states[origin] = SyncState.SYNCED
-                elif is_stream and (sync_state is SyncState.UNTESTED or type(message) is not Unknown):
-                    sync_states[origin] = SyncState.LOST
-            if content is None or (is_stream and type(content) is not bytes):
-                followed.ended.add(origin)
+            if type(content) is Gap and not followed.recovery:
+                followed.recovery = self._recovery(flow, decoder)
+            for observed in (followed.recovery or decoder).read(chunk):
+                observed.number = number = number + 1
+                yield observed
+            if content is None or (flow.transport == "tcp" and isinstance(content, CaptureError)):
+                followed.ended.add(chunk.origin)
                 if len(followed.ended) == len(ORIGINS):
                     del self._flows[flow]
-                    self.on_end(time, flow)
+                    self.on_end(chunk.packet.time or 0, flow)
 
     def _within_memory(self, chunks: Iterable[Chunk | CaptureError]) -> Iterator[Chunk | CaptureError]:
         unchecked = 0
@@ -95,9 +90,12 @@ class Follower:
 
     def _give_up_largest(self, packet: Packet) -> Iterator[Chunk]:
         sizes = {
-            flow: {origin: followed.watcher.buffered(origin) for origin in ORIGINS}
-            for flow, followed in self._flows.items()
-            if followed.watcher
+            flow: {
+                origin: each.decoder.watcher.buffered(origin) + (each.recovery.queued if each.recovery else 0)
+                for origin in ORIGINS
+            }
+            for flow, each in self._flows.items()
+            if each.decoder
         }
         total = sum(sum(sides.values()) for sides in sizes.values())
         for flow, sides in sorted(sizes.items(), key=lambda item: -sum(item[1].values())):
@@ -108,15 +106,27 @@ class Follower:
             reason = (
                 f"the connection is given up, as unfinished frames take over {MAX_UNFINISHED} bytes in all"
             )
+            followed.recovery = None  # or the fault would wait in its queue
             yield Chunk(packet, flow, origin, CaptureError(f"{reason}; is the frame's length right?"))
-            followed.watcher = None
+            followed.decoder = None
             self._flows[flow] = followed  # even if both sides now count as ended, for more will come
 
     def _start(self, flow: Flow) -> _Followed:
-        sync_state = SyncState.LOST if self._midstream and flow.transport == "tcp" else SyncState.UNTESTED
-        if flow.transport == "udp" and not self.is_stateful:
+        states, transform = self._protocol.states, Transform if flow.is_plain else self._protocol.transform
+        if flow.transport == "udp" and self.coupling is Coupling.NONE:
             watcher = self._stateless
+        elif flow.transport == "udp" or flow.began_earlier:
+            watcher = states.watcher(states.at_late_start[0], transform)
         else:
-            watcher = Watcher(self._protocol, Transform if flow.is_plain else self._transform)
-        followed = self._flows[flow] = _Followed(watcher, dict.fromkeys(ORIGINS, sync_state))
+            watcher = Watcher(self._module, transform)
+        followed = self._flows[flow] = _Followed(FlowDecoder(watcher))
         return followed
+
+    def _recovery(self, flow: Flow, decoder: FlowDecoder) -> Resumer | Stopper:
+        if self.coupling is Coupling.TRANSFORM and not flow.is_plain:
+            return Stopper(decoder, self._assumed.midstream)
+        protocol = replace(self._protocol, transform=Transform) if flow.is_plain else self._protocol
+        resumer = Resumer(protocol, decoder, self._assumed.midstream, self._is_live)
+        if flow.began_earlier:
+            resumer.begin_late()
+        return resumer

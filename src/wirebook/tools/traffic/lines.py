@@ -11,6 +11,7 @@ from wirebook.runtime.net.errors import StreamError
 from wirebook.runtime.shapes import HIDDEN, json_integer
 from wirebook.runtime.typed_text import printable
 from wirebook.tools.traffic.observed import ObservedFrame
+from wirebook.tools.traffic.recovery.loss import Loss
 from wirebook.tools.traffic.secrecy import Secrecy, masked_hex
 from wirebook.tools.traffic.values import HIDDEN_TEXT, show_fields
 
@@ -38,7 +39,7 @@ class Lines:
         if observed.packet:
             line["packet"] = observed.packet
         if observed.flow and (observed.packet or observed.time):
-            line["time"] = observed.time // 1000 / 1e6
+            line["time"] = None if observed.time is None else observed.time // 1000 / 1e6
             line |= observed.flow.label
         if observed.phase:
             line["phase"] = observed.phase
@@ -66,6 +67,8 @@ class Lines:
                 "offset": error.offset,
             }
             content["frame"] = masked_hex(observed.frame, visible)
+        elif isinstance(error, Loss):
+            content |= {"offset": error.gap.offset, "missing": error.gap.size, "skipped": error.skipped}
         elif isinstance(error, StreamError) and visible is None:
             content["remains"] = observed.frame[:MAX_REMAINS].hex()
         return content
@@ -95,7 +98,7 @@ class Lines:
         return line.append(details and f"  {details}")
 
 
-def _clock(time: int) -> str:
+def _clock(time: int | None) -> str:
     try:
         return f"{datetime.fromtimestamp(time / 1e9):%H:%M:%S.%f}"[:-3] + " " if time else ""
     except (ValueError, OverflowError, OSError):

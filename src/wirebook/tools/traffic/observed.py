@@ -38,8 +38,8 @@ class ObservedFrame(msgspec.Struct, gc=False):
     origin: Origin = "client"
     phase: str | None = None
     sync_state: SyncState = SyncState.SYNCED
-    time: int = 0
-    """Nanoseconds since 1970."""
+    time: int | None = None
+    """Nanoseconds since 1970, if that is known."""
     packet: int = 0
     """The number of the packet that completed the frame; 0 outside captures."""
 

@@ -4,17 +4,20 @@ from collections.abc import Collection, Iterator
 from io import BufferedReader
 from typing import Any
 
+from wirebook.compiler.compiled import Compiled
 from wirebook.runtime.codec import Described
 from wirebook.runtime.message import Origin, Unknown
 from wirebook.runtime.net.addresses import TransportName
 from wirebook.runtime.net.transform import PIECE_SIZE, TransformFactory
+from wirebook.tools.capture.chunks import Chunk, Gap
 from wirebook.tools.capture.files import CaptureError, Interface, Packet, read_packets
 from wirebook.tools.capture.flows import Endpoint, Flow, Selection
-from wirebook.tools.capture.headers import RAW_IP
-from wirebook.tools.capture.reassembly import Chunk
+from wirebook.tools.capture.links import RAW_IP
 from wirebook.tools.capture.streams import Streams
 from wirebook.tools.traffic.follower import Follower
 from wirebook.tools.traffic.observed import ObservedFrame
+from wirebook.tools.traffic.recovery.loss import Loss
+from wirebook.tools.traffic.state import Assumptions
 
 MAX_DATAGRAM = 65_507
 
@@ -28,7 +31,7 @@ def transports_of(protocol: Described[Any, Any]) -> list[TransportName]:
     return list(dict.fromkeys("udp" if name == "udp" else "tcp" for name in named))
 
 
-def moment(time: int) -> Packet:
+def moment(time: int | None) -> Packet:
     """Stands in for a packet where bytes came in none."""
     return Packet(0, time, Interface(RAW_IP), b"")
 
@@ -44,18 +47,20 @@ class Source:
 
     def __init__(
         self,
-        protocol: Described[Any, Any],
+        compiled: Compiled,
         file: BufferedReader,
         *,
         ports: Collection[int] = (),
         transform: TransformFactory | None = None,
-        midstream: bool = False,
+        assumed: Assumptions | None = None,
         raw: Origin | None = None,
+        is_live: bool = False,
     ) -> None:
-        self._protocol, self._file, self._ports = protocol, file, ports
-        self._midstream, self._raw = midstream, raw
-        self.selection = Selection(transports_of(protocol), ports, protocol.CODEC.port)
-        self.follower = Follower(protocol, transform, midstream)
+        self._protocol, self._file, self._ports, self._raw = compiled.module, file, ports, raw
+        self.selection = Selection(transports_of(self._protocol), ports, compiled.codec.port)
+        self.follower = Follower(compiled, transform, assumed, is_live)
+        self._streams = Streams(self.selection, self.follower.coupling, is_live)
+        self.account = self._streams.account
 
     def __iter__(self) -> Iterator[ObservedFrame]:
         return _never_empty(self.follower.follow(self._chunks()))
@@ -68,26 +73,25 @@ class Source:
         for number, chunk in enumerate(self._chunks(), 1):
             if isinstance(chunk, CaptureError):
                 yield ObservedFrame(number, chunk)
-            elif (content := chunk.content) is not None:
-                data = content if isinstance(content, bytes) else b""
-                message = content if isinstance(content, CaptureError) else Unknown(chunk.origin, 0, data)
-                yield ObservedFrame(
-                    number, message, data, chunk.flow, chunk.origin, packet=chunk.packet.number
-                )
+                continue
+            content, place = chunk.content, (chunk.flow, chunk.origin)
+            if isinstance(content, bytes):
+                unknown = Unknown(chunk.origin, 0, content)
+                yield ObservedFrame(number, unknown, content, *place, packet=chunk.packet.number)
+            elif isinstance(content, CaptureError) or (content and content.size):
+                fault = Loss(content) if isinstance(content, Gap) else content
+                yield ObservedFrame(number, fault, b"", *place, packet=chunk.packet.number)
 
     def _chunks(self) -> Iterator[Chunk | CaptureError]:
-        if self._raw:
-            return self._raw_chunks(self._raw)
-        streams = Streams(self.selection, self.follower.is_stateful, self._midstream)
-        return streams.read(read_packets(self._file))
+        return self._raw_chunks(self._raw) if self._raw else self._streams.read(read_packets(self._file))
 
     def _raw_chunks(self, origin: Origin) -> Iterator[Chunk | CaptureError]:
-        codec, packet = self._protocol.CODEC, moment(0)
+        codec, packet = self._protocol.CODEC, moment(None)
         framing = codec.framing(origin)
         is_stream = "tcp" in transports_of(self._protocol) and (framing.measure or framing.scan)
         port = next(iter(self._ports), codec.port or _MADE_UP_PORTS[1])
         ends = Endpoint(_LOOPBACK, _MADE_UP_PORTS[0]), Endpoint(_LOOPBACK, port)
-        flow = Flow(1, "tcp" if is_stream else "udp", *ends)
+        flow = Flow(1, "tcp" if is_stream else "udp", *ends, began_earlier=True)
         if is_stream:
             while data := self._file.read1(PIECE_SIZE):
                 yield Chunk(packet, flow, origin, data)

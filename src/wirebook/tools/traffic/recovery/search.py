@@ -1,0 +1,131 @@
+"""Looks for the first frame in a segment, with the segments after it as evidence."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from wirebook.runtime.errors import DecodeError
+from wirebook.runtime.message import Origin
+from wirebook.runtime.net.transform import Transform, TransformFactory
+from wirebook.tools.capture.chunks import Chunk
+from wirebook.tools.traffic.recovery.evidence import BYTE, Evidence
+from wirebook.tools.traffic.recovery.trial import MAX_INNER_FRAME, Start, Trial
+from wirebook.tools.traffic.state import State, States
+
+# Work is counted in steps of about 10 ns, so that a stream with no frames in it costs linear time.
+BUDGET = 8_000_000
+"""For each loss: enough to try every place in 40 KB. Then segments are mostly tried at their start alone."""
+_EARNED_BY_BYTE, _EARNED_BY_SEGMENT = 20, 2000
+_FOR_PLACE, _FOR_FEED, _FOR_DECODED_BYTE = 200, 500, 5
+_HEAD = 64  # bytes in which a frame's length and id are expected
+
+T = TypeVar("T")
+Waiting: TypeAlias = Generator[None, bool, T]
+"""Yields when it needs more segments, and is then sent whether it must decide without."""
+
+
+class Found(NamedTuple):
+    """The place of a frame, counted from the start of the segment that was searched."""
+
+    start: int
+    end: int
+    states: list[State]
+    """Those that fit best. The frame is the same message in all of them."""
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """What a search needs to know, and all of a capture's searches share."""
+
+    states: States
+    evidence: Evidence
+    transform: TransformFactory
+
+
+class Search:
+    """For one side. `chunks` is what has come from it and is not yet read, and may grow meanwhile."""
+
+    def __init__(self, protocol: Protocol, origin: Origin, chunks: Sequence[Chunk]) -> None:
+        self._protocol, self._origin, self._chunks = protocol, origin, chunks
+        self._budget = BUDGET
+        self.was_ambiguous = False
+        """Frames were found, but would be other messages in other states."""
+
+    def renew(self) -> None:
+        self._budget, self.was_ambiguous = BUDGET, False
+
+    def in_segment(self, data: bytes, start: Start, states: list[State]) -> Waiting[Found | None]:
+        """`data` is what is left of the first chunk. `start` holds for its first byte."""
+        self._budget = min(BUDGET, self._budget + _EARNED_BY_SEGMENT + _EARNED_BY_BYTE * len(data))
+        if start is Start.KNOWN:
+            return (yield from self._try(data, 0, start, states))
+        if start is Start.TRUSTED and (found := (yield from self._try(data, 0, start, states))):
+            return found
+        if self._budget > -BUDGET and (found := (yield from self._try(data, 0, Start.SEGMENT, states))):
+            return found
+        for at in range(1, len(data)):
+            if self._budget < 0:
+                break
+            self._budget -= _FOR_PLACE * len(states)
+            likely = [state for state in states if self._may_start(data, at, state)]
+            if likely and (found := (yield from self._try(data, at, Start.INSIDE_SEGMENT, likely))):
+                return found
+        return None
+
+    def _may_start(self, data: bytes, at: int, state: State) -> bool:
+        """A quick look at the length and the id, which rules out most places."""
+        framing, head = self._protocol.states.framing(state, self._origin), data[at : at + _HEAD]
+        try:
+            size = framing.measure(head, 0) if framing.measure else 0
+        except DecodeError:
+            return False
+        if size > min(MAX_INNER_FRAME, framing.max_size):
+            return False
+        if not framing.read_id or self._protocol.transform is not Transform:
+            return True
+        try:
+            return bool(framing.candidates(framing.read_id(head[: size or None])))
+        except DecodeError:
+            return not 0 < size <= len(head)  # the id may lie further on
+
+    def _try(self, data: bytes, at: int, start: Start, states: list[State]) -> Waiting[Found | None]:
+        protocol = self._protocol
+        trials = [
+            Trial(protocol.states.watcher(state, protocol.transform), self._origin, start, protocol.evidence)
+            for state in states
+        ]
+        segment: bytes | None = data[at:]
+        index = 0
+        while True:
+            if segment is not None:
+                trials = self._feed(trials, segment)
+            if not trials:
+                return None
+            if proven := [trial for trial in trials if trial.is_proven(is_final=segment is None)]:
+                best = max(trial.evidence for trial in proven)
+                rivals = [trial for trial in trials if trial.evidence > best - BYTE]
+                rivals = [trial for trial in rivals if trial.state in protocol.states.assumed] or rivals
+                if (first := rivals[0].first) and all(trial.first == first for trial in rivals):
+                    fitting = list(dict.fromkeys(trial.state for trial in rivals))
+                    return Found(at + first.start, at + first.end, fitting)
+                self.was_ambiguous |= segment is None
+            if segment is None:
+                return None
+            index += 1
+            segment = yield from self._segment(index)
+
+    def _feed(self, trials: list[Trial], segment: bytes) -> list[Trial]:
+        for trial in trials:
+            before = trial.decoded
+            trial.feed(segment)
+            self._budget -= _FOR_FEED + len(segment) // 8 + _FOR_DECODED_BYTE * (trial.decoded - before)
+        return [trial for trial in trials if not trial.is_refuted]
+
+    def _segment(self, index: int) -> Waiting[bytes | None]:
+        """None at a gap or the end, or if there is no time to wait."""
+        while index >= len(self._chunks):
+            must_decide = yield
+            if must_decide and index >= len(self._chunks):
+                return None
+        content = self._chunks[index].content
+        return content if type(content) is bytes else None

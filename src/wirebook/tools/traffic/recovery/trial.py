@@ -1,0 +1,99 @@
+"""One guess at where a stream's frames start, and in which state, put to the test."""
+
+import enum
+import math
+from typing import Any, NamedTuple
+
+from wirebook.runtime.message import Origin, Unknown
+from wirebook.runtime.net.errors import StreamError
+from wirebook.runtime.net.watcher import Watcher
+from wirebook.tools.traffic.recovery.evidence import BYTE, Evidence
+from wirebook.tools.traffic.state import State, States
+
+ENOUGH = 32
+"""The evidence that will do when no more bytes are to be had."""
+SURE = 192, 56, 36
+"""The evidence that will do at once: for any frames, for those that end where a segment does, and for those
+that also start with one."""
+FIRST = 20
+"""What the first frame needs by itself. A payload that ends in `c0 00` looks like an MQTT ping, and all the
+real frames after it would vouch for that."""
+
+MAX_INNER_FRAME = 64 * 1024
+"""The greatest first frame that is looked for inside a segment."""
+
+
+class Start(enum.Enum):
+    """What speaks for the place, before any frame is read."""
+
+    INSIDE_SEGMENT = enum.auto()
+    SEGMENT = enum.auto()
+    """Most senders start a segment with a frame."""
+    TRUSTED = enum.auto()
+    """The user says so. One frame that decodes will do."""
+    KNOWN = enum.auto()
+    """Only the state is in question."""
+
+
+class FirstFrame(NamedTuple):
+    """The frame from which to read on. `start` and `end` count from the trial's place."""
+
+    start: int
+    end: int
+    cls: type | None
+    """None if it is no message of the description."""
+
+
+class Trial:
+    """Reads on from one place, a segment at a time, and adds up the evidence."""
+
+    def __init__(self, watcher: Watcher[Any, Any], origin: Origin, start: Start, scale: Evidence) -> None:
+        self._watcher, self._origin, self._start, self._scale = watcher, origin, start, scale
+        self.evidence: float = 0 if start is Start.INSIDE_SEGMENT else BYTE
+        self.is_refuted = False
+        self.first: FirstFrame | None = None
+        self.state: State = States.of(watcher)
+        """Before the first frame."""
+        self.decoded = 0
+        """The bytes of the frames so far."""
+        self._fed = 0
+        self._cuts = 0  # segment edges inside the unfinished frame
+
+    def feed(self, segment: bytes) -> None:
+        watcher = self._watcher
+        self._fed += len(segment)
+        for seen in watcher.feed(self._origin, segment):
+            start, end = self.decoded, self._fed - watcher.buffered(self._origin)
+            is_message = not isinstance(seen.message, Exception | Unknown)
+            evidence = self._scale.of(seen)
+            if end == self._fed:  # In a frame that is cut into many segments, that may well be chance.
+                evidence += min(BYTE, math.log2((end - start) / self._cuts)) if self._cuts else BYTE
+            self.evidence += evidence
+            self.decoded, self._cuts = end, 0
+            if isinstance(seen.message, StreamError) or (not is_message and self._breaks(start, evidence)):
+                self.is_refuted = True
+                return
+            if self.first:
+                continue
+            if self.evidence >= FIRST or self._start in (Start.TRUSTED, Start.KNOWN):
+                self.first = FirstFrame(start, end, type(seen.message) if is_message else None)
+            else:
+                self.state = States.of(watcher)
+        self._cuts += self.decoded < self._fed
+        if self._start is Start.INSIDE_SEGMENT and not self.decoded and self._fed > MAX_INNER_FRAME:
+            self.is_refuted = True
+
+    def _breaks(self, start: int, evidence: float) -> bool:
+        """Whether this frame, which is no message, ends the trial. After strong ones it may be real."""
+        if self._start is Start.KNOWN:
+            return False
+        return (evidence <= 0 and self.evidence < SURE[1]) or not (start or self._start is Start.SEGMENT)
+
+    def is_proven(self, is_final: bool) -> bool:
+        """`is_final` says that no more bytes are to be had."""
+        if not self.first:
+            return False
+        if self._start is Start.TRUSTED or (self._start is Start.KNOWN and (is_final or self.first.cls)):
+            return True
+        edges = 0 if self.decoded < self._fed else 1 if self._start is Start.INSIDE_SEGMENT else 2
+        return self.evidence >= (ENOUGH if is_final else SURE[edges])

@@ -1,0 +1,118 @@
+"""Seeded conversations, cut into segments, of which a capture then misses some.
+
+Frames are packed here by their specifications. Payloads are what makes finding frames hard: zeros, small
+numbers, floats, text and random bytes.
+"""
+
+import itertools
+import json
+import struct
+from collections import Counter
+from random import Random
+
+from tests.tools.capture.packets import Tcp, opened, pcap
+from wirebook.runtime.message import Message
+from wirebook.tools.traffic.source import Source
+
+WORDS = "id", "Alice", "paid", "shipped", "C", "Zed", "2024-05-17", "42", "3.14", "AND", "world", "t", ""
+
+
+def modbus_turns(random):
+    for number in itertools.count(random.randrange(2) * random.randrange(60_000)):
+        count, address = random.choice([1, 2, 10, 60, 120]), random.randrange(100)
+        most = random.choice([1, 100, 1000, 65536])
+        values = struct.pack(f">B{count}H", 2 * count, *(random.randrange(most) for _ in range(count)))
+        span = struct.pack(">HH", address, count)
+        function, *bodies = random.choice([(3, span, values), (16, span + values, span), (6, span, span)])
+        for origin, body in zip(("client", "server"), bodies, strict=True):
+            yield origin, [struct.pack(">3H2B", number % 65536, 0, len(body) + 2, 1, function) + body]
+
+
+def _mqtt(first, body):
+    size = bytes([len(body) % 128 | 128, len(body) // 128]) if len(body) > 127 else bytes([len(body)])
+    return bytes([first]) + size + body
+
+
+def _mqtt_payload(random):
+    size = random.choice([1, 4, 20, 100, 500])
+    return random.choice(
+        [
+            lambda: json.dumps({"t": [random.randrange(300) for _ in range(size // 4)]}).encode(),
+            lambda: struct.pack(f">{size}f", *(random.uniform(-4, 4) for _ in range(size))),
+            lambda: struct.pack(f"<{size}H", *(random.randrange(256) for _ in range(size))),
+            lambda: random.randbytes(4 * size),
+        ]
+    )()
+
+
+def mqtt_turns(random):
+    yield "client", [_mqtt(0x10, b"\0\4MQTT\4\2\0\x3c\0\2me")]
+    yield "server", [b"\x20\2\0\0"]
+    numbers = itertools.count(1)
+    while True:
+        sender, receiver = random.sample(["client", "server"], 2)
+        topic = random.choice([b"a/b", b"home/hall/lamp", b"plant/7/line/3/temperature"])
+        ids = [
+            struct.pack(">H", next(numbers)) * random.randrange(2) for _ in range(random.choice([1, 1, 8]))
+        ]
+        head = struct.pack(">H", len(topic)) + topic
+        yield sender, [_mqtt(0x30 + len(id), head + id + _mqtt_payload(random)) for id in ids]
+        yield receiver, [_mqtt(0x40, id) for id in ids if id]
+        if random.random() < 0.1:
+            yield from [("client", [b"\xc0\0"]), ("server", [b"\xd0\0"])]
+
+
+def _typed(kind, body):
+    return kind + struct.pack(">I", 4 + len(body)) + body
+
+
+def postgresql_turns(random):
+    start = struct.pack(">I", 3 << 16) + b"user\0ann\0\0"
+    yield "client", [struct.pack(">I", 4 + len(start)) + start]
+    yield "server", [_typed(b"R", b"\0\0\0\3")]
+    yield "client", [_typed(b"p", b"open sesame\0")]
+    yield "server", [_typed(b"R", bytes(4)), _typed(b"S", b"TimeZone\0UTC\0"), _typed(b"Z", b"I")]
+    for number in itertools.count():
+        yield "client", [_typed(b"Q", f"SELECT * FROM orders WHERE day = {number};\0".encode())]
+        width, height = random.randint(1, 6), random.choice([0, 1, 1, 5, 60])
+        column = b"c\0" + struct.pack(">IhIhih", 16455, 1, 25, -1, -1, 0)
+        frames = [_typed(b"T", struct.pack(">H", width) + column * width)]
+        for _ in range(height):
+            cells = [random.choice(WORDS).encode() for _ in range(width)]
+            row = b"".join(struct.pack(">I", len(cell)) + cell for cell in cells)
+            frames.append(_typed(b"D", struct.pack(">H", width) + row))
+        yield "server", [*frames, _typed(b"C", f"SELECT {height}\0".encode()), _typed(b"Z", b"I")]
+
+
+CUTS = {
+    "as written": lambda random: 1460,
+    "anywhere": lambda random: random.randint(1, 200),
+}
+"""The size of the next segment. A turn always ends its last one."""
+
+
+def trial(compiled, turns, cut, seed, loss=0.05):
+    """One capture, which may start anywhere. Counts its frames as `whole`, `found` of those, and `false`."""
+    random, tcp = Random(seed), Tcp(ports=(40000, compiled.codec.port))
+    packets, first = tcp.handshake() * (seed % 4 == 0), 0 if seed % 4 == 0 else random.randrange(20)
+    whole, index = Counter(), 0
+    for origin, frames in itertools.islice(turns(random), 60):
+        data, carriers = b"".join(frames), []
+        while len(carriers) < len(data):
+            part = data[len(carriers) : len(carriers) + cut(random)]
+            packet, index = tcp.send(origin, part), index + 1
+            is_kept = index > first and random.random() >= loss
+            packets += [packet] * is_kept
+            carriers += [len(packets) * is_kept] * len(part)
+        ends = list(itertools.accumulate(map(len, frames)))
+        for frame, end in zip(frames, ends, strict=True):
+            whole[origin, frame, carriers[end - 1]] += all(carriers[end - len(frame) : end])
+    source = Source(compiled, opened(pcap(packets + tcp.close())))
+    frames = [each for each in source if each.is_frame]
+    out = Counter((each.origin, each.frame, each.packet) for each in frames)
+    decoded = Counter((each.origin, each.frame, each.packet) for each in frames if is_message(each))
+    return Counter(whole=whole.total(), found=(whole & decoded).total(), false=(out - whole).total())
+
+
+def is_message(observed):
+    return isinstance(observed.message, Message) and type(observed.message).__name__ != "Unknown"
