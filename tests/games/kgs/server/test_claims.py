@@ -1,6 +1,8 @@
 """An opponent who leaves, or stays and does nothing."""
 
-from tests.games.kgs.server.club import BYO_YOMI, claim, kinds, play, times
+import pytest
+
+from tests.games.kgs.server.club import BYO_YOMI, Visitor, claim, kinds, play, times
 from wirebook.games.kgs import go
 from wirebook.games.kgs.server.limits import DAY, MINUTE
 from wirebook.games.kgs.server.match import Match
@@ -137,3 +139,88 @@ def test_an_adjourned_game_expires_though_somebody_sits_in_it(club, bob):
     bob.join(channel)
     club.wait(DAY + 1)
     assert not bob.state.unfinished
+
+
+def come_back(club, visitor, channel):
+    visitor = club.resume(visitor)
+    visitor.join(channel)
+    return visitor
+
+
+def test_a_claim_during_the_count_makes_it_stand_whoever_leads(club, ann, bob):
+    channel = club.start(ann, bob)
+    play(channel, ann, bob, (4, 4), go.PASS, go.PASS)
+    ann.drop()
+    club.wait(5 * MINUTE)
+    assert "Accept the count first" in claim(bob, channel)
+    bob.agree(channel)
+    assert not claim(bob, channel)
+    assert str(bob.game(channel).result) == "B+73.5"
+
+
+@pytest.mark.parametrize("left_before", [True, False])
+def test_an_abandoned_game_can_be_claimed_after_a_restart(club, ann, bob, left_before):
+    channel = club.start(ann, bob, gametype=Gametype.RATED)
+    if left_before:
+        ann.leave(channel)
+    club.crash()
+    bob = come_back(club, bob, channel)
+    club.wait(5 * MINUTE - 1)
+    assert "1 seconds left" in claim(bob, channel)
+    club.wait(1)
+    assert not claim(bob, channel)
+    assert str(bob.game(channel).result) == "W+Time"
+    assert bob.send(client.ReqUsergraph(name="ann"))[0].data
+
+
+def test_leaving_during_the_others_short_drop_is_no_escape(club, ann, bob):
+    channel = club.start(ann, bob)
+    bob.drop()
+    club.wait(3)
+    ann.leave(channel)
+    bob = come_back(club, bob, channel)
+    club.wait(5 * MINUTE)
+    assert not claim(bob, channel)
+
+
+@pytest.mark.parametrize(
+    "gives_up", [Visitor.leave, lambda bob, _: bob.drop(), lambda bob, _: bob.club.crash()]
+)
+def test_a_deserter_cannot_come_back_to_claim_from_one_who_tired_of_waiting(club, ann, bob, gives_up):
+    channel = club.start(ann, bob)
+    ann.leave(channel)
+    club.wait(2 * MINUTE)
+    gives_up(bob, channel)
+    ann = come_back(club, ann, channel)
+    club.wait(10 * MINUTE)
+    assert "nothing to claim" in claim(ann, channel)
+    ann.drop()
+    bob = come_back(club, bob, channel)
+    club.wait(4 * MINUTE)
+    assert not claim(bob, channel)
+
+
+@pytest.mark.parametrize(("passes", "outcome"), [(0, kgs.Outcome.WHITE_BY_TIME), (2, 147)])
+def test_a_claim_that_was_due_decides_a_game_that_expires(club, ann, bob, passes, outcome):
+    channel = club.start(ann, bob)
+    play(channel, ann, bob, (4, 4), *[go.PASS] * passes)
+    ann.drop()
+    if passes:
+        bob.agree(channel)
+    club.wait(5 * MINUTE)
+    bob.drop()
+    club.crash()
+    club.wait(30 * DAY)
+    assert club.guest("cat").send(client.ReqGameRecord(name="ann"))[0].games[0].score == outcome
+
+
+@pytest.mark.parametrize("differs", [False, True])
+def test_an_agreement_outlasts_a_restart_only_if_the_count_does(club, ann, bob, differs):
+    channel = club.start(ann, bob)
+    play(channel, ann, bob, (4, 4), go.PASS, go.PASS)
+    ann.agree(channel)
+    if differs:  # as an earlier version might have left it
+        stale = server.UpdTree(channel=0, tree=[kgs.tree_record.Score(colour=0, points=3)])
+        club.store.games.add_edit(ann.game_id(channel), kgs.encode(stale))
+    club.crash()
+    assert come_back(club, bob, channel).game(channel).done.black is not differs

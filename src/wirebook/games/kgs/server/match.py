@@ -9,6 +9,7 @@ from wirebook.protocols.kgs import Colour, GameFlag, Gametype, tree_record
 
 from .. import go
 from . import ratings
+from .absence import Absences
 from .game import Game
 from .history import may_see, summary
 from .limits import DAY
@@ -26,8 +27,7 @@ class Match(Game):
         super().__init__(room, record)
         self.clocks = go.Clocks(self.tree.rules, *record.clocks)
         self.undo_wanted_by: Colour | None = None
-        self.deserter: Colour | None = None  # who left while the other stayed
-        self._absences = [Stopwatch(seconds) for seconds in record.away]  # while the other waits
+        self._absences = Absences(self.world, record)
         self._silence = Stopwatch()  # since the last move or agreement, while both are here
         self._undo_to = 0
         self._agreement_lost = False
@@ -70,8 +70,6 @@ class Match(Game):
     def _welcome(self, session: Session) -> None:
         is_back = self.live and session.person in self.hosts
         if is_back:
-            if self.colour_of(session.person) == self.deserter:
-                self.deserter = None
             self.run_clocks()
         super()._welcome(session)
         if is_back:
@@ -83,14 +81,11 @@ class Match(Game):
                 self.world.announce(player)
 
     def leave(self, session: Session) -> None:
-        is_playing, was_adjourned = self.live and session.person in self.hosts, self.adjourned
         super().leave(session)
-        if not is_playing:
+        if not (self.live and session.person in self.hosts):
             return
-        if not was_adjourned:
-            self.deserter = self.colour_of(session.person)
-        elif not session.closed:  # walking away as well is agreeing to adjourn
-            self.deserter = None
+        if not session.closed:
+            self._absences.walk_out(self.colour_of(session.person))
         self.run_clocks()
         self.update()
         self.tell(self._times())
@@ -107,12 +102,19 @@ class Match(Game):
         return max(soonest, unused_since + days * DAY) if self.live else soonest
 
     def expire(self) -> None:
-        if self.live:
+        """A claim that was due and never made still decides the game."""
+        deserter = self._absences.forfeited()
+        if self.live and deserter is not None and not self.record.counting:
+            self.lose_on_time(deserter)
+        elif self.live and deserter is not None and go.opponent(deserter) in self.record.agreed:
+            self.finish_by_count()
+        elif self.live:
             self.finish(go.Result(kgs.Outcome.UNKNOWN))
         super().expire()
 
     def close(self) -> None:
         self._flag.discard()
+        self._absences.discard()
         super().close()
 
     # Clocks
@@ -126,9 +128,8 @@ class Match(Game):
             self.clocks.stop(now)
         self._flag.set(self.clocks.deadline)
         self._silence.run_if(not self.adjourned, now)
-        for colour, absence, other in zip(go.PLAYERS, self._absences, reversed(self.hosts), strict=True):
-            absence.run_if(colour == self.deserter and other.session in self.members, now)
-        self.record.away = [absence.read(now) for absence in self._absences]
+        present = [colour for colour in go.PLAYERS if self.hosts[colour].session in self.members]
+        self._absences.note(present if self.live else [])
         self.record.clocks = tuple(self.clocks.reading(colour, now) for colour in go.PLAYERS)
         self.save()
 
@@ -199,6 +200,18 @@ class Match(Game):
         if show_clocks or self.record.counting:
             self.tell(self._times())
 
+    def take_up(self) -> None:
+        """Go on after a restart."""
+        node = self.tree.nodes[self.tree.current]
+        if not self.record.counting:
+            self.carry_on()  # a teacher may have left the board anywhere
+            return
+        shown = {(score.colour, score.points) for score in node.find(tree_record.Score)}
+        score = go.count(self.tree.position, node.dead)
+        if shown != {(Colour.BLACK, score.black.total), (Colour.WHITE, score.white.total)}:
+            with suppress(go.GoError):  # an earlier kgsd counted otherwise, and nobody agreed to this
+                self.recount(node.dead)
+
     # Counting
 
     def recount(self, dead: Collection[go.Point]) -> None:
@@ -241,9 +254,11 @@ class Match(Game):
         """End the game on an opponent who has left, ignores the count or, with no clock, does not move."""
         limits, other, counting = self.world.limits, go.opponent(colour), self.record.counting
         is_on = not (self.adjourned or self.teacher)
-        if self.deserter == other:
-            self._check_waited(self._absences[other], limits.absence_seconds)
-            self.lose_on_time(other)
+        if self._absences.awaited == other:
+            if counting and colour not in self.record.agreed:
+                raise go.GoError("accept the count first, or resume play")
+            self._check_waited(self._absences.of(other), limits.absence_seconds)
+            self.finish_by_count() if counting else self.lose_on_time(other)
         elif is_on and counting and colour in self.record.agreed:
             self._check_waited(self._silence, limits.absence_seconds)
             self.finish_by_count()

@@ -54,6 +54,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
     host: int | None = None  # whose offer it was
     clocks: tuple[go.Reading, ...] = ()
     away: list[float] = msgspec.field(default_factory=lambda: [0.0, 0.0])
+    deserters: set[int] = set()  # colours that may not claim until both players are back
     counting: bool = False
     count_id: int = 0
     agreed: set[int] = set()  # colours
