@@ -1,14 +1,12 @@
 """Logins, profiles, chat and administrators."""
 
-import re
-
 import pytest
 
 from tests.games.kgs.server.club import BYO_YOMI, MAIN, PASSWORD, START, Club, kinds, of, refusal
 from wirebook.games.kgs.client import password_number
 from wirebook.games.kgs.server import passwords
 from wirebook.games.kgs.server.limits import DAY, HOUR, MINUTE
-from wirebook.games.kgs.server.requests import HANDLERS
+from wirebook.games.kgs.server.requests import HANDLERS, offers
 from wirebook.protocols import kgs
 from wirebook.protocols.kgs import Event, Gametype, UserFlag, client, server
 
@@ -152,17 +150,72 @@ def test_a_guests_seat_is_kept_for_the_token(club, bob):
     assert [game.channel for game in club.resume(gus).state.unfinished] == [channel]
 
 
-def test_a_2004_guests_seat_is_kept_for_a_password_that_opens_no_later_account(club, bob):
+def test_a_2004_guest_is_told_no_secret_and_keeps_a_seat_by_registering(club, bob):
     gus = club.guest("gus", ours=False)
     channel = club.start(gus, bob)
-    password = password_number(re.search(r"password (\w+)", refusal(gus.heard))[1])
+    assert refusal(gus.heard) == offers.NO_WAY_BACK
+    gus.send(client.UpdateUserinfo(setpass=True, password=PASSWORD))
     gus.drop()
-    assert kinds(club.login("gus", ours=False).heard) == [server.LoginNameTaken]
-    gus = club.guest("gus", password=password, ours=False, address="198.51.100.1")
+    gus = club.guest("gus", password=PASSWORD, ours=False, address="198.51.100.1")
     gus.join(channel)
     assert kinds(gus.move(channel, (0, 0))) == [server.UpdTree]
-    gus.send(client.UpdateUserinfo(setpass=True, password=PASSWORD))
-    assert not club.login("gus", password).state.logged_in
+
+
+@pytest.mark.parametrize("ours", [True, False])
+def test_a_token_is_not_enough_to_change_the_password(club, ann, ours):
+    thief = club.guest("ann", password=ann.state.token, ours=ours)
+    change = client.UpdateUserinfo(setpass=True, password=7)
+    for guess in (5, ann.state.token):
+        assert "not your password" in refusal(thief.send(client.Login(name="ann", password=guess)))
+        assert thief.send(change)[0] == server.UserinfoUpdateFailed(name="ann")
+    assert thief.send(client.Login(name="ann", password=PASSWORD)) == []
+    assert thief.send(change)[0] == server.UserinfoUpdated(name="ann")
+
+
+def test_a_session_that_was_left_open_cannot_change_the_password(club, ann):
+    ann = club.guest("ann", password=PASSWORD)
+    club.wait(61)
+    assert "present password" in refusal(ann.send(client.UpdateUserinfo(setpass=True, password=7)))
+
+
+def test_other_capitals_log_in_and_respell_nothing(club, ann, bob):
+    assert club.guest("ANN", password=PASSWORD).name == "ann"
+    assert set(bob.state.rooms[MAIN].users) == {"ann", "bob"}
+
+
+def at_once(club, passwords):
+    """What each of these logins from one address hears last, when all come before any is hashed."""
+    visitors = [club.connect() for _ in passwords]
+    logins = (
+        client.Login(name=f"user{number}", password=password, guest=False, clientver=b"wirebook")
+        for number, password in enumerate(passwords)
+    )
+    jobs = [
+        club.core.receive(one.session, login, club.now) for one, login in zip(visitors, logins, strict=True)
+    ]
+    club.wait(70)
+    for visitor, job in zip(visitors, jobs, strict=True):
+        assert kinds(visitor.heard) == [server.Ping] * 3
+        club.core.finish(visitor.session, job, job.work(), club.now)
+        club.deliver()
+    return [type(visitor.heard[-1]) for visitor in visitors]
+
+
+@pytest.fixture
+def crowd(club):
+    for number in range(999):
+        person = club.store.accounts.add_guest(f"user{number}")
+        club.store.accounts.set_password(person, passwords.protect(PASSWORD), club.now)
+    return club
+
+
+def test_right_passwords_from_one_address_all_get_in(crowd):
+    assert at_once(crowd, [PASSWORD] * 999) == [server.LoginDone] * 999
+
+
+def test_guesses_made_at_once_from_one_address_stop_getting_answers(crowd):
+    answers = at_once(crowd, [5] * 60 + [PASSWORD])
+    assert answers == [server.LoginWrongPassword] * 50 + [server.LoginBlocked] * 11
 
 
 def test_the_next_guest_of_a_name_inherits_nothing(club, bob):

@@ -1,7 +1,6 @@
 """A real kgsd, used as the 2004 client uses a server."""
 
 import itertools
-import re
 
 import pytest
 
@@ -86,7 +85,7 @@ def test_registering_and_logging_in(connect, black, white):
     assert not black.socket.recv(1)
     assert white.do("send_memo", name=black.name, cid=1, msg="Thursday?") == ["memo_sent"]
     assert connect(black.name, "wrong").login["id"] == 4
-    again = connect(black.name.lower(), "sesame")
+    again = connect(black.name, "sesame")
     assert [name for name, _ in again.heard] == ["login", "upd_rooms", "chal_defaults", "memo", "login_done"]
     assert [room["channel"] for room in again.last("upd_rooms")["rooms"] if room["flags"] & 4] == [MAIN]
     again.join("room", MAIN)
@@ -189,12 +188,9 @@ def test_it_can_come_back_to_its_game_after_asking_for_a_second(black, white):
     play(channel, black, white, (2, 2))
 
 
-def test_a_guests_seat_is_kept_for_the_password_that_it_was_told(connect, black, white):
-    channel = start(black, white)
-    [password] = re.findall(r"password (\w+)", black.last("msg_chat")["message"])
+def test_a_guests_seat_goes_to_no_stranger(connect, black, white):
+    start(black, white)
+    assert "register" in black.last("msg_chat")["message"]
     black.send("quit")
     assert not black.socket.recv(1)
     assert not connect(black.name).logged_in
-    black = connect(black.name, password)
-    black.join("game", channel)
-    play(channel, black, white, (2, 2))

@@ -50,14 +50,10 @@ def test_a_guest_registers_by_setting_a_password(club):
     assert kgs.UserFlag.GUEST not in club.guest("ann", password=99).state.user.flags
 
 
-def test_a_client_is_named_as_it_spelled_itself(club, ann, bob):
-    channel = club.start(ann, bob)
-    ann.drop()
-    ann = club.guest("ANN", password=PASSWORD, ours=False)
-    assert "ANN" in [user.name for user in ann.last(server.JoinRoom).users]
-    observers, line, *_ = ann.join(channel)
-    assert "ANN" in [user.name for user in observers.users]
-    assert line.game.black.name == "ANN"
+def test_a_client_that_would_not_know_itself_is_told_its_spelling(club, ann):
+    [answer] = club.login("ANN", PASSWORD, ours=False).heard
+    assert answer.reason == "Your name is spelled ann: log in with those capitals."
+    assert not ann.closed
 
 
 def test_joining_gives_users_then_the_game_then_one_tree(club, ann, bob, cat):

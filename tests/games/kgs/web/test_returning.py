@@ -2,9 +2,12 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.games.kgs.web.visitor import PASSWORD, alternate, start_game
+import wirebook
+from tests.games.kgs.web.visitor import PASSWORD, PATIENCE, alternate, eventually, start_game
+from wirebook.protocols import kgs
 
 
 def test_a_game_goes_on_after_a_reload_and_a_server_restart(kgsd, guest, open_page, console):
@@ -113,12 +116,41 @@ def test_a_login_that_has_ended_says_so(kgsd, member, open_page):
     here, there = member("ann"), open_page(kgsd.url)
     there.enter("ann", PASSWORD, "Log in")
     there.follow("Your profile")
-    there.press("Edit")
-    there.page.get_by_label("New password").fill("another")
-    there.press("Save")
+    there.press("Change password")
+    for present, again, answer in (
+        ("a guess", "another", "not your password"),
+        (PASSWORD, "anothre", "passwords differ"),
+        (PASSWORD, "another", "Your password is changed"),
+    ):
+        for label, text in (("Present", present), ("New", "another"), ("The same again", again)):
+            there.dialog.get_by_label(label).fill(text)
+        there.press("Change")
+        expect(there.page.get_by_role("alert").last).to_contain_text(answer)
     expect(there.dialog).to_be_hidden()
     here.press("Continue here")
     expect(here.page.get_by_role("alert")).to_have_text("Your login has expired.")
+
+
+@pytest.mark.parametrize("closes_the_tab", [False, True])
+def test_logging_out_while_the_server_is_down_ends_the_token(kgsd, member, console, closes_the_tab):
+    ann = member("ann")
+    token = int(ann.page.evaluate("JSON.parse(localStorage['wirebook.login']).token"))
+    ann.follow("Your profile")
+    expect(ann.page.get_by_text("No games yet")).to_be_visible()
+    kgsd.kill()
+    ann.press("Log out")
+    expect(ann.page.get_by_role("alert")).to_contain_text("will be told when it is back")
+    if closes_the_tab:
+        ann.page.goto("about:blank")
+    kgsd.start()
+    if closes_the_tab:
+        ann.page.goto(kgsd.url)
+    eventually(lambda: str(token) in str(ann.page.context.storage_state()), False)
+    expect(ann.page.locator(".welcome")).to_be_visible()
+    with wirebook.connect_blocking(kgs, port=kgsd.port) as tcp:
+        tcp.send(kgs.client.Login(name="ann", password=token, guest=False))
+        assert isinstance(tcp.receive(timeout=PATIENCE), kgs.server.LoginWrongPassword)
+    console[:] = [line for line in console if "ERR_CONNECTION" not in line]
 
 
 def test_past_games_asked_for_together_keep_their_own_links(kgsd, guest):

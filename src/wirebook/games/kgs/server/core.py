@@ -19,6 +19,7 @@ from .timers import Timer
 from .world import World
 
 PING_SECONDS = MINUTE
+WAITING_PING_SECONDS = 20  # while a login queues for hashing: our clients give up on a silent server
 IDLE_FLAG_SECONDS = WARNING_SECONDS = 10 * MINUTE
 
 # Besides itself, a request counts as one more for each so many packets and bytes that it causes.
@@ -37,8 +38,8 @@ class Core:
         lobby = main_room(world)
         for record in store.games.open():
             game = (Match if record.players else Game)(Room.all(world).get(record.room, lobby), record)
-            if isinstance(game, Match) and game.live and not record.counting:
-                game.carry_on()  # a teacher may have left the board anywhere
+            if isinstance(game, Match) and game.live:
+                game.take_up()
             game.mind_expiry()
         self._tidying = Timer(world.timers, self._tidy)
         self._tidy()
@@ -94,12 +95,17 @@ class Core:
         chat = len(message.message) if isinstance(message, kgs.client.MsgChat | kgs.client.MsgRoom) else 0
         self.charge(session, max(1 + caused, chat / CHAT_A_REQUEST))
         session.hashing = job is not None
+        if job and not session.logged_in:
+            session.timer.set(now + WAITING_PING_SECONDS)
         return job
 
     def finish(self, session: Session, job: Job, result: str, now: float) -> None:
         self.tick(now)
         session.hashing = False
-        job.finish(result)
+        try:
+            job.finish(result)
+        except Refusal as refusal:
+            explain(self.world, session, job.request, refusal)
 
     def charge(self, session: Session, requests: float) -> None:
         session.paid_until = (
@@ -116,6 +122,15 @@ class Core:
         reader = store.accounts.token_holder(token, self.world.now) if token else None
         person = None if reader is None else store.accounts.person(reader)
         return history.sgf(store, record) if record and history.may_see(self.world, person, record) else None
+
+    def log_out(self, token: int, now: float) -> None:
+        """End a resume token, and the session that came in with it."""
+        self.tick(now)
+        accounts = self.world.store.accounts
+        holder = accounts.token_holder(token, now)
+        accounts.revoke_token(token)
+        if holder and (session := self.world.online.get(holder)) and session.token == token:
+            self.world.end(session, kgs.server.LoginBlocked(reason="You have logged out."))
 
     def shut_down(self, now: float) -> None:
         """Store the clocks as they stand."""
@@ -135,7 +150,7 @@ class Core:
 
     def _note_activity(self, session: Session, message: kgs.client.Message) -> None:
         # Our clients ping by themselves. The 2004 ones do it to answer a warning.
-        if not (session.ours and isinstance(message, kgs.client.Ping)):
+        if session.logged_in and not (session.ours and isinstance(message, kgs.client.Ping)):
             session.active_at, session.warned = self.world.now, False
             if session.idle:
                 session.idle = False
@@ -143,13 +158,12 @@ class Core:
 
     def _check_on(self, session: Session) -> None:
         world, limit = self.world, self.world.limits.idle_seconds
-        if not session.logged_in and not session.hashing:
-            world.end(session, kgs.server.LoginBlocked(reason="The login took too long."))
+        if not session.logged_in:
+            self._check_on_login(session)
             return
         session.timer.set(world.now + min(PING_SECONDS, limit / 6))
-        if session.logged_in:
-            self._check_standing(session)
-        if session.closed or not session.logged_in:
+        self._check_standing(session)
+        if session.closed:
             return
         if any(game.live and session in game.members for game in Match.hosted_by(session.person)):
             session.active_at = world.now  # thinking is not idling
@@ -165,6 +179,18 @@ class Core:
             world.send(session, kgs.server.IdleWarn())
         elif not session.ours:  # ours would take it for the answer to their own
             world.send(session, kgs.server.Ping())
+
+    def _check_on_login(self, session: Session) -> None:
+        world = self.world
+        deadline = session.active_at + world.limits.login_seconds
+        if session.hashing:
+            session.timer.set(world.now + WAITING_PING_SECONDS)
+            if session.ours:
+                world.send(session, kgs.server.Ping())
+        elif world.now < deadline:
+            session.timer.set(deadline)
+        else:
+            world.end(session, kgs.server.LoginBlocked(reason="The login took too long."))
 
     def _tidy(self) -> None:
         world = self.world

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
 from typing import Protocol
+from weakref import WeakValueDictionary
 
 from wirebook.protocols import kgs
 
@@ -45,6 +46,7 @@ class Hub:
         self.core = Core(store, self._now(), limits)
         self._links: dict[Session, Link] = {}
         self._hashing = ThreadPoolExecutor(HASHING_THREADS, "kgsd-scrypt")
+        self._hashing_turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._flushing = False
         self._alarm: asyncio.TimerHandle | None = None
         self._alarm_at = math.inf
@@ -81,9 +83,11 @@ class Hub:
 
     async def _work(self, session: Session, job: Job) -> None:
         await asyncio.sleep(job.not_before - self._now())
-        if self.stopped.is_set():
-            return
-        result = await self._loop.run_in_executor(self._hashing, job.work)
+        # An address has few jobs in the threads' queue, so its crowd of logins holds up nobody else's.
+        async with self._hashing_turns.setdefault(session.address, asyncio.Semaphore(HASHING_THREADS)):
+            if self.stopped.is_set():
+                return
+            result = await self._loop.run_in_executor(self._hashing, job.work)
         if not self.stopped.is_set():
             with self._turn(session):
                 self.core.finish(session, job, result, self._now())
@@ -98,6 +102,14 @@ class Hub:
         """A game as an SGF file: `None` if there is none that the holder of this resume token may see."""
         self._flush()
         return None if self.stopped.is_set() else self.core.sgf(game_id, token)
+
+    def log_out(self, token: int) -> bool:
+        """End a resume token. Say whether that is stored."""
+        if not self.stopped.is_set():
+            with self._turn():
+                self.core.log_out(token, self._now())
+            self._flush()
+        return not self.stopped.is_set()
 
     def stop(self) -> None:
         """Store the clocks, send what is waiting, and close every connection."""

@@ -25,11 +25,6 @@ def new_token() -> int:
     return 1 + secrets.randbelow(2**64 - 1)  # 0 is a guest's empty password
 
 
-def new_password() -> str:
-    """One that a person can copy by eye."""
-    return "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(12))
-
-
 def digest(token: int) -> bytes:
     """A token is random, so a quick hash protects it."""
     return hashlib.sha256(str(token).encode()).digest()

@@ -86,6 +86,7 @@ class Session:
     warned: bool = False
     token: int = 0
     password: str | None = None  # as stored when it logged in, or as it has set it since
+    gave_password_at: float | None = None  # never, if it came in by a resume token
     paid_until: float = 0  # when the requests so far would end, were they spaced at the allowed rate
     places: list[Joined] = field(default_factory=list)
     forgotten: set[int] = field(default_factory=set)  # channels that a 2004 client may have closed unsaid

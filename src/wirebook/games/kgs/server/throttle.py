@@ -16,20 +16,24 @@ class _Entry:
 class Throttle:
     """After `free` strikes, each doubles the pause between turns. An hour without one wipes the slate."""
 
-    def __init__(self, free: int, longest_pause: float, least_pause: float = 0) -> None:
-        self._free, self._longest, self._least = free, longest_pause, least_pause
+    def __init__(self, free: int, longest_pause: float) -> None:
+        self._free, self._longest = free, longest_pause
         self._entries: dict[Hashable, _Entry] = {}
 
     def turn(self, key: Hashable, now: float) -> float:
         """When the next try may be."""
         return max(now, self._entries[key].next_turn) if key in self._entries else now
 
+    def slows(self, key: Hashable, now: float) -> bool:
+        entry = self._entries.get(key)
+        return entry is not None and entry.strikes >= self._free and now - entry.struck_at <= HOUR
+
     def take_turn(self, key: Hashable, at: float) -> None:
         entry = self._entries.setdefault(key, _Entry())
         if at - entry.struck_at > HOUR:
             entry.strikes = 0
         excess = min(entry.strikes - self._free, 20)
-        pause = min(2.0**excess, self._longest) if excess >= 0 else self._least
+        pause = min(2.0**excess, self._longest) if excess >= 0 else 0
         entry.next_turn = max(entry.next_turn, at + pause)
 
     def strike(self, key: Hashable, at: float) -> None:

@@ -29,7 +29,7 @@ class World:
         self.tree_bytes = 0  # the footprints of the open games' trees
 
         self.guesses_by_account = Throttle(free=3, longest_pause=MINUTE)
-        self.guesses_by_address = Throttle(free=50, longest_pause=5, least_pause=0.05)
+        self.guesses_by_address = Throttle(free=50, longest_pause=5)
         self.registrations = Throttle(free=limits.registrations_per_address, longest_pause=HOUR / 2)
         self.peaks: Counter[str] = Counter()
         self.packets_in = self.bytes_in = 0

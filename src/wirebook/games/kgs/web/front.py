@@ -73,6 +73,7 @@ class Front:
         app.router.add_get("/", self._page)
         app.router.add_get("/ws", self._socket)
         app.router.add_get("/games/{id:[0-9]{1,18}}.sgf", self._sgf)
+        app.router.add_post("/logout", self._log_out)
         app.router.add_static("/static", STATIC)
         app.on_response_prepare.append(self._add_headers)
         app.on_shutdown.append(self._close_links)
@@ -110,10 +111,15 @@ class Front:
         finally:
             self._links.remove(link)
 
+    async def _log_out(self, request: web.Request) -> web.StreamResponse:
+        """Unlike `quit`, it needs no login, which would displace the account's session elsewhere."""
+        if (token := _token(request)) and not self._hub.log_out(token):
+            raise web.HTTPServiceUnavailable(text="The server is stopping.\n")
+        return web.Response(status=204)
+
     async def _sgf(self, request: web.Request) -> web.StreamResponse:
         game = int(request.match_info["id"])
-        token = request.headers.get(hdrs.AUTHORIZATION, "").removeprefix("Bearer ")
-        sgf = await self._export(game, int(token) if token.isdecimal() and len(token) <= 20 else None)
+        sgf = await self._export(game, _token(request))
         if sgf is None:
             raise web.HTTPNotFound(text="There is no such game, or it is private.\n")
         disposition = f'attachment; filename="{game}.sgf"'
@@ -133,3 +139,8 @@ class Front:
                 return sgf
         finally:
             self._downloads -= 1
+
+
+def _token(request: web.Request) -> int | None:
+    token = request.headers.get(hdrs.AUTHORIZATION, "").removeprefix("Bearer ")
+    return int(token) if token.isdecimal() and len(token) <= 20 else None

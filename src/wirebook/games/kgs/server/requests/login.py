@@ -3,7 +3,8 @@
 import logging
 import math
 import re
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import partial
 
 from wirebook.protocols import kgs
 from wirebook.protocols.kgs import Timesys, client, server
@@ -29,7 +30,8 @@ LONGEST_WAIT = 20  # seconds; a login that would be held for longer is refused
 @handles(client.Login)
 def log_in(world: World, session: Session, login: client.Login) -> Job | None:
     if session.logged_in:
-        raise Refusal("You are logged in already")
+        return _confirm_password(world, session, login)
+    session.ours = login.clientver.lower().startswith(b"wirebook")
     if not NAME.fullmatch(login.name):
         raise Refusal("A name starts with a letter, and goes on with letters, digits, - and _")
     accounts = world.store.accounts
@@ -43,7 +45,7 @@ def log_in(world: World, session: Session, login: client.Login) -> Job | None:
     elif person is None or person.guest:
         raise Refusal("No such account", server.LoginUnknownUser(user=kgs.User(name=login.name)))
     else:
-        return _check_password(world, session, login, person)
+        return _check_password(world, session, login, person, partial(_admit, world, session, login, person))
     return None
 
 
@@ -59,7 +61,16 @@ def _guest(world: World, session: Session, name: str, holder: Person | None) -> 
     return accounts.add_guest(name)
 
 
-def _check_password(world: World, session: Session, login: client.Login, person: Person) -> Job:
+def _confirm_password(world: World, session: Session, login: client.Login) -> Job:
+    """A second login gives the old password, for which `update_userinfo` has no room."""
+    if session.person.guest or not session.is_called(login.name):
+        raise Refusal("You are logged in already")
+    return _check_password(world, session, login, session.person, lambda: None)
+
+
+def _check_password(
+    world: World, session: Session, login: client.Login, person: Person, then: Callable[[], None]
+) -> Job:
     accounts, by_account, by_address = (
         world.store.accounts,
         world.guesses_by_account,
@@ -73,31 +84,38 @@ def _check_password(world: World, session: Session, login: client.Login, person:
     if turn - world.now > LONGEST_WAIT:
         raise Refusal(f"Too many logins have been tried: wait {math.ceil(turn - world.now)} seconds")
     by_account.strike(account, turn)  # in advance, or guesses made at once would all be free
-    by_address.take_turn(session.address, turn)
+    was_slowed = by_address.slows(session.address, turn)
+    if was_slowed:
+        by_address.take_turn(session.address, turn)
 
     def finish(matched: str) -> None:
         now = accounts.standing(person)
+        # A club's logins all come at once, so they are not struck in advance. Guesses among them stop here.
+        if by_address.slows(session.address, world.now) and not was_slowed:
+            raise Refusal("Too many wrong passwords have come from your address: try again")
         if matched != now.password:  # it may have been changed meanwhile
             log.info("Wrong password for %s from %s", person.name, session.address)
             by_address.strike(session.address, world.now)
-            world.send(session, server.LoginWrongPassword(user=kgs.User(name=login.name)))
-        elif now.blocked:
-            world.send(session, server.LoginBlocked(reason=now.blocked))
-        elif not session.closed:
+            reply = None if session.logged_in else server.LoginWrongPassword(user=kgs.User(name=login.name))
+            raise Refusal("That is not your password", reply)
+        if now.blocked:
+            raise Refusal("Blocked", server.LoginBlocked(reason=now.blocked))
+        if not session.closed:
             by_account.forgive(account)
-            _admit(world, session, login, person)
+            session.gave_password_at = world.now
+            then()
 
-    return Job(turn, lambda: stored if passwords.matches(login.password, stored) else "", finish)
+    return Job(login, turn, lambda: stored if passwords.matches(login.password, stored) else "", finish)
 
 
 def _admit(world: World, session: Session, login: client.Login, person: Person, token: int = 0) -> None:
     accounts = world.store.accounts
+    if login.name != person.name and not session.ours:  # a 2004 client would not know itself in a game
+        raise Refusal(f"Your name is spelled {person.name}: log in with those capitals")
     if person.session:
         world.end(person.session, server.LoginReplaced())
-    session.person, session.logged_in = person, True
-    session.ours = login.clientver.lower().startswith(b"wirebook")
+    session.person, session.logged_in, session.active_at = person, True, world.now
     session.robot = session.ours and b"bot" in login.clientver
-    person.name = login.name  # a 2004 client knows itself only as it spelled itself
     standing = accounts.standing(person)
     person.admin, session.password = bool(standing.admin), standing.password
     person.session = world.online[person.id] = session

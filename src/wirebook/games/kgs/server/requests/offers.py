@@ -5,8 +5,6 @@ from wirebook.protocols import kgs
 from wirebook.protocols.kgs import Gametype, Timesys, client, server
 
 from ... import go
-from ...client import password_number
-from .. import passwords
 from ..game import Game, store_new
 from ..limits import MEGABYTE
 from ..match import Match
@@ -24,6 +22,9 @@ FOR_ONE = (Gametype.DEMONSTRATION, Gametype.EDITING)
 FOR_TWO = (Gametype.TEACHING, Gametype.SIMUL, Gametype.FREE, Gametype.RATED)
 
 GUESTS_SHARE_OF_DATA = 0.75
+
+# A 2004 client keeps no resume token, and a password that was told in chat would show in every trace.
+NO_WAY_BACK = "A guest who is cut off cannot play on. To be safe, register: set a password in your profile."
 
 
 def _settled(rules: kgs.Rules) -> kgs.Rules:
@@ -192,15 +193,7 @@ def _start(world: World, offer: Offer, terms: Terms) -> None:
     for player in players:
         world.announce(player)
         if player.guest and player.session and not player.session.ours:
-            _lend_password(world, player.session)
+            tell(world, player.session, NO_WAY_BACK)
         if player.session and player.playing:
             for other in Offer.joined_by(player.session):
                 other.leave(player.session)
-
-
-def _lend_password(world: World, session: Session) -> None:
-    """A 2004 client keeps no resume token, so its guest is told one to type."""
-    password = passwords.new_password()
-    world.store.accounts.keep_token(session.person, password_number(password), world.now)
-    advice = f"If you are cut off, log in as {session.person.name} with the password {password} to play on."
-    tell(world, session, advice)

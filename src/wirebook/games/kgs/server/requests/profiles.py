@@ -6,7 +6,7 @@ from wirebook.protocols import kgs
 from wirebook.protocols.kgs import client, server
 
 from .. import passwords
-from ..limits import DAY
+from ..limits import DAY, MINUTE
 from ..people import Person, Session
 from ..room import Room
 from ..storage import Profile
@@ -50,6 +50,8 @@ def update_profile(world: World, session: Session, update: client.UpdateUserinfo
         raise Refusal("An account needs a password", failed)
     if person.guest and not update.setpass:
         raise Refusal("A guest must set a password to have a profile", failed)
+    if update.setpass and not person.guest and not _has_given_password(world, session):
+        raise Refusal("Give your present password before you set a new one", failed)
     profile = Profile(*map(plain, (update.realname, update.email, update.info, update.homepage)))
 
     def finish(protected: str) -> None:
@@ -59,6 +61,8 @@ def update_profile(world: World, session: Session, update: client.UpdateUserinfo
         if protected:
             accounts.set_password(person, protected, world.now, keep_token=session.token)
             session.password = protected
+            if not session.ours:
+                session.gave_password_at = world.now
         accounts.set_profile(person, profile, shows_email=update.unused1 == 1)
         world.send(session, reply(name=person.name))
         world.announce(person)
@@ -69,7 +73,13 @@ def update_profile(world: World, session: Session, update: client.UpdateUserinfo
     if world.registrations.turn(session.address, world.now) > world.now:
         raise Refusal("Too many passwords have been set from your address: try again later", failed)
     world.registrations.strike(session.address, world.now)
-    return Job(world.now, lambda: passwords.protect(update.password), finish)
+    return Job(update, world.now, lambda: passwords.protect(update.password), finish)
+
+
+def _has_given_password(world: World, session: Session) -> bool:
+    """Our clients give it again in a second `login`. A 2004 client cannot, but it keeps no token either."""
+    given_at = session.gave_password_at
+    return given_at is not None and (not session.ours or world.now - given_at <= MINUTE)
 
 
 @handles(client.UploadPic)

@@ -24,9 +24,10 @@ class Refusal(Exception):
 class Job(NamedTuple):
     """Hashing, too slow for the event loop. `work` touches no state, and `finish` gets its result."""
 
+    request: kgs.client.Message
     not_before: float
     work: Callable[[], str]
-    finish: Callable[[str], None]
+    finish: Callable[[str], None]  # it may raise `Refusal`
 
 
 Handler = Callable[[World, Session, M], Job | None]

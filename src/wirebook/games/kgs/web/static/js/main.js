@@ -4,7 +4,7 @@ import { render } from "./dom.js";
 import { connect, listen } from "./model/connection.js";
 import { lookUp } from "./model/profiles.js";
 import { refreshRoom, visitRoom } from "./model/rooms.js";
-import { session } from "./model/session.js";
+import { endTokens, session } from "./model/session.js";
 import { tableAt, tables, visitGame } from "./model/tables.js";
 import { closeDialog, redraw, route, screen } from "./screen.js";
 import { login, settings } from "./storage.js";
@@ -62,5 +62,6 @@ setInterval(() => {
   if (timed.length && route().page === "game") redraw();
 }, TICK_MS);
 
+endTokens();
 if (login) connect();
 screen.draw();

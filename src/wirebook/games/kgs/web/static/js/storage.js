@@ -41,11 +41,22 @@ export function keptAcrossReloads(name, fresh) {
 export const farewell = /** @type {string} */ (read(sessionStorage, "farewell") ?? "");
 write(sessionStorage, "farewell", "");
 
-/** Leaves nothing of this user behind, in storage or in memory. */
-export function startAfresh(reason = "") {
+/** @returns {string[]} The tokens of users who have logged out, until the server has ended them. */
+export const tokensToEnd = () => read(localStorage, "logouts") ?? [];
+
+/** @param {string[]} tokens */
+export const keepTokensToEnd = (tokens) => write(localStorage, "logouts", tokens);
+
+/** Leaves nothing of this user in storage. */
+export function forgetLogin() {
   keeping = false;
   if (read(localStorage, "login")?.token === login?.token) write(localStorage, "login", null);
   sessionStorage.clear();
+}
+
+/** Leaves nothing of this user behind, in storage or in memory. */
+export function startAfresh(reason = "") {
+  forgetLogin();
   write(sessionStorage, "farewell", reason);
   location.reload();
 }

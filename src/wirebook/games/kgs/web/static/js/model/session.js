@@ -1,13 +1,23 @@
 // Who is at the keyboard. The password is used once; from then on the server's resume token stands for it.
 
-import { notify, screen } from "../screen.js";
-import { farewell, keepLogin, login, startAfresh } from "../storage.js";
-import { answered, connect, disconnect, listen, send } from "./connection.js";
+import { closeDialog, notify, redraw, screen } from "../screen.js";
+import {
+  farewell,
+  forgetLogin,
+  keepLogin,
+  keepTokensToEnd,
+  login,
+  startAfresh,
+  tokensToEnd,
+} from "../storage.js";
+import { answered, connect, disconnect, listen, request, send } from "./connection.js";
 
 /** @import {User} from "../../../protocol.js" */
 
 /** The server sends tokens and the reasons for refusals only to clients that name themselves so. */
 const CLIENT = [..."wirebook web"].map((letter) => letter.charCodeAt(0).toString(16)).join("");
+
+const LOGOUT_MS = { patience: 10_000, retry: 1000 };
 
 export const session = {
   /** @type {User} */
@@ -20,6 +30,7 @@ export const session = {
 
 /** @type {{name: string, password: number, guest: boolean, register?: number} | undefined} */
 let attempt;
+let leaving = false;
 
 /** @param {string} a @param {string} b */
 export const sameName = (a, b) => a.toLowerCase() === b.toLowerCase();
@@ -39,6 +50,7 @@ export function wirePassword(password) {
 /** @param {"guest" | "login" | "register"} how @param {string} name @param {string} password */
 export function enter(how, name, password) {
   if (session.state !== "out" && !session.problem) return; // a double click
+  if (leaving) return; // the last user's games and chat are still in memory
   const secret = wirePassword(password);
   attempt = { name, guest: how !== "login", password: how === "login" ? secret : 0 };
   if (how === "register") attempt.register = secret;
@@ -46,12 +58,40 @@ export function enter(how, name, password) {
   connect();
 }
 
-export function logOut() {
-  if (session.state === "online") send("quit", {});
-  disconnect();
+export async function logOut() {
+  leaving = true;
+  if (login) keepTokensToEnd([...tokensToEnd(), `${login.token}`]);
+  forgetLogin();
+  closeDialog();
   history.replaceState(null, "", location.pathname);
+  stop("out", "");
+  screen.held = true;
+  await endTokens(() => {
+    screen.held = false;
+    session.problem =
+      "You are logged out here. The server is out of reach, and will be told when it is back.";
+    redraw();
+  });
   startAfresh();
 }
+
+/** Tries until the server has ended the tokens of all who logged out in this browser. @param {() => void} [onDelay] */
+export async function endTokens(onDelay) {
+  for (let token; (token = tokensToEnd()[0]);) {
+    const headers = { Authorization: `Bearer ${token}` };
+    const signal = AbortSignal.timeout(LOGOUT_MS.patience);
+    const answer = await fetch("logout", { method: "POST", headers, signal }).catch(() => undefined);
+    if (answer?.ok) keepTokensToEnd(tokensToEnd().filter((other) => other !== token));
+    else {
+      onDelay?.();
+      await new Promise((resolve) => setTimeout(resolve, LOGOUT_MS.retry));
+    }
+  }
+}
+
+/** The server asks for this before it takes a new password. @param {string} password */
+export const confirmPassword = (password) =>
+  request("login", { name: session.me.name, password: wirePassword(password), guest: false });
 
 /** @param {"out" | "ended"} state @param {string} problem */
 function stop(state, problem) {

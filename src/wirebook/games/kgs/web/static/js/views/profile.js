@@ -4,8 +4,8 @@ import { stoneIcon } from "../board/drawing.js";
 import { h } from "../dom.js";
 import { request } from "../model/connection.js";
 import { fetchHistory, profile } from "../model/profiles.js";
-import { isGuest, isMe, logOut, sameName, wirePassword } from "../model/session.js";
-import { closeDialogOnce, linkTo, openDialog } from "../screen.js";
+import { confirmPassword, isGuest, isMe, logOut, sameName, wirePassword } from "../model/session.js";
+import { closeDialogOnce, linkTo, notify, openDialog } from "../screen.js";
 import { dateName, resultOf, sizeName, typeName } from "../words.js";
 import { rankGraph } from "./graph.js";
 import { button, checkbox, confirmation, dialog, dialogButtons, field, rankBadge } from "./parts.js";
@@ -96,7 +96,11 @@ function pastGame({ timestamp, type, black, white, size, score, in_play }, name)
 /** @param {ServerMessages["userinfo"]} info */
 function ownButtons(info) {
   if (!isGuest())
-    return [button("Edit", () => openDialog(() => editDialog(info))), button("Log out", logOut)];
+    return [
+      button("Edit", () => openDialog(() => editDialog(info))),
+      button("Change password", () => openDialog(() => passwordDialog(info))),
+      button("Log out", logOut),
+    ];
   const warning = "A guest cannot log in again. Register first to keep this name and its games.";
   return [
     button("Register", () => openDialog(registerDialog), { class: "primary" }),
@@ -120,13 +124,45 @@ const registerDialog = () =>
   );
 
 /** @param {ServerMessages["userinfo"]} current */
+const passwordDialog = (current) =>
+  dialog(
+    { title: "Change password", submit: (typed) => closeDialogOnce(changePassword(current, typed)) },
+    field("Present password", {
+      name: "present",
+      type: "password",
+      autocomplete: "current-password",
+      required: true,
+      autofocus: true,
+    }),
+    field("New password", { ...NEW_PASSWORD, required: true }),
+    field("The same again", { ...NEW_PASSWORD, name: "again", required: true }),
+    dialogButtons("Change"),
+  );
+
+/**
+ * The message replaces the whole profile, so the rest goes along as it is.
+ * @param {ServerMessages["userinfo"]} current @param {Record<string, string>} typed
+ */
+async function changePassword({ user, realname, email, info, homepage }, { present, password, again }) {
+  if (password !== again) {
+    notify("The two new passwords differ.", "error");
+    return false;
+  }
+  const profile = { realname, email, info, homepage, unused1: user.flags.includes("private_email") ? 0 : 1 };
+  const changed =
+    (await confirmPassword(present)) &&
+    (await request("update_userinfo", { ...profile, setpass: true, password: wirePassword(password) }));
+  if (changed) notify("Your password is changed, and your other devices are logged out.");
+  return changed;
+}
+
+/** @param {ServerMessages["userinfo"]} current */
 const editDialog = (current) =>
   dialog(
     {
       title: "Your profile",
-      submit({ password, showEmail, ...texts }) {
-        const secret = { setpass: password !== "", password: wirePassword(password) };
-        closeDialogOnce(request("update_userinfo", { ...texts, ...secret, unused1: showEmail ? 1 : 0 }));
+      submit({ showEmail, ...texts }) {
+        closeDialogOnce(request("update_userinfo", { ...texts, unused1: showEmail ? 1 : 0 }));
       },
     },
     field("Real name", { name: "realname", value: current.realname, maxlength: 50 }),
@@ -148,6 +184,5 @@ const editDialog = (current) =>
       name: "showEmail",
       checked: !current.user.flags.includes("private_email"),
     }),
-    field("New password", { ...NEW_PASSWORD, placeholder: "Leave empty to keep it" }),
     dialogButtons("Save"),
   );
