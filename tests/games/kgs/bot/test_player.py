@@ -124,9 +124,12 @@ async def test_an_illegal_move_becomes_a_pass(live, bot):
     assert game.position.last_move == (Colour.WHITE, go.PASS)
 
 
-async def disputed(live, bot, **answers):
+async def disputed(live, bot, ruleset=Ruleset.JAPANESE, **answers):
     """A count at which the bot, with a stone on C3, takes Ann's on A1 for dead."""
-    bot({"genmove": ["= C3", "= pass"], "final_status_list": ["= A1"]} | answers)
+    bot(
+        {"genmove": ["= C3", "= pass"], "final_status_list": ["= A1"]} | answers,
+        rules=go.make_rules(5, ruleset, komi=0.5),
+    )
     ann = await live.user("ann")
     game = await challenge(ann)
     await play_on(ann, game, "A1 pass")
@@ -148,22 +151,70 @@ async def test_it_accepts_other_marks_that_leave_the_winner_as_it_was(live, bot)
 
 
 async def test_it_settles_a_dispute_by_capturing(live, bot):
-    ann, game = await disputed(live, bot, kgs_genmove_cleanup=["= A2", "= B1", "= pass"])
+    ann, game = await disputed(live, bot, Ruleset.CHINESE, kgs_genmove_cleanup=["= A2", "= B1", "= pass"])
     await cheat(ann, game)
     await play_on(ann, game, "pass pass")
     await until(ann, lambda: game.done and game.done.white)
     await ann.agree(game)
-    assert (str(game.result), game.position.captures) == ("W+23.5", (0, 1))
+    assert (str(game.result), game.position.captures) == ("W+25.5", (0, 1))
 
 
 async def test_it_never_agrees_that_its_living_stones_are_dead(live, bot):
-    ann, game = await disputed(live, bot)
+    ann, game = await disputed(live, bot, Ruleset.CHINESE)
     for _ in range(4):
         await cheat(ann, game)
         await until(ann, lambda: game.done and game.done.white)
         assert point("C3", 5) not in game.dead
     await ann.agree(game)
     assert str(game.result) == "W+0.5"  # but Ann's stone, which it would not capture, lives
+
+
+async def test_under_japanese_rules_it_neither_fills_its_territory_nor_concedes_a_won_game(live, script, bot):
+    wall = [f"= D{row}" for row in range(1, 8)]
+    answers = {"genmove": [*wall, "= pass"], "final_status_list": ["= B4"], "kgs_genmove_cleanup": ["= A4"]}
+    bot(answers, rules=go.make_rules(7))
+    ann = await live.user("ann")
+    game = await challenge(ann, black=(await offer_of(ann, "bot")).info.owner, white=ann.user)
+    await play_on(ann, game, "E1 E2 E3 E4 E5 E6 E7 B4 pass")
+    for _ in range(5):
+        await until(ann, lambda: game.done and game.done.black)
+        await ann.mark_dead(game, point("B4", 7), dead=False)
+        await ann.agree(game)
+    await until(ann, lambda: game.done and game.done.black)
+    await ann.agree(game)
+    assert str(game.result) == "B+1.5"
+    assert "kgs-genmove_cleanup black" not in script.heard
+
+
+@pytest.mark.parametrize("command", ["place_free_handicap", "set_free_handicap"])
+async def test_it_does_without_a_handicap_command_that_ends_its_engine(live, script, bot, command):
+    bot({command: ["crash"], "genmove": ["= A1", "= A2"]})
+    ann = await live.user("ann")
+    sides = (
+        {"black": (await offer_of(ann, "bot")).info.owner, "white": ann.user} if "place" in command else {}
+    )
+    game = await challenge(ann, rules=go.make_rules(5, Ruleset.CHINESE, handicap=2), **sides)
+    await play_on(ann, game, "C3" if sides else "C3 D4")
+    await until(ann, lambda: game.position.move_number >= 3 + bool(sides))
+    assert script.heard.count("list_commands") > 1 and not game.result
+
+
+@pytest.mark.parametrize("answers", [{"genmove": ["crash"]}, {"komi": ["? not that much"]}])
+async def test_terms_that_its_engine_cannot_play_cost_one_game_and_not_the_bot(live, bot, answers):
+    bot(answers, password="sesame")
+    ann = await live.user("ann")
+    game = await challenge(ann, rules=go.make_rules(5, komi=999))
+    await play_on(ann, game, "C3")
+    assert str(await until(ann, lambda: game.result)) == "B+Resign"
+    assert "cannot play on these terms" in talk(game)
+    assert await offer_of(ann, "bot")
+
+
+async def test_a_size_that_ends_its_engine_is_declined(live, bot):
+    bot({"boardsize": ["=", "crash"]})
+    ann = await live.user("ann")
+    await challenge(ann, rules=go.make_rules(2))
+    assert "cannot play on 2x2" in await anext(m.message async for m in ann if isinstance(m, server.MsgChat))
 
 
 async def test_it_offers_again_when_its_opponent_walks_away_and_plays_on_when_they_return(live, bot):

@@ -5,7 +5,7 @@ from wirebook.games.kgs import go
 from wirebook.protocols import kgs
 from wirebook.protocols.kgs import Colour, Timesys
 
-from .gtp import COLUMNS, CommandFailed, Gtp, log, parse_vertex, vertex
+from .gtp import COLUMNS, CommandFailed, EngineError, Gtp, log, parse_vertex, vertex
 
 _COLOURS = ("black", "white")
 
@@ -24,6 +24,12 @@ class Engine:
         version = await self._gtp.ask_if_known("version") or ""
         return wirebook.printable(" ".join(f"{await self.name()} {version}".split()))[:60]
 
+    async def restart(self, failure: EngineError) -> None:
+        log.warning("%s; starting it again", failure)
+        self._rules = None
+        await self._gtp.stop()
+        await self._gtp.launch()
+
     async def plays_on(self, size: int) -> bool:
         if size > len(COLUMNS):
             return False
@@ -32,13 +38,16 @@ class Engine:
             await self._gtp.ask(f"boardsize {size}")
         except CommandFailed:
             return False
+        except EngineError as error:
+            await self.restart(error)
+            return False
         return True
 
     async def handicap(self, rules: kgs.Rules) -> list[go.Point]:
         """Where it would put a free handicap. It may choose fewer stones, or none."""
         await self._start(rules)
         self._rules = None
-        answer = await self._gtp.ask_if_known(f"place_free_handicap {rules.handicap}") or ""
+        answer = await self._try(f"place_free_handicap {rules.handicap}") or ""
         return [parse_vertex(text, rules.size) for text in answer.split()]
 
     async def move(
@@ -68,11 +77,19 @@ class Engine:
         return {stone for point in named for stone in position.board.chain(point)}
 
     async def chat(self, kind: str, name: str, text: str) -> str | None:
-        return await self._gtp.ask_if_known(f"kgs-chat {kind} {name} {text}")
+        return await self._try(f"kgs-chat {kind} {name} {text}")
 
     async def game_over(self) -> None:
         self._rules = None
-        await self._gtp.ask_if_known("kgs-game_over")
+        await self._try("kgs-game_over")
+
+    async def _try(self, command: str) -> str | None:
+        """A command that the bot can do without, even if it is the engine's end."""
+        try:
+            return await self._gtp.ask_if_known(command)
+        except EngineError as error:
+            await self.restart(error)
+            return None
 
     async def _follow(self, position: go.Position) -> None:
         """Play the moves that are new to the engine or, after an undo or another game, all of them."""
@@ -102,12 +119,15 @@ class Engine:
         self._rules, self._moves = rules, []
 
     async def _set_handicap(self, rules: kgs.Rules, moves: list[go.Move]) -> None:
-        self._moves = moves[: go.free_handicap(rules)]
-        stones = go.fixed_handicap(rules) or [move.point for move in self._moves]
+        placed = moves[: go.free_handicap(rules)]
+        stones = go.fixed_handicap(rules) or [move.point for move in placed]
         vertices = " ".join(vertex(point, rules.size) for point in stones)
-        if len(stones) < 2 or await self._gtp.ask_if_known(f"set_free_handicap {vertices}") is None:
+        if len(stones) < 2 or await self._try(f"set_free_handicap {vertices}") is None:
+            if self._rules is None:  # it had to be started again
+                await self._start(rules)
             for point in stones:
                 await self._play(go.Move(Colour.BLACK, point), rules.size)
+        self._moves = placed
 
     async def _play(self, move: go.Move, size: int) -> None:
         await self._gtp.ask(f"play {_COLOURS[move.colour]} {vertex(move.point, size)}")

@@ -22,7 +22,7 @@ log = logging.getLogger("kgsbot")
 
 
 class EngineError(Exception):
-    """The engine cannot be used any longer."""
+    """The engine cannot be used until it is started anew."""
 
 
 class CommandFailed(EngineError):
@@ -43,10 +43,36 @@ def parse_vertex(text: str, size: int) -> go.Point:
 
 
 class Gtp:
-    def __init__(self, process: asyncio.subprocess.Process, timeout: float) -> None:
+    def __init__(self, command: Sequence[str], timeout: float) -> None:
         self.commands: set[str] = set()
-        self._process = process
-        self._timeout = timeout
+        self._command, self._timeout = command, timeout
+
+    async def launch(self) -> None:
+        """Run the engine. What it writes to standard error goes to ours."""
+        try:
+            self._process = await asyncio.create_subprocess_exec(
+                *self._command,
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                env={name: value for name, value in os.environ.items() if name != PASSWORD_VARIABLE},
+                limit=MAX_ANSWER,
+            )
+        except OSError as error:
+            raise EngineError(f"cannot run {shlex.quote(self._command[0])}: {error.strerror}") from None
+        # Some engines load for minutes, so silence is no fault yet. But it is more often a missing option.
+        hint = asyncio.get_running_loop().call_later(
+            HINT_SECONDS, log.warning, f"no answer yet; {_MODE_HINT}"
+        )
+        try:
+            self.commands = set((await self.ask("list_commands")).split())
+        except BaseException:
+            await self.stop()
+            raise
+        finally:
+            hint.cancel()
+
+    async def stop(self) -> None:
+        await _stop(self._process)
 
     async def ask(self, command: str, extra_seconds: float = 0) -> str:
         # Whatever a player wrote stays one command: `#` starts a comment, and a newline another command.
@@ -103,27 +129,12 @@ class Gtp:
 
 @asynccontextmanager
 async def start(command: Sequence[str], timeout: float) -> AsyncIterator[Gtp]:
-    """Run an engine. What it writes to standard error goes to ours."""
+    gtp = Gtp(command, timeout)
+    await gtp.launch()
     try:
-        process = await asyncio.create_subprocess_exec(
-            *command,
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            env={name: value for name, value in os.environ.items() if name != PASSWORD_VARIABLE},
-            limit=MAX_ANSWER,
-        )
-    except OSError as error:
-        raise EngineError(f"cannot run {shlex.quote(command[0])}: {error.strerror}") from None
-    # Some engines load for minutes, so silence is no fault yet. But it is more often a missing option.
-    hint = asyncio.get_running_loop().call_later(HINT_SECONDS, log.warning, f"no answer yet; {_MODE_HINT}")
-    try:
-        gtp = Gtp(process, timeout)
-        gtp.commands = set((await gtp.ask("list_commands")).split())
-        hint.cancel()
         yield gtp
     finally:
-        hint.cancel()
-        await _stop(process)
+        await gtp.stop()
 
 
 async def _stop(process: asyncio.subprocess.Process) -> None:

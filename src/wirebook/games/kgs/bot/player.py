@@ -119,12 +119,22 @@ class Player:
             if not seat.game.in_play:
                 await self._get_up(client, seat)
                 return True
-        if any([await seat.act() for seat in self._seats.values()]):  # a list, so that every game gets a turn
+        if any([await self._act_at(seat) for seat in self._seats.values()]):  # a list: every game gets a turn
             return True
         if all(game.adjourned for game in client.unfinished):
             return await lobby.act()
         await lobby.withdraw()
         return False
+
+    async def _act_at(self, seat: Seat) -> bool:
+        """An engine that fails on the operator's terms is broken. An opponent's must not end the bot."""
+        try:
+            return await seat.act()
+        except EngineError as failure:
+            if seat.game.tree.rules == self._settings.rules:
+                raise
+            await seat.recover(failure)
+            return True
 
     async def _sit_down(self, client: Client, game: Game) -> None:
         is_new = game.joined

@@ -8,7 +8,7 @@ from wirebook.games.kgs.client import Client, Game, Refused
 from wirebook.protocols.kgs import Colour, Gametype, Timesys
 
 from .engine import Engine
-from .gtp import log, vertex
+from .gtp import EngineError, log, vertex
 from .settings import Patience
 
 MAX_DISPUTES = 3  # without a move; then stones that the engine will not capture are taken to be alive
@@ -31,6 +31,7 @@ class Seat:
         self._marks: set[go.Point] = set()  # as last seen on the board
         self._marks_since = 0.0
         self._disputes = 0
+        self._engine_has_failed = False
 
     async def act(self) -> bool:
         """Take one step in the game, or say that it is for the opponent to act."""
@@ -43,6 +44,15 @@ class Seat:
         if self.game.awaits_agreement and await self._count():
             return True
         return await self._claim_if_abandoned()
+
+    async def recover(self, failure: EngineError) -> None:
+        """Give the engine a second try at this game, and then give the game up."""
+        await self._engine.restart(failure)
+        self._counted_node = -1
+        if self._engine_has_failed and self.game.in_play:
+            await self.say("Sorry, my engine cannot play on these terms.")
+            await self._client.resign(self.game)
+        self._engine_has_failed = True
 
     async def say(self, text: str) -> None:
         with suppress(Refused):  # manners are not worth failing for
@@ -120,9 +130,10 @@ class Seat:
         return outcome(marks) >= outcome(self._dead)
 
     async def _dispute(self) -> None:
-        """Settle it on the board: capture what the engine calls dead, or ask the opponent to."""
+        """Settle it on the board: capture what the engine calls dead, or ask the opponent to play on."""
         game = self.game
-        self._cleaning_up = True
+        # Where territory counts, each stone that is played to capture costs a point, and proves nothing.
+        self._cleaning_up = game.position.rule_set.counts_area
         self._disputes += 1
         point = await self._think()
         if not self._is_counting():
@@ -132,7 +143,7 @@ class Seat:
                 await self._client.play(game, point)
                 await self.say("We disagree about the dead stones, so let us play it out.")
                 return
-        if self._disputes >= MAX_DISPUTES:
+        if self._cleaning_up and self._disputes >= MAX_DISPUTES:
             self._dead &= game.dead | set(game.position.board.points(self._colour))
         elif self._disputes == 1:
             await self.say("I see it differently. To settle it, play a stone and the game goes on.")
