@@ -3,7 +3,10 @@
 import ipaddress
 import re
 from contextlib import suppress
+from decimal import Decimal
 from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import jinja2
 
@@ -22,19 +25,38 @@ def players_page(host: str, port: int, settings: Settings) -> str:
     _check_host(host)
     if port == 0:
         raise CowError("players cannot connect to port 0: give --page the port that they use")
-    folder = files(__package__)
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    return environment.from_string(folder.joinpath("page.html").read_text(encoding="utf-8")).render(
+    return environment.from_string(_source("page.html")).render(
         host=host,
         port=port,
-        client=f"cowcli {host}" + (f" --port {port}" if port != PORT else ""),
+        cowcli=f"cowcli {host}" + (f" --port {port}" if port != PORT else ""),
         settings=settings,
         misses=[(f"{guess:x}", *score(SECRET, guess)) for guess in MISSES],
-        player=folder.joinpath("example_player.py").read_text(encoding="utf-8"),
+        client=_source("example_client.py").replace(f'("127.0.0.1", {PORT})', f'("{host}", {port})'),
+        player=_source("example_player.py"),
         cow=cow,
-        # Without this, a link within the embedded page would lead to the page around it.
-        reference=wirebook.reference_page("cow").replace("<head>", '<head><base href="about:srcdoc">', 1),
+        counted=_counted,
+        reference=_reference(port),
     )
+
+
+def _source(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _counted(number: float, noun: str, plural: str = "s") -> str:
+    """`1 second`, `0.5 seconds` or `1,000,000 seconds`: never with an exponent."""
+    return f"{Decimal(str(number)).normalize():,f} {noun}{'' if number == 1 else plural}"
+
+
+def _reference(port: int) -> str:
+    description = files("wirebook.protocols").joinpath("cow.xml").read_text(encoding="utf-8")
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "cow.xml")
+        path.write_text(description.replace(f'port="{PORT}"', f'port="{port}"'), encoding="utf-8")
+        page = wirebook.reference_page(path)
+    # Without this, a link within the embedded page would lead to the page around it.
+    return page.replace("<head>", '<head><base href="about:srcdoc">', 1)
 
 
 def _check_host(host: str) -> None:
