@@ -40,6 +40,10 @@ if TYPE_CHECKING:
     from wirebook.runtime.net.transform import Zlib as Zlib
     from wirebook.runtime.net.watcher import Seen as Seen
     from wirebook.runtime.net.watcher import Watcher as Watcher
+    from wirebook.tools.capture.files import CaptureError as CaptureError
+    from wirebook.tools.reading import Captured as Captured
+    from wirebook.tools.reading import read_capture as read_capture
+    from wirebook.tools.reading import write_tables as write_tables
 
 # Imported on first use, so that a program that only decodes does not wait for asyncio.
 _LAZY = {
@@ -58,6 +62,8 @@ _LAZY = {
     "runtime.net.limits": ("Limits",),
     "runtime.net.transform": ("Layer", "Transform", "Zlib"),
     "runtime.net.watcher": ("Seen", "Watcher"),
+    "tools.capture.files": ("CaptureError",),
+    "tools.reading": ("Captured", "read_capture", "write_tables"),
 }
 _HOMES = {name: module for module, names in _LAZY.items() for name in names}
 

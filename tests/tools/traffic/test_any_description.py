@@ -23,11 +23,11 @@ from wirebook.tools.traffic.secrecy import Secrecy
 FLOW = Flow(1, "udp", Endpoint(bytes(4), 1), Endpoint(bytes(4), 2))
 
 
-def frames(compiled):
+def frames(compiled, count=3):
     """Sampled frames, whole and damaged."""
     sampler = Sampler(compiled.layout, compiled.codec)
     for layout in sampler.select((), None):
-        for number in range(3):
+        for number in range(count):
             try:
                 sample = sampler.seeded(layout, 0, number)
             except NoSample:

@@ -13,6 +13,8 @@ from wirebook.compiler.compiled import compile_spec
 from wirebook.runtime.codec import Codec
 from wirebook.runtime.errors import DecodeError, EncodeError, counted
 from wirebook.runtime.message import Message, Origin
+from wirebook.tools.tables.folder import ERRORS, TableFolder
+from wirebook.tools.tables.formats import Format
 from wirebook.tools.traffic.export import Export, may_replace
 from wirebook.tools.traffic.observed import ObservedFrame
 
@@ -34,9 +36,15 @@ def command(
     export: Annotated[
         Path | None, typer.Option(metavar="PLAIN.pcapng", help="Also write every plain frame to a capture.")
     ] = None,
+    parquet: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write a Parquet table for each message, not lines.")
+    ] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="DIR", help="The same as CSV.")] = None,
 ) -> None:
-    """Decode a capture, one side's raw stream, or frames in hex, into JSON lines."""
-    traffic.check_hex_options(hex, origin, port, transform, midstream, raw, only, skip, text, export)
+    """Decode a capture, one side's raw stream, or frames in hex, into JSON lines or tables."""
+    traffic.check_hex_options(
+        hex, origin, port, transform, midstream, raw, only, skip, text, export, parquet, csv
+    )
     if hex and origin:
         codec = common.load_codec(spec)
         raise typer.Exit(not _decode_hex(codec, file, origin.origin, phase))
@@ -47,26 +55,37 @@ def command(
     compiled = compile_spec(spec)
     secrecy = traffic.secrecy_of(compiled, show_secrets)
     wanted, show = traffic.filter_of(secrecy, origin, only, skip), traffic.line_printer(secrecy, not text)
+    folders: dict[Format, Path | None] = {"parquet": parquet, "csv": csv}
+    tables = [TableFolder(path, format, secrecy) for format, path in folders.items() if path]
+    prints = text or not tables
     faults, exporter = 0, None
     reading = traffic.open_source(
-        compiled, file, port, transform, midstream, phase, side=origin, raw=raw, prints_meanwhile=True
+        compiled, file, port, transform, midstream, phase, side=origin, raw=raw, prints_meanwhile=prints
     )
     with reading as source, ExitStack() as stack:
+        for folder in tables:
+            stack.enter_context(folder)
         if export:
             exporter = Export(stack.enter_context(traffic.create_private(export)), secrecy)
             source.follower.on_end = exporter.end
         for observed in source:
             if wanted.passes(observed):
                 try:
-                    show(observed)
+                    if prints:
+                        show(observed)
                 except BrokenPipeError:
-                    if not exporter:
+                    if not (exporter or tables):
                         raise
                     traffic.discard(sys.stdout)
+                for folder in tables:
+                    folder.add(observed)
                 faults += isinstance(observed.message, Exception)
             if exporter:
                 exporter.add(observed)
     traffic.summarize(source)
+    for folder in tables:
+        common.complain(folder.summary())
+        faults += ERRORS in folder.counts
     if exporter and exporter.altered:
         common.complain(
             f"{export}: secrets removed from {counted(exporter.altered, 'frame')}; see --show-secrets"

@@ -43,10 +43,11 @@ class Lines:
             line |= observed.flow.label
         if observed.phase:
             line["phase"] = observed.phase
-        line |= self._content(observed)
+        line |= self.content(observed)
         return line
 
-    def _content(self, observed: ObservedFrame) -> dict[str, Any]:
+    def content(self, observed: ObservedFrame) -> dict[str, Any]:
+        """The JSON line without its place."""
         message, secrecy = observed.message, self._secrecy
         visible = secrecy.visible(observed) if secrecy.hides else None
         if isinstance(message, Message):
@@ -75,7 +76,7 @@ class Lines:
 
     def text(self, observed: ObservedFrame) -> Text:
         line, message = Text(), observed.message
-        content = self._content(observed)
+        content = self.content(observed)
         if observed.flow:
             line.append(f"{_clock(observed.time)}#{observed.flow.number} ", "dim")
             line.append(f"{observed.origin} ", "cyan" if observed.origin == "client" else "magenta")

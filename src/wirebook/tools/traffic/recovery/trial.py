@@ -65,9 +65,10 @@ class Trial:
         for seen in watcher.feed(self._origin, segment):
             start, end = self.decoded, self._fed - watcher.buffered(self._origin)
             is_message = not isinstance(seen.message, Exception | Unknown)
-            evidence = self._scale.of(seen)
+            edge = 0.0
             if end == self._fed:  # In a frame that is cut into many segments, that may well be chance.
-                evidence += min(BYTE, math.log2((end - start) / self._cuts)) if self._cuts else BYTE
+                edge = min(BYTE, math.log2((end - start) / self._cuts)) if self._cuts else BYTE
+            evidence = self._scale.of(seen) + edge
             self.evidence += evidence
             self.decoded, self._cuts = end, 0
             if isinstance(seen.message, StreamError) or (not is_message and self._breaks(start, evidence)):
@@ -75,7 +76,9 @@ class Trial:
                 return
             if self.first:
                 continue
-            if self.evidence >= FIRST or self._start in (Start.TRUSTED, Start.KNOWN):
+            # The end of a payload is often the end of a segment too, so that does not speak for its start.
+            own = self.evidence - edge * (self._start is Start.INSIDE_SEGMENT)
+            if own >= FIRST or self._start in (Start.TRUSTED, Start.KNOWN):
                 self.first = FirstFrame(start, end, type(seen.message) if is_message else None)
             else:
                 self.state = States.of(watcher)
@@ -95,5 +98,7 @@ class Trial:
             return False
         if self._start is Start.TRUSTED or (self._start is Start.KNOWN and (is_final or self.first.cls)):
             return True
+        if is_final:  # A long frame that never ends is what the bytes after a false one often look like.
+            return self.evidence >= (ENOUGH if self._cuts <= 1 else SURE[1])
         edges = 0 if self.decoded < self._fed else 1 if self._start is Start.INSIDE_SEGMENT else 2
-        return self.evidence >= (ENOUGH if is_final else SURE[edges])
+        return self.evidence >= SURE[edges]

@@ -1,0 +1,1 @@
+"""Decoded traffic as a folder of tables, one for each message."""
