@@ -1,4 +1,6 @@
-"""Types, sizes and ids in a few words."""
+"""A layout's types, sizes and ids in a few words, for the reference and for `diff`."""
+
+from typing import assert_never
 
 from wirebook.description.model import Node
 from wirebook.layout.protocol import Message
@@ -102,6 +104,8 @@ def type_name(type: Type) -> str:
             return "padding"
         case Nothing():
             return "label"
+        case _:
+            assert_never(type)
 
 
 def size_text(least: int, most: int | None) -> str:

@@ -7,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import wirebook
 from tests.support import program, protocol
+from tests.tools.diff.edits import description, message
 from wirebook.compiler.compiled import compile_bytes
 from wirebook.compiler.reference import page_of
 from wirebook.compiler.specs import BUNDLED, bundled_names
@@ -183,3 +184,68 @@ def test_hostile_names_stay_text_in_a_diff(show):
     page = show(as_page(compare(*(compiled(hostile(type)).layout for type in ('"u8"', '"u16"')))))
     expect(page.locator("article h3")).to_have_text([HOSTILE])
     assert page.locator("img").count() == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "anchor"),
+    [
+        ("mqtt", "3", "client-publish"),
+        ("mqtt", "0x03", "client-publish"),
+        ("mqtt", "13", "server-pingresp"),
+        ("modbus", "0f", "client-write_multiple_coils"),
+        ("modbus", "server 0F", "server-write_multiple_coils"),
+    ],
+)
+def test_enter_opens_the_message_with_the_id(show, name, typed, anchor):
+    page = show(wirebook.reference_page(name))
+    page.fill("#filter", typed)
+    page.keyboard.press("Enter")
+    expect(page.locator("article:target")).to_have_id(anchor)
+
+
+def test_the_filter_finds_members_of_cases(show):
+    union = "<union name='u' tag='u8'><case name='c' tag='1'>{depth u8}</case></union>|{a u}"
+    page = show(page_of(compiled(description(union))))
+    page.fill("#filter", "depth")
+    expect(listed(page)).to_have_text(["u"])
+
+
+def test_typing_on_a_phone_leaves_the_page_where_it_is(show):
+    page = show(wirebook.reference_page("mqtt"), width=375)
+    article = page.locator("#client-subscribe")
+    article.evaluate("element => element.scrollIntoView()")
+    before = article.bounding_box()["y"]
+    page.mouse.click(100, 25)
+    page.keyboard.type("pubrel")
+    expect(listed(page)).to_have_text(["pubrel"])
+    assert article.bounding_box()["y"] == before
+
+
+def test_the_choice_of_light_or_dark_outlasts_a_reload(show):
+    page = show(wirebook.reference_page("cow"), color_scheme="light")
+    page.click("#theme")
+    page.reload()
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+def test_a_diff_shows_all_that_a_change_reaches(show):
+    def revision(member, id, pin, word):
+        frame = "<frame>{id u16 selects='message'} {flag u8} <body/></frame>"
+        prose = f"<p>{word}</p><p>Second.</p><pre>a  b\n  c</pre>"
+        messages = message("{at point}" + prose, "move", "id='0x043a'") + message(
+            "{at point}", "mark", "id='2'"
+        )
+        messages += message(f"<pin member='flag' is='{pin}'/>", "ping", f"id='{id}'")
+        return compiled(description(f"{frame}<struct name='point'>{member}</struct>|{messages}")).layout
+
+    page = show(as_page(compare(revision("{flags1 u8}", 7, 0, "Old."), revision("{x u16}", 8, 1, "New."))))
+    expect(page.locator("h2")).to_have_text(["Breaks the wire"])
+    for typed, found in ("mark", "mark"), ("0x043a", "move"), ("flags1", "point"), ("0x7", "ping"):
+        page.fill("#filter", typed)
+        expect(listed(page)).to_have_text([found])
+    page.locator("#struct-point").get_by_role("link", name="mark").click()
+    expect(page.locator("article:target .changes")).to_contain_text("through struct point")
+    expect(page.locator("#client-message-ping .come")).to_have_text(["8", "pin", "flag always 1"])
+    expect(page.locator("#client-message-ping .cell.hue1 b")).to_have_text(["id", "flag"])
+    paragraphs = page.locator("#client-message-move .words > div").last.locator("p")
+    assert paragraphs.all_inner_texts() == ["New.", "Second.", "a  b\n  c"]

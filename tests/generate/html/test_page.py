@@ -75,7 +75,7 @@ def test_a_message_has_its_origin_id_table_and_diagram():
     assert texts(page, "client-add_time", "header") == ["add_time id 0x440d client → server 11 bytes"]
     assert table(page, "client-add_time") == [
         ["4", "2", "channel", "u16", "", ""],
-        ["6", "4", "time", "seconds u32", "", ""],
+        ["6", "4", "time", "seconds u32 fixed point", "", ""],
         ["10", "1", "player", "u8", "default 0", ""],
     ]
     assert texts(page, "client-add_time", ".//div[@class='group']") == [
@@ -85,7 +85,14 @@ def test_a_message_has_its_origin_id_table_and_diagram():
         "6 time u32",
         "10 player u8",
     ]
-    assert table(page, "type-game")[-1] == ["15", "0+", "notes", "ZSTRING text", "", "handicap < 0"]
+    assert table(page, "type-game")[-1] == [
+        "15",
+        "0+",
+        "notes",
+        "ZSTRING text terminator",
+        "",
+        "handicap < 0",
+    ]
     assert "Never read: its frames go to login_001c" in texts(page, "server-dozed_off", "dl/div")
 
 
@@ -115,7 +122,7 @@ def test_low_bits_alignment_and_trailers():
         ["3", "2"],
         ["5", "1"],
     ]
-    assert table(page, "frame")[-1][:5] == ["−2", "2", "sum", "u16", "sum checksum of id..body"]
+    assert table(page, "frame")[-1][:5] == ["−2", "2", "sum", "u16 sum", "sum checksum of id..body"]
 
 
 def test_alignment_in_a_case_counts_its_tag():
@@ -239,3 +246,54 @@ def test_a_number_is_shown_in_the_base_that_it_was_written_in():
     page = parsed(description("{a u8 constant='0xa5'}{b u8 constant='165'}{c u8 default='0b101'}"))
     cells = [words(page.get_element_by_id(f"client-m.{name}")).split()[-1] for name in "abc"]
     assert cells == ["0xa5", "165", "0b101"]
+
+
+def test_each_encoding_that_is_used_is_explained_once_and_linked():
+    page = parsed("mqtt")
+    assert "207 is cf 01" in words(page.get_element_by_id("encoding-varint"))
+    assert page.get_element_by_id("frame.length").xpath(".//a[@href='#encoding-varint']")
+    assert not page.xpath("//*[@id='encoding-zigzag' or @id='encoding-slot']")
+
+
+@pytest.mark.parametrize(
+    ("members", "key", "value", "data"),
+    [
+        ("{a u28 encoding='varint'}", "varint", 207, "cf 01"),
+        ("{a i32 encoding='zigzag'}", "zigzag", -65, "81 01"),
+        ("{a u16}", "integer", 258, "01 02"),
+        ("{a f32}", "float", 1.5, "3f c0 00 00"),
+        ("{a text size='5'}", "slot", "ann", "61 6e 6e 00 00"),
+        ("{a text terminator='0'}", "terminator", "hi", "68 69 00"),
+        ("{a text prefix='u8'}", "prefix", "hi", "02 68 69"),
+        ("{a u4} {b u4 constant='1'}", "bits", 3, "31"),
+        ("{b u4 constant='1' bit-order='low'} {a u12 bit-order='low'}", "little-endian-bits", 0x234, "41 23"),
+    ],
+)
+def test_the_explanations_show_the_bytes_that_the_codec_writes(members, key, value, data):
+    text = protocol(expanded(message(members, attributes="")))
+    assert data in words(parsed(text).get_element_by_id(f"encoding-{key}"))
+    codec = compile_bytes(text.encode(), "test.xml").codec
+    assert codec.encode(codec.from_json({"message": "m", "fields": {"a": value}})).hex(" ") == data
+
+
+def test_a_crc_is_given_by_its_parameters():
+    page = parsed(description("{a u8} {c u16 checksum-of='a' algorithm='crc-16/modbus'}"))
+    said = words(page.get_element_by_id("encoding-crc16-modbus"))
+    assert all(each in said for each in ("polynomial 0x8005", "initial value 0xffff", "it is 0x4b37"))
+
+
+def test_sizes_are_those_that_can_occur():
+    assert texts(parsed("mqtt"), "client-pingreq", "header/span[@class='extent']") == ["2 bytes"]
+    frame = "<frame max-size='20'>{n u8 size-of='body'} {id u8 selects='message'} <body/></frame>|"
+    page = parsed(description(frame + "{a u16 count-prefix='u8'}"))
+    assert texts(page, "client-m", "header/span[@class='extent']") == ["3–19 bytes"]
+    assert table(page, "client-m")[0][1] == "1–17"
+    frame = "<frame>{id u8 selects='message'} {n u28 encoding='varint' size-of='body'} <body/></frame>|"
+    page = parsed(description(frame + "{a bytes max-size='200'}"))
+    assert texts(page, "client-m", "header/span[@class='extent']") == ["2–203 bytes"]
+
+
+def test_a_label_reads_as_prose():
+    page = parsed(description("""{note label constant='No user "%s".'}"""))
+    assert texts(page, "client-m.note", "td[@class='about']//q") == ['No user "%s".']
+    assert "Takes no bytes" in words(page.get_element_by_id("encoding-label"))

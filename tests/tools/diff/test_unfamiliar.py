@@ -36,7 +36,7 @@ def records(value, seen):
         seen.add(id(value))
         yield value
         for field in dataclasses.fields(value):
-            if field.name not in NOT_ON_THE_WIRE:
+            if field.name not in NOT_ON_THE_WIRE.get(type(value), "").split():
                 yield from records(getattr(value, field.name), seen)
 
 

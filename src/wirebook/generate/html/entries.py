@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 
 from wirebook.description.model import PROSE_TAGS, Node
 from wirebook.display import show_integer
+from wirebook.generate.html.encodings import type_encodings
 from wirebook.generate.html.examples import Dissection, Piece, Traces
 from wirebook.generate.html.links import Links, inner_anchor
 from wirebook.generate.html.members import Row, rows_of, total_size
+from wirebook.generate.html.sizes import narrowed
 from wirebook.layout.facts import facts_of, fixed_size
 from wirebook.layout.protocol import Alias, Example, Frame, Layout, Message
 from wirebook.layout.types import Body, Field, Int, Names, String, Struct, Union
@@ -52,20 +54,33 @@ class Entry:
     parts: list[Part] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
     message: Message | None = None
+    encodings: list[str] = field(default_factory=list)
+    """Of a `<type>`."""
     carried: list[Row] = field(default_factory=list)
     """The members of the frame that are fields of the message."""
     sent: list[Node] = field(default_factory=list)
     """In a phase: the messages that name it."""
 
+    @property
+    def all_rows(self) -> list[Row]:
+        """Its own, or those of its cases."""
+        return [*self.rows, *(row for part in self.parts for row in part.rows)]
+
+    @property
+    def ids(self) -> str:
+        """For the filter box: `id/mask` in decimal, if it is a message that has one."""
+        message = self.message
+        return f"{message.id}/{message.id_mask}" if message and message.id is not None else ""
+
     @functools.cached_property
     def columns(self) -> set[str]:
         """Those of its table that have something in them."""
-        rows = [*self.rows, *(row for part in self.parts for row in part.rows)]
+        rows = self.all_rows
         nodes = [*(row.field.source for row in rows), *(part.node for part in self.parts)]
         filled = {
             "value": any(row.has_value for row in rows),
             "guard": any("guard" in node.attributes for node in nodes),
-            "description": any(node.paragraphs for node in nodes),
+            "description": any(node.paragraphs for node in nodes) or any(row.is_label for row in rows),
         }
         return {name for name, is_filled in filled.items() if is_filled}
 
@@ -76,7 +91,8 @@ class Entry:
         words = [self.name, self.node.tag, self.node.attributes.get("origin", ""), self.id]
         words += [] if id is None else [str(id), hex(id)]
         words += ["client", "server"] if "both" in words[2:3] else []
-        words += [row.name for row in self.rows] + [part.node.name for part in self.parts]
+        words += [row.name for row in self.all_rows]
+        words += [part.node.name for part in self.parts]
         return " ".join(dict.fromkeys(filter(None, words))).lower()
 
 
@@ -111,7 +127,8 @@ class Entries:
                 return Entry(node, node.name, counted(type.bits, "bit"))
             case Alias(type=type):
                 facts = facts_of(type)
-                return Entry(node, node.name, bytes_text(facts.least, facts.most))
+                size = bytes_text(facts.least, facts.most)
+                return Entry(node, node.name, size, encodings=list(dict.fromkeys(type_encodings(type))))
             case Names() as names:
                 return self._names(names)
             case Struct() as struct:
@@ -158,28 +175,28 @@ class Entries:
         start = fixed_size(message.whole.fields[: message.frame.body_index]) if has_one_frame else None
         rows = rows_of(message.body.fields, self._anchor(node), start or 0, sign="+" if start is None else "")
         entry = Entry(node, message.key, id=id_text(message), rows=rows, message=message)
-        header, trailer = self._around(message)
-        entry.diagram = header + rows + trailer
-        entry.size = total_size(entry.diagram) if has_one_frame else f"body of {total_size(rows)}"
+        header, body, trailer = self._in_frame(message, rows)
+        if has_one_frame:
+            entry.rows, entry.size = body, total_size(header + body + trailer, message.frame.max_size)
+        header, trailer = _summary(header, "header"), _summary(trailer, "trailer")
+        entry.diagram = header + body + trailer
         if has_one_frame:
             entry.carried = [row for row in header + trailer if row.field.role is None]
         else:
-            header, trailer = self._around(both[-1])
-            entry.server_diagram = header + rows + trailer
+            header, body, trailer = self._in_frame(both[-1], rows)
+            entry.server_diagram = _summary(header, "header") + body + _summary(trailer, "trailer")
+            entry.size = f"body of {total_size(rows)}"
         by_source = {row.field.source: row for row in entry.diagram + entry.server_diagram}
         examples = {each.source: each for one in both for each in one.examples if each.source in self._traces}
         entry.figures = [self._figure(example, by_source) for example in examples.values()]
         return entry
 
-    def _around(self, message: Message) -> tuple[list[Row], list[Row]]:
-        """The rows of its frame, before and after the body."""
+    def _in_frame(self, message: Message, body: list[Row]) -> tuple[list[Row], list[Row], list[Row]]:
+        """The rows of its header, body and trailer."""
         frame, fields, index = message.frame.struct.source, message.whole.fields, message.frame.body_index
         anchor = self._anchor(frame) if frame in self._links.anchors else ""
-        header, trailer = (
-            rows_of(fields[:index], anchor, grey=True),
-            _trailer(fields, index, anchor, grey=True),
-        )
-        return _summary(header, "header", anchor), _summary(trailer, "trailer", anchor)
+        header = rows_of(fields[:index], anchor, grey=True)
+        return narrowed(header, body, _trailer(fields, index, anchor, grey=True), message.frame.max_size)
 
     def _figure(self, example: Example, rows: dict[Node, Row]) -> Figure:
         spans, title = self._traces[example.source], example.source.attributes.get("title", "")
@@ -199,9 +216,10 @@ def _trailer(frame: list[Field], body_index: int, anchor: str, *, grey: bool) ->
     return rows_of(fields, anchor, None if size is None else -size, grey=grey)
 
 
-def _summary(rows: list[Row], name: str, anchor: str) -> list[Row]:
+def _summary(rows: list[Row], name: str) -> list[Row]:
     if len(rows) <= MOST_REPEATED_MEMBERS:
         return rows
+    anchor = rows[0].anchor.partition(".")[0]  # the frame's
     least = sum(row.least for row in rows)
     most = least if all(row.least == row.most for row in rows) else None
     return [

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wirebook.display import shown
+from wirebook.generate.html.encodings import encodings_of
 from wirebook.generate.html.links import inner_anchor
 from wirebook.layout.facts import field_facts, fixed_size
 from wirebook.layout.narrowing import possible, with_fixed_alignment
@@ -17,6 +18,8 @@ MOST_DRAWN_BITS = 16
 
 @dataclass(frozen=True)
 class Row:
+    """A member, in a table and in a diagram. `least` and `most` bound its size in bytes."""
+
     field: Field
     anchor: str
     offset: str
@@ -51,6 +54,10 @@ class Row:
         return type_name(self.field.type)
 
     @property
+    def encodings(self) -> list[str]:
+        return encodings_of(self.field)
+
+    @property
     def width(self) -> int:
         """Of a bit field, or else 0."""
         return self.field.type.bits if self.field.bits and isinstance(self.field.type, Int) else 0
@@ -74,6 +81,8 @@ class Row:
     @property
     def constant(self) -> str:
         role = self.field.role
+        if self.is_label:  # prose, not a literal: it needs no quotes or escapes
+            return str(role.value) if isinstance(role, Constant) else ""
         return self._shown(role.value, "constant") if isinstance(role, Constant) else ""
 
     @property
@@ -87,7 +96,7 @@ class Row:
 
     @property
     def has_value(self) -> bool:
-        return bool(self.constant or self.default or value_notes(self.field.source))
+        return not self.is_label and bool(self.constant or self.default or value_notes(self.field.source))
 
     @property
     def caption(self) -> str:
@@ -131,9 +140,10 @@ def rows_of(
     return rows
 
 
-def total_size(rows: Sequence[Row]) -> str:
+def total_size(rows: Sequence[Row], limit: int | None = None) -> str:
     bounds = [row.most for row in rows if row.most is not None]
-    return bytes_text(sum(row.least for row in rows), sum(bounds) if len(bounds) == len(rows) else None)
+    most = sum(bounds) if len(bounds) == len(rows) else None
+    return bytes_text(sum(row.least for row in rows), most and min(most, limit or most))
 
 
 def drawn(rows: Sequence[Row]) -> list[list[Row]]:

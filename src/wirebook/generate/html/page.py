@@ -2,6 +2,7 @@
 
 import functools
 
+from wirebook.generate.html.encodings import BASIC, crc_models, used_in
 from wirebook.generate.html.entries import Entries
 from wirebook.generate.html.examples import Traces
 from wirebook.generate.html.links import Links, escaped
@@ -13,7 +14,8 @@ from wirebook.wording import type_notes, value_notes
 
 
 def generate(layout: Layout, traces: Traces) -> str:
-    links = Links(layout)
+    links, used = Links(layout), used_in(layout)
+    bit_order = layout.description.root.attributes.get("bit-order")
     return render(
         __package__,
         "reference.html",
@@ -21,6 +23,11 @@ def generate(layout: Layout, traces: Traces) -> str:
         entries=Entries(layout, links, traces).all,
         links=links,
         prose_in=functools.partial(Prose, links),
+        used=used,
+        basic=BASIC,
+        crc_models=crc_models(used),
+        low_first=bit_order == "low" if bit_order else layout.little,
+        encoding_anchor=lambda key: f"encoding-{escaped(key.replace(' ', '-'))}",
         drawn=drawn,
         escaped=escaped,
         type_notes=type_notes,

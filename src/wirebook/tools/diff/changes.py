@@ -122,6 +122,8 @@ class Report:
     """By kind, then in the order of the descriptions."""
     partners: dict[Node, Node]
     """For members, cases and values of NEW: what they were in OLD."""
+    subjects: dict[Message, Subject]
+    """For each message of NEW that OLD has too."""
 
     def of_kind(self, kind: Impact) -> list[Change]:
         return [change for change in self.changes if change.kind == kind]

@@ -27,7 +27,7 @@ from wirebook.tools.diff.messages import (
     pair_phases,
 )
 from wirebook.tools.diff.pairing import pair_declarations, pair_messages, pair_up
-from wirebook.tools.diff.prose import compare_front_matter, compare_prose, sections
+from wirebook.tools.diff.prose import compare_front_matter, compare_prose, paragraphs, sections
 from wirebook.tools.diff.shadowing import shadowed_messages
 from wirebook.tools.diff.swaps import mark_swaps
 from wirebook.tools.diff.traversal import Traversal, Visit
@@ -81,7 +81,7 @@ class _Comparison:
             finding = Finding(Impact.WIRE, f"{rival.key} comes before it, and may take its frames")
             self._add(self._subjects[message], finding, [message])
         self._compare_prose()
-        return Report(self._old, self._new, self._sorted(), self._traversal.partners)
+        return Report(self._old, self._new, self._sorted(), self._traversal.partners, self._subjects)
 
     def _add(self, subject: Subject, finding: Finding, messages: Iterable[Message] = ()) -> Change:
         key = subject, finding.kind, finding.member, finding.text
@@ -180,9 +180,9 @@ class _Comparison:
             )
             self._add_prose(Subject(a, b), passages)
         for node in headings.removed:
-            self._add_prose(Subject(node, None), [Passage("", tuple(before[node].paragraphs), ())], "removed")
+            self._add_prose(Subject(node, None), [Passage("", paragraphs(before[node]), ())], "removed")
         for node in headings.added:
-            self._add_prose(Subject(None, node), [Passage("", (), tuple(after[node].paragraphs))], "added")
+            self._add_prose(Subject(None, node), [Passage("", (), paragraphs(after[node]))], "added")
 
     def _add_prose(self, subject: Subject, passages: list[Passage], text: str = "prose changed") -> None:
         if passages:

@@ -2,6 +2,7 @@
 
 import difflib
 import itertools
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -11,8 +12,9 @@ from wirebook.generate.html.links import Links, escaped
 from wirebook.generate.html.members import Row, drawn
 from wirebook.generate.html.rendering import render
 from wirebook.layout.protocol import Layout
-from wirebook.tools.diff.changes import Change, Impact, Report, Subject
-from wirebook.tools.diff.text import HEADINGS, MOST_NAMED_MESSAGES, reached, side_name, verdict, word_changes
+from wirebook.tools.diff.changes import Change, Impact, Passage, Report, Subject
+from wirebook.tools.diff.text import HEADINGS, MOST_NAMED_MESSAGES, reached, side_name, verdict
+from wirebook.tools.diff.words import Word, word_changes
 from wirebook.wording import type_notes, value_notes
 
 _RED, _GREEN = 5, 1
@@ -31,45 +33,98 @@ class Line:
 
 @dataclass
 class Card:
-    """A subject with all its changes. It is filed under the gravest."""
+    """A subject with its own changes, and for a message the changed declarations that reach it."""
 
     subject: Subject
     anchor: str
-    changes: list[Change]
+    impact: Impact = Impact.PROSE
+    """The gravest, under which it is filed."""
+    changes: list[Change] = field(default_factory=list)
+    causes: dict[Subject, Impact] = field(default_factory=dict)
     old: Entry | None = None
     new: Entry | None = None
     lines: list[tuple[Line | None, Line | None, bool]] = field(default_factory=list)
     """Side by side, and whether they differ."""
     diagrams: list[list[list[Row]]] = field(default_factory=list)
 
+    @property
+    def keywords(self) -> str:
+        """What the filter box looks in: the names and ids of both sides."""
+        words = [self.subject.title, *(entry.keywords for entry in (self.old, self.new) if entry)]
+        return " ".join(
+            dict.fromkeys(" ".join([*words, *(each.member for each in self.changes)]).lower().split())
+        )
+
+    @property
+    def ids(self) -> str:
+        return " ".join(dict.fromkeys(entry.ids for entry in (self.old, self.new) if entry and entry.ids))
+
 
 def as_page(report: Report) -> str:
     old, new = _entries(report.old), _entries(report.new)
-    by_subject: dict[Subject, list[Change]] = {}
-    for change in report.changes:
-        by_subject.setdefault(change.subject, []).append(change)
-    cards, taken = [], dict[str, int]()
-    for subject, changes in by_subject.items():
-        anchor = escaped(subject.title.replace(" ", "-"))
-        taken[anchor] = taken.get(anchor, 0) + 1
-        card = Card(subject, anchor + f"~{taken[anchor]}" * (taken[anchor] > 1), changes)
-        if changes[0].kind != Impact.PROSE:
-            card.old, card.new = old.get(subject.old), new.get(subject.new)
+    cards = _cards(report)
+    for card in cards.values():
+        card.old, card.new = old.get(card.subject.old), new.get(card.subject.new)
+        if card.changes and card.changes[0].kind != Impact.PROSE:
             card.lines = list(_side_by_side(card, report.partners))
             card.diagrams = [_diagram(card.old, card, _RED), _diagram(card.new, card, _GREEN)]
-        cards.append(card)
+    groups = {impact: [card for card in cards.values() if card.impact == impact] for impact in Impact}
     return render(
         __package__,
         "diff.html",
         report=report,
-        groups=[(kind, list(group)) for kind, group in itertools.groupby(cards, lambda c: c.changes[0].kind)],
+        cards=cards,
+        groups=[(impact, group) for impact, group in groups.items() if group],
         headings=HEADINGS,
         most_named=MOST_NAMED_MESSAGES,
         names=(side_name(report.old), side_name(report.new)),
         verdict=verdict(report),
         reached=reached,
-        word_changes=word_changes,
+        marked_paragraphs=_marked_paragraphs,
     )
+
+
+def _cards(report: Report) -> dict[Subject, Card]:
+    """A message breaks when its struct does, so it gets a card even if its own text is as it was."""
+    cards: dict[Subject, Card] = {}
+    taken = Counter[str]()
+
+    def card_of(subject: Subject, impact: Impact) -> Card:
+        if subject not in cards:
+            taken[anchor := escaped(subject.title.replace(" ", "-"))] += 1
+            cards[subject] = Card(subject, anchor + f"~{taken[anchor]}" * (taken[anchor] > 1))
+        cards[subject].impact = min(cards[subject].impact, impact, key=list(Impact).index)
+        return cards[subject]
+
+    for change in report.changes:
+        card_of(change.subject, change.kind).changes.append(change)
+    for change in report.changes:
+        for message in reached(change.subject, [change]):
+            card_of(report.subjects[message], change.kind).causes.setdefault(change.subject, change.kind)
+    return cards
+
+
+def _marked_paragraphs(passage: Passage) -> list[list[tuple[bool, list[tuple[bool, str]]]]]:
+    """For each side its paragraphs: whether one is preformatted, and its text in same and changed runs."""
+    stretches, sides = word_changes(passage), []
+    for side in (0, 1):
+        words = [(is_same, word) for is_same, old, new in stretches for word in (old, new)[side]]
+        paragraphs = [list(run) for is_text, run in itertools.groupby(words, _is_text) if is_text]
+        sides.append([(each[0][1].is_preformatted, _runs(each)) for each in paragraphs])
+    return sides
+
+
+def _is_text(marked: tuple[bool, Word]) -> bool:
+    return bool(marked[1].text)
+
+
+def _runs(words: Sequence[tuple[bool, Word]]) -> list[tuple[bool, str]]:
+    """The space before a changed run is no part of the change."""
+    runs = []
+    for is_same, run in itertools.groupby(words, lambda marked: marked[0]):
+        text = "".join(word.space + word.text for _, word in run)
+        runs += [(True, text[: len(text) - len(text.lstrip())]), (is_same, text.lstrip())]
+    return runs
 
 
 def _entries(layout: Layout) -> dict[Node | None, Entry]:
@@ -85,7 +140,9 @@ def _side_by_side(
         list(_lines(entry, marked if is_paired else None, partners)) for entry in (card.old, card.new)
     )
     by_name = {
-        line.name: line.node for line in old if line.node.tag == "value" or line.node is card.subject.old
+        line.name: line.node
+        for line in old
+        if line.node.tag in ("value", "pin") or line.node is card.subject.old
     }
     before = [line.node for line in old]
     after = [partners.get(line.node) or by_name.get(line.name, line.node) for line in new]
@@ -99,6 +156,13 @@ def _diagram(entry: Entry | None, card: Card, hue: int) -> list[list[Row]]:
     """Grey but for what differs."""
     differing = {line.node for *sides, differs in card.lines for line in sides if line and differs}
     rows = entry.diagram if entry else []
+    if card.old and card.new:  # a frame's member that the message fixes otherwise: its id, or by a pin
+        before, after = ({row.name: row.constant for row in each.diagram} for each in (card.old, card.new))
+        differing |= {
+            row.field.source
+            for row in rows
+            if before.get(row.name, row.constant) != after.get(row.name, row.constant)
+        }
     return drawn(
         [replace(row, anchor="", hue=hue if row.field.source in differing else None) for row in rows]
     )
@@ -110,6 +174,8 @@ def _lines(entry: Entry | None, marked: set[Node] | None, partners: Mapping[Node
         return
     if "type" in entry.node.attributes:
         yield Line(entry.node, "", entry.name, _says(entry.node))
+    for pin in entry.node.children("pin"):
+        yield Line(pin, "pin", pin.attributes["member"], f"always {pin.attributes['is']}")
     rows = [row for row in entry.rows if not row.is_label]
     yield from (Line(row.field.source, row.offset or "·", row.name, _says(row.field.source)) for row in rows)
     for part in entry.parts:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import textwrap
 from collections.abc import Hashable, Iterator, Mapping
 
 from wirebook.description.hex.reader import read_frame
@@ -55,6 +56,16 @@ def compare_prose(old: Node, new: Node, partners: Mapping[Node, Node], about: st
         yield Passage("examples", *examples)
 
 
+def paragraphs(node: Node) -> tuple[str, ...]:
+    """Only preformatted ones hold line breaks, and each of those ends in one."""
+    blocks = (each for item in node.children(*PROSE_TAGS) for each in (item, *item.descendants()))
+    as_written = {" ".join(each.text.split()): each.text for each in blocks if each.tag == "pre"}
+    return tuple(
+        textwrap.dedent(as_written[text]).strip("\n").rstrip() + "\n" if text in as_written else text
+        for text in node.paragraphs
+    )
+
+
 def _is_label(node: Node) -> bool:
     return node.attributes.get("type", "").lower() == "label"
 
@@ -63,7 +74,7 @@ def _said(node: Node) -> tuple[str, ...]:
     marks = ["(a guess)"] * node.is_guess
     marks += [f"(shown as {node.attributes['display']})"] if "display" in node.attributes else []
     marks += [f'"{node.attributes["constant"]}"'] if _is_label(node) and "constant" in node.attributes else []
-    return (*marks, *node.paragraphs)
+    return (*marks, *paragraphs(node))
 
 
 def _markup(node: Node) -> list[Hashable]:

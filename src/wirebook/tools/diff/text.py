@@ -1,6 +1,5 @@
 """A report as text for people, and as JSON."""
 
-import difflib
 import itertools
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -11,6 +10,7 @@ from wirebook.layout.protocol import Layout, Message
 from wirebook.runtime.errors import counted
 from wirebook.runtime.typed_text import printable
 from wirebook.tools.diff.changes import Change, Impact, Passage, Report, Subject
+from wirebook.tools.diff.words import word_changes
 
 HEADINGS = {
     Impact.WIRE: "Breaks the wire",
@@ -19,8 +19,6 @@ HEADINGS = {
     Impact.PROSE: "Prose only",
 }
 MOST_NAMED_MESSAGES = 12
-LONGEST_COMPARED_PROSE = 2000
-"""In words. Between the common start and end of a longer one, everything counts as changed."""
 
 _NOUNS = {
     Impact.WIRE: "break",
@@ -48,35 +46,6 @@ def reached(subject: Subject, changes: Sequence[Change]) -> list[Message]:
     """The messages that changes to something other than a message reach."""
     found = dict.fromkeys(message for change in changes for message in change.messages)
     return [] if subject.tag == "message" else list(found)
-
-
-def word_changes(passage: Passage) -> list[tuple[bool, list[str], list[str]]]:
-    """Stretches of words: whether they are the same, and each side's. A ¶ stands between paragraphs."""
-    old, new = (" ¶ ".join(side).split() for side in (passage.old, passage.new))
-    if max(len(old), len(new)) > LONGEST_COMPARED_PROSE:
-        start, end = _common(old, new), _common(old[::-1], new[::-1])
-        end = min(end, len(old) - start, len(new) - start)
-        middle = False, old[start : len(old) - end], new[start : len(new) - end]
-        return [
-            (True, old[:start], old[:start]),
-            middle,
-            (True, old[len(old) - end :], old[len(old) - end :]),
-        ]
-    stretches: list[tuple[bool, list[str], list[str]]] = []
-    codes = difflib.SequenceMatcher(None, old, new).get_opcodes()
-    for index, (tag, a, b, c, d) in enumerate(codes):
-        # A word or two in common between two changes is chance, and hard to read.
-        is_same = tag == "equal" and (b - a > 2 or index in (0, len(codes) - 1))
-        if stretches and not is_same and not stretches[-1][0]:
-            stretches[-1][1].extend(old[a:b])
-            stretches[-1][2].extend(new[c:d])
-        else:
-            stretches.append((is_same, old[a:b], new[c:d]))
-    return stretches
-
-
-def _common(old: Sequence[str], new: Sequence[str]) -> int:
-    return sum(1 for _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
 
 
 def as_text(report: Report) -> str:
@@ -111,7 +80,8 @@ def _subject_lines(subject: Subject, changes: list[Change]) -> Iterator[str]:
 def _marked(passage: Passage) -> str:
     """As `git diff --word-diff` marks it."""
     words, stretches = [], word_changes(passage)
-    for index, (is_same, old, new) in enumerate(stretches):
+    for index, (is_same, before, after) in enumerate(stretches):
+        old, new = ([word.text or "¶" for word in side] for side in (before, after))
         if is_same:
             start = old[:_CONTEXT_WORDS] if index else []
             end = old[-_CONTEXT_WORDS:] if index < len(stretches) - 1 else []

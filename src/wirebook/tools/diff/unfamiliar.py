@@ -15,15 +15,23 @@ from wirebook.layout.expressions import Expression
 from wirebook.layout.types import Names, Struct, Union
 from wirebook.tools.diff.changes import AtEnd, Finding, Impact, TypePair, became
 
-NOT_ON_THE_WIRE = {
-    *("name", "source", "description", "title", "revision", "examples", "guard_text", "has_type"),
-    *("display", "unknown", "default", "secret"),
-    *("facts", "recursive", "faulty", "late", "extent"),  # these follow from others
+NOT_ON_THE_WIRE: dict[type, str] = {
+    types.Int: "display",
+    types.String: "display unknown",
+    types.Field: "name source default secret guard_text",
+    types.Names: "name source has_type",
+    types.Struct: "name source facts recursive faulty",
+    types.Union: "name source facts recursive faulty",
+    expressions.Member: "late",
+    expressions.Header: "late",
+    protocol.Frame: "unknown extent",
+    protocol.Message: "name source examples",
+    protocol.Layout: "name description title revision",
 }
-"""Attributes that cannot change what bytes mean. Add a new one here if that is true of it."""
+"""Attributes that cannot change what bytes mean, or that follow from others. Add a new one here if so."""
 
 FAMILIAR: dict[type, set[str]] = {
-    cls: NOT_ON_THE_WIRE | set(attributes.split())
+    cls: {*attributes.split(), *NOT_ON_THE_WIRE.get(cls, "").split()}
     for cls, attributes in {
         types.Int: "bits signed little low_first packing minimum maximum multiplier boolean names",
         types.Float: "bits little",
@@ -130,8 +138,8 @@ def _is_record(value: object) -> bool:
 
 
 def _attributes(record: Any) -> list[str]:
-    """Those that may bear on the wire. Of a new class all do, whatever they are called."""
-    harmless = NOT_ON_THE_WIRE if type(record) in FAMILIAR else ()
+    """Those that may bear on the wire."""
+    harmless = NOT_ON_THE_WIRE.get(type(record), "").split()
     return [field.name for field in dataclasses.fields(record) if field.name not in harmless]
 
 

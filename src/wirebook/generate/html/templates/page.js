@@ -6,11 +6,25 @@ const entries = [...index.querySelectorAll("[data-words]")];
 filter.hidden = theme.hidden = false;
 document.documentElement.classList.add("scripted");
 
+// Whether a word is the entry's id. "15" may be decimal or hex; "0f" and "0x0f" are hex.
+function hasId(entry, word, radix) {
+  const pattern = radix === 10 ? /^()(0|[1-9]\d*)$/ : /^(0x)?([\da-f]+)$/;
+  const digits = word.match(pattern)?.[2];
+  if (!digits || !entry.dataset.ids) return false;
+  const typed = BigInt(radix === 10 ? digits : `0x${digits}`);
+  return entry.dataset.ids.split(" ").some((each) => {
+    const [id, mask] = each.split("/").map(BigInt);
+    return (typed & mask) === id;
+  });
+}
+
+const matches = (entry, word) => entry.dataset.words.includes(word) || hasId(entry, word, 10) || hasId(entry, word, 16);
+
 function applyFilter() {
   const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
   let section = null;
   for (const entry of entries) {
-    entry.hidden = !words.every((word) => entry.dataset.words.includes(word));
+    entry.hidden = !words.every((word) => matches(entry, word));
     if (entry.classList.contains("section")) section = entry;
     else if (section && !entry.hidden) section.hidden = false;
   }
@@ -22,7 +36,9 @@ function bestMatch() {
   const shown = entries.filter((entry) => !entry.hidden);
   const named = shown.filter((entry) => !entry.classList.contains("section"));
   const nameOf = (entry) => entry.querySelector("span").textContent.toLowerCase();
+  const withId = (radix) => named.find((entry) => typed.split(/\s+/).some((word) => /\d/.test(word) && hasId(entry, word, radix)));
   return named.find((entry) => nameOf(entry) === typed)
+    ?? withId(10) ?? withId(16)
     ?? named.find((entry) => nameOf(entry).includes(typed)) ?? named[0] ?? shown[0];
 }
 
@@ -39,7 +55,7 @@ document.addEventListener("keydown", (event) => {
   if (event.target !== filter) {
     if (event.key !== "/" || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    filter.focus();
+    filter.focus({ preventScroll: true });
     filter.select();
   } else if (event.key === "Enter") {
     bestMatch()?.querySelector("a").click();
@@ -50,10 +66,21 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// Where the browser refuses storage, the choice lasts until the page is left.
+function remembered(action) {
+  try {
+    return action(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+const style = document.documentElement.style;
+style.colorScheme = remembered((storage) => storage.getItem("wirebook-theme")) ?? "";
 theme.addEventListener("click", () => {
-  const style = document.documentElement.style;
   const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = isDark ? "light" : "dark";
+  remembered((storage) => storage.setItem("wirebook-theme", style.colorScheme));
 });
 
 // A member lights up at once in the diagram, the table and the examples.
