@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo test lint lint-web bench fuzz generate cow go clean
+.PHONY: demo test test-oldest lint lint-web bench fuzz generate cow go clean
 
 demo: .venv/installed  ## Build the KGS and Cow descriptions, and decode a few frames
 	@$(BIN)/wirebook build kgs -o build/kgs
@@ -15,6 +15,17 @@ demo: .venv/installed  ## Build the KGS and Cow descriptions, and decode a few f
 
 test: .venv/with-dev
 	$(BIN)/pytest -q -n auto
+
+OLDEST := build/oldest
+test-oldest:  ## The tests that meet each dependency, on the oldest versions that pyproject.toml allows
+	$(PYTHON) -m venv --clear $(OLDEST)
+	sed -n '/^dependencies/,/^dev/p' pyproject.toml | grep -oE '[a-z0-9-]+>=[0-9.]+' \
+		| sed 's/>=/==/' > $(OLDEST)/constraints.txt
+	$(OLDEST)/bin/pip install --quiet --disable-pip-version-check --constraint $(OLDEST)/constraints.txt \
+		--editable '.[kgs,strategies]' lxml playwright pytest pytest-asyncio pytest-timeout
+	$(OLDEST)/bin/pytest -q tests/cli/test_hex.py tests/generate/html/test_page.py tests/tools/test_explain.py \
+		tests/test_strategies.py tests/runtime/net/test_udp.py tests/games/kgs/go/test_sgf.py \
+		tests/games/kgs/server/test_matches.py tests/games/kgs/web/test_front.py
 
 lint: .venv/with-dev
 	$(BIN)/ruff check

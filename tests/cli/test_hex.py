@@ -132,6 +132,7 @@ def test_json_as_people_type_it():
         (["encode", "kgs"], 2, "--hex"),
         (["encode", "kgs", "--hex", "absent.jsonl"], 1, "absent.jsonl: No such file"),
         (["encode", "absent.xml", "--hex"], 1, "a bundled one: cow, kgs, modbus, mqtt"),
+        (["decode"], 2, "Missing argument"),
         (["build", "kgs"], 2, "--output"),
     ],
 )
