@@ -5,13 +5,29 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import assert_never
 from xml.sax.saxutils import escape
 
 from rich.text import Text
 
 from wirebook.compiler.tracing import Attempt, Span, Tracer
 from wirebook.display import shown
-from wirebook.layout.types import Array, ChecksumOf, Choice, Field, Float, Int, String, Type, unwrapped
+from wirebook.layout.types import (
+    Align,
+    Array,
+    ChecksumOf,
+    Choice,
+    Field,
+    Float,
+    Int,
+    Leaving,
+    Nothing,
+    Sized,
+    String,
+    Struct,
+    Type,
+    unwrapped,
+)
 from wirebook.runtime.errors import DecodeError, WirebookError, counted
 from wirebook.runtime.message import Message, Unknown
 from wirebook.runtime.typed_text import printable
@@ -30,6 +46,8 @@ _COLOURS = ("cyan", "green", "magenta", "blue")
 
 @dataclass
 class _Row:
+    """The bytes from `start` to `stop`, and what to say beside them."""
+
     start: int
     stop: int
     label: str
@@ -107,6 +125,7 @@ class Explainer:
 
 
 def _furthest(attempts: Sequence[Attempt]) -> Attempt:
+    """The candidate that fits, or else the one that read most before it failed."""
     return max(attempts, key=lambda attempt: attempt.error.offset if attempt.error else MAX_FRAME + 1)
 
 
@@ -124,19 +143,24 @@ def _rows(spans: Sequence[Span], holder: Type | None, hide_secrets: bool) -> Ite
         if span.end is None:
             continue
         start = max((child.end or 0 for child in span.children), default=span.start)
-        if inner is None:
-            yield _Row(start, span.end, span.path, _prefix_value(span, holder), "dim")
-        elif isinstance(inner, Int | Float | String) or _is_packed(inner):
-            yield _leaf(span, start, span.end, inner)
-        elif start < span.end:
-            is_padding = span.member is not None and span.member.role is not None
-            yield _Row(start, span.end, span.path if is_padding else f"{span.path}.(end)", style="dim")
-        elif span.value is None or span.value == []:
-            yield _Row(start, start, span.path, "null" if span.value is None else "[]")
+        match inner:
+            case None:
+                yield _Row(start, span.end, span.path, _prefix_value(span, holder), "dim")
+            case Int() | Float() | String() | Array(item=Int(is_bit_field=True)):
+                yield _leaf(span, start, span.end, inner)
+            case Array() | Struct() | Choice() | Align() | Nothing() | Sized() | Leaving():
+                yield from _after_children(span, start, span.end)
+            case _:
+                assert_never(inner)
 
 
-def _is_packed(type: Type) -> bool:
-    return isinstance(type, Array) and isinstance(type.item, Int) and type.item.is_bit_field
+def _after_children(span: Span, start: int, stop: int) -> Iterator[_Row]:
+    """What a list or struct has beyond its members: padding, an end mark, or the fact that it is empty."""
+    if start < stop:
+        is_padding = span.member is not None and span.member.role is not None
+        yield _Row(start, stop, span.path if is_padding else f"{span.path}.(end)", style="dim")
+    elif span.value is None or span.value == []:
+        yield _Row(start, start, span.path, "null" if span.value is None else "[]")
 
 
 def _leaf(span: Span, start: int, stop: int, type: Type) -> _Row:

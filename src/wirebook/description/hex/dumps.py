@@ -128,7 +128,10 @@ def _hex_column(row: DumpRow, text: str) -> bytes | None:
 
 def _with_text(row: DumpRow) -> bytes | None:
     """The row's bytes, if a text column follows that shows them. It may look like hex itself: `cafe 42`."""
-    for gap in re.finditer(r"\s\s+", row.rest):
+    is_xxd = (
+        row.is_marked and len(row.offset) == 8
+    )  # always has the column, even if pasting folded the spaces
+    for gap in re.finditer(r"\s+" if is_xxd else r"\s\s+", row.rest):
         if data := _hex_column(row, row.rest[: gap.start()]):
             column = re.sub(r"[^ -~]", ".", row.rest[gap.end() :]).replace(" ", "")
             letters = "".join(chr(byte) if 32 <= byte < 127 else "." for byte in data)

@@ -4,7 +4,7 @@ import ast
 import re
 import warnings
 
-_STRING = r"""b?"(?:[^"\\]|\\.)*+"|b?'(?:[^'\\]|\\.)*+'"""
+_STRING = r"""b?"(?:[^"\\]|\\.)*+"?|b?'(?:[^'\\]|\\.)*+'?"""
 _TOKEN = re.compile(rf"/\*.*?(?:\*/|$)|(?://|#).*|{_STRING}|\w+|\S")
 _START = re.compile(r"""\s*(?:[\[{("]|/[*/]|b['"]|byte(?:s|array)\(|[A-Za-z_][\w\s*:<>\[\];&]*=)""")
 _ESCAPES = re.compile(r'"(?:\\x[0-9a-fA-F]{2})*+"')
@@ -45,8 +45,9 @@ class Statement:
         target, value = tokens[: max(split, 0)], tokens[split + 1 :]
         if not tokens or (target and target[-1].lower().endswith("_len")):
             return None
-        while value[-1:] == [")"] and (value[0] == "(" or value[:2] in (["bytes", "("], ["bytearray", "("])):
-            value = value[value.index("(") + 1 : -1]
+        for wrapper in ["bytes", "("], ["bytearray", "("], ["("]:
+            if value[: len(wrapper)] == wrapper and value[-1] == ")":
+                value = value[len(wrapper) : -1]
         if value[:1] + value[-1:] not in (["{", "}"], ["[", "]"]):
             return b"".join(map(_string, value or [""]))
         data = _array(value)
