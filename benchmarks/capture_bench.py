@@ -5,6 +5,8 @@ that each close after 200 messages. Each tool runs as its own process and prints
 scapy dissects each packet and prints the Modbus fields, with no reassembly. A rate is messages for each
 second of CPU time, less the time that the tool needs for a capture of one connection. The rivals get a
 tenth of the capture, unless `--full` is given. Peak memory is the process's greatest resident size.
+
+Wirebook also reads both sizes with every hundredth packet missing, and writes both as Parquet.
 """
 
 import argparse
@@ -45,22 +47,25 @@ def conversation(number):
     return Tcp((number + 1, number + 2), ports=(10000 + number % 50000, 502)).talk(*turns)
 
 
-def make_capture(folder, messages):
-    path, connections = folder / f"{messages}.pcap", messages // (2 * EXCHANGES)
+def make_capture(folder, messages, has_gaps=False):
+    path, connections = folder / f"{messages}-{has_gaps}.pcap", messages // (2 * EXCHANGES)
     header = pcap([], 1)
     with path.open("wb") as file:
         file.write(header)
         for first in range(0, connections, AT_ONCE):
             talks = map(conversation, range(first, min(connections, first + AT_ONCE)))
-            file.write(pcap(ethernet(p) for turn in zip(*talks, strict=True) for p in turn)[len(header) :])
+            packets = [ethernet(packet) for turn in zip(*talks, strict=True) for packet in turn]
+            # One of each hundred, at a place that moves on, or it would always hit the same connection.
+            kept = (p for n, p in enumerate(packets) if not has_gaps or n % 100 != n // 100 * 37 % 100)
+            file.write(pcap(kept)[len(header) :])
     subprocess.run(["editcap", "-F", "pcapng", path, path.with_suffix(".pcapng")], check=True)
     return path.with_suffix(".pcapng")
 
 
-def cost(command, capture):
+def cost(command, capture, expected=0):
     process = subprocess.Popen([*command, capture], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, f"{command[0]} failed"
+    assert os.waitstatus_to_exitcode(status) == expected, f"{command[0]} failed"
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
@@ -84,8 +89,18 @@ def main():
         scapy, _ = measure([sys.executable, "-c", SCAPY], rivals_get, b'"transId"')
         tshark, _ = measure(TSHARK, rivals_get, b'"mbtcp.trans_id"')
         small = cost(WIREBOOK, captures[tenth])
+        to_parquet = [*WIREBOOK, "--parquet", Path(folder, "tables")]
+        growth = {
+            "JSON": (small, large),
+            "JSON, with gaps": [
+                cost(WIREBOOK, make_capture(Path(folder), n, True), 1) for n in (tenth, whole)
+            ],
+            "Parquet": [cost(to_parquet, captures[size]) for size in (tenth, whole)],
+        }
     print(f"{whole:,} messages; a second: wirebook {ours:,.0f}, scapy {scapy:,.0f}, tshark {tshark:,.0f}")
-    print(f"peak memory: {large.megabytes:.1f} MB, and {small.megabytes:.1f} MB on a tenth")
+    for name, costs in growth.items():
+        first, second = (f"{each.seconds:5.1f} s, {each.megabytes:5.1f} MB" for each in costs)
+        print(f"{name:<16} a tenth: {first}   all: {second}")
     for name, ratio, target in [
         ("speed against scapy", ours / scapy, "at least 10"),
         ("speed against tshark -T json", ours / tshark, "over 1"),

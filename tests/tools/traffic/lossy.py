@@ -10,11 +10,25 @@ import struct
 from collections import Counter
 from random import Random
 
-from tests.tools.capture.packets import Tcp, opened, pcap
-from wirebook.runtime.message import Message
+from tests.support import protocol
+from tests.tools.capture.packets import PORT, Tcp, opened, pcap
+from wirebook.runtime.message import Message, Unknown
 from wirebook.tools.traffic.source import Source
 
 WORDS = "id", "Alice", "paid", "shipped", "C", "Zed", "2024-05-17", "42", "3.14", "AND", "world", "t", ""
+PHASED = protocol(
+    """<phase name="login"/><phase name="idle"/><phase name="play"/>
+    <frame><member name="magic" type="u16" constant="0xcafe"/><member name="size" type="u8" size-of="body"/>
+      <member name="id" type="u8" selects="message"/><body/></frame>
+    <message name="hello" origin="client" phase="login" id="1"><next phase="idle"/></message>
+    <message name="join" origin="client" phase="idle" id="2"><next phase="play"/></message>
+    <message name="ping" origin="both" id="3"/>
+    <message name="rooms" origin="server" phase="idle" id="4"><member name="n" type="u8"/></message>
+    <message name="score" origin="server" phase="play" id="4"><member name="n" type="u8"/></message>
+    <message name="move" origin="both" phase="play" id="5"/>""",
+    f'transport="tcp" port="{PORT}"',
+)
+"""Id 4 is another message in each of two phases."""
 
 
 def modbus_turns(random):
@@ -84,6 +98,18 @@ def postgresql_turns(random):
         yield "server", [*frames, _typed(b"C", f"SELECT {height}\0".encode()), _typed(b"Z", b"I")]
 
 
+def phased_turns(random):
+    """Of PHASED."""
+    for switch, ids in (None, [3]), (1, [3, 4]), (2, [3, 4, 5]):
+        yield "client", [bytes([0xCA, 0xFE, 0, switch or 3])]
+        for id in random.choices(ids, k=19):
+            body = random.randbytes(id == 4)
+            yield (
+                random.choice(["server", "server" if id == 4 else "client"]),
+                [bytes([0xCA, 0xFE, len(body), id]) + body],
+            )
+
+
 CUTS = {
     "as written": lambda random: 1460,
     "anywhere": lambda random: random.randint(1, 200),
@@ -95,7 +121,7 @@ def trial(compiled, turns, cut, seed, loss=0.05):
     """One capture, which may start anywhere. Counts its frames as `whole`, `found` of those, and `false`."""
     random, tcp = Random(seed), Tcp(ports=(40000, compiled.codec.port))
     packets, first = tcp.handshake() * (seed % 4 == 0), 0 if seed % 4 == 0 else random.randrange(20)
-    whole, index = Counter(), 0
+    whole, index, captured = Counter(), 0, 0
     for origin, frames in itertools.islice(turns(random), 60):
         data, carriers = b"".join(frames), []
         while len(carriers) < len(data):
@@ -103,11 +129,16 @@ def trial(compiled, turns, cut, seed, loss=0.05):
             packet, index = tcp.send(origin, part), index + 1
             is_kept = index > first and random.random() >= loss
             packets += [packet] * is_kept
+            captured += len(part) * is_kept
             carriers += [len(packets) * is_kept] * len(part)
         ends = list(itertools.accumulate(map(len, frames)))
         for frame, end in zip(frames, ends, strict=True):
             whole[origin, frame, carriers[end - 1]] += all(carriers[end - len(frame) : end])
-    source = Source(compiled, opened(pcap(packets + tcp.close())))
+    source = list(Source(compiled, opened(pcap(packets + tcp.close()))))
+    told = sum(len(each.frame) + getattr(each.message, "skipped", 0) for each in source)
+    assert 0 <= captured - told <= 2, (
+        "a captured byte is in a frame or a fault, but for each side's keep-alive"
+    )
     frames = [each for each in source if each.is_frame]
     out = Counter((each.origin, each.frame, each.packet) for each in frames)
     decoded = Counter((each.origin, each.frame, each.packet) for each in frames if is_message(each))
@@ -115,4 +146,4 @@ def trial(compiled, turns, cut, seed, loss=0.05):
 
 
 def is_message(observed):
-    return isinstance(observed.message, Message) and type(observed.message).__name__ != "Unknown"
+    return isinstance(observed.message, Message) and not isinstance(observed.message, Unknown)

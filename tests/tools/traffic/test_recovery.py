@@ -9,6 +9,7 @@ from tests.support import DATA, protocol, run
 from tests.tools.capture.live import decoded
 from tests.tools.capture.packets import PORT, Tcp, opened, pcap
 from tests.tools.traffic import lossy
+from tests.tools.traffic.lossy import PHASED
 from tests.tools.traffic.test_decode import ANSWER, REQUEST, TURNS, kgs_packets, kgs_vectors
 from wirebook import Transform
 from wirebook.compiler.compiled import compile_bytes, compile_spec
@@ -17,18 +18,6 @@ from wirebook.tools.traffic.source import Source
 from wirebook.tools.traffic.state import Assumptions
 
 MODBUS, MQTT = compile_spec("modbus"), compile_spec("mqtt")
-PHASED = protocol(
-    """<phase name="login"/><phase name="idle"/><phase name="play"/>
-    <frame><member name="magic" type="u16" constant="0xcafe"/><member name="size" type="u8" size-of="body"/>
-      <member name="id" type="u8" selects="message"/><body/></frame>
-    <message name="hello" origin="client" phase="login" id="1"><next phase="idle"/></message>
-    <message name="join" origin="client" phase="idle" id="2"><next phase="play"/></message>
-    <message name="ping" origin="both" id="3"/>
-    <message name="rooms" origin="server" phase="idle" id="4"><member name="n" type="u8"/></message>
-    <message name="score" origin="server" phase="play" id="4"><member name="n" type="u8"/></message>
-    <message name="move" origin="both" phase="play" id="5"/>""",
-    f'transport="tcp" port="{PORT}"',
-)
 HELLO, JOIN, PING, MOVE = (bytes([0xCA, 0xFE, 0, id]) for id in (1, 2, 3, 5))
 FOUR = bytes.fromhex("cafe 01 04 07")
 
@@ -53,6 +42,24 @@ def test_whatever_is_lost_no_frame_is_made_up_and_nearly_all_whole_ones_come_out
     turns = getattr(lossy, f"{name}_turns")
     total = sum((lossy.trial(compile_spec(name), turns, lossy.CUTS[cut], n) for n in range(20)), Counter())
     assert (total["false"], total["found"] >= 0.99 * total["whole"] > 500) == (0, True), total
+
+
+def test_whatever_is_lost_no_frame_is_read_in_a_wrong_phase():
+    compiled, total = described(PHASED), Counter()
+    for seed in range(100):
+        random, tcp = Random(seed), Tcp()
+        packets, truth = tcp.handshake()[: seed % 2 * 2], {}
+        for origin, (frame,) in lossy.phased_turns(random):
+            total["joined"] = frame == JOIN or (total["joined"] and bool(tcp.sent["client"]))
+            cut = random.randrange(len(frame))
+            for part in filter(None, (frame[:cut], frame[cut:])):
+                packets += [tcp.send(origin, part)] * (random.random() > 0.15)
+            truth.setdefault(len(packets), "Score" if total["joined"] else "Rooms")
+        for each in Source(compiled, opened(pcap(packets))):
+            if each.frame[3:4] == b"\4" and each.is_frame:
+                assert type(each.message).__name__.endswith(truth[each.packet]), seed
+                total[truth[each.packet]] += 1
+    assert min(total["Score"], total["Rooms"]) > 150, total
 
 
 @pytest.mark.parametrize("cut", range(len(ANSWER)))

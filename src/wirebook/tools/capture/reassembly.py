@@ -293,16 +293,14 @@ class TcpConnection:
         waiting = (side for side in (self.client, self.server) if side.held)
         side = min(waiting, key=lambda side: side.held[0].number)
         first = side.held[0]
-        if side.is_ready:  # so it waits for the other side
-            side = side.peer
-            if not side.held:
-                is_closed = side.end is not None and side.end > side.offset
-                return (
-                    side,
-                    min(first.needs, side.end or 0) if is_closed else first.needs,
-                    first.segment.packet,
-                )
-        return side, side.held[0].offset, side.held[0].segment.packet
+        if not side.is_ready:
+            return side, first.offset, first.segment.packet
+        peer = side.peer  # which it waits for
+        # With phases, the rest of the hole must come later: what is lost there may switch the phase.
+        if peer.held and (self._coupling is not Coupling.PHASES or peer.held[0].offset <= first.needs):
+            return peer, peer.held[0].offset, peer.held[0].segment.packet
+        end = peer.end if peer.end is not None and peer.offset < peer.end < first.needs else first.needs
+        return peer, end, first.segment.packet
 
     def _is_overdue(self, now: Packet) -> bool:
         waiting = len(self.client.held) + len(self.server.held)

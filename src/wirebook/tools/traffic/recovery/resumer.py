@@ -16,7 +16,7 @@ from wirebook.tools.capture.reassembly import SEGMENT_COST
 from wirebook.tools.traffic.decoder import FlowDecoder
 from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.recovery.loss import Loss
-from wirebook.tools.traffic.recovery.search import Found, Protocol, Search, Waiting
+from wirebook.tools.traffic.recovery.search import Found, Protocol, Queued, Search, Waiting
 from wirebook.tools.traffic.recovery.trial import Start
 from wirebook.tools.traffic.state import State
 
@@ -33,6 +33,7 @@ class _OpenLoss:
     chunk: Chunk
     gap: Gap
     skipped: int
+    is_ambiguous: bool = False
     keep_alive: bool = False
     """The stream's first segment is a single byte, which a keep-alive sends though it is no data."""
 
@@ -40,7 +41,7 @@ class _OpenLoss:
 @dataclass
 class _Side:
     search: Search
-    chunks: deque[Chunk]
+    queue: deque[Queued]
     is_reading: bool = True
     """Its bytes go to the decoder."""
     next_frame: int | None = None
@@ -61,6 +62,7 @@ class Resumer:
     queued: int = 0
     """The memory that the queue takes."""
     _queue: deque[Chunk] = field(default_factory=deque)
+    _turn: int = 0
     _sides: dict[Origin, _Side] = field(default_factory=dict)
     _searching: Waiting[Found | None] | None = None
     _doubts: list[State] = field(default_factory=list)
@@ -68,8 +70,8 @@ class Resumer:
 
     def __post_init__(self) -> None:
         for origin in ORIGINS:
-            chunks: deque[Chunk] = deque()
-            self._sides[origin] = _Side(Search(self.protocol, origin, chunks), chunks)
+            queue: deque[Queued] = deque()
+            self._sides[origin] = _Side(Search(self.protocol, origin, queue), queue)
 
     def begin_late(self) -> None:
         """The capture has nothing of this connection's start."""
@@ -79,8 +81,9 @@ class Resumer:
         side = self._sides[chunk.origin]
         if type(chunk.content) is bytes and side.is_reading and side.next_frame is None and not self._queue:
             return self.decoder.read(chunk)
+        self._turn += bool(self._queue) and self._queue[-1].origin != chunk.origin
         self._queue.append(chunk)
-        side.chunks.append(chunk)
+        side.queue.append(Queued(chunk.content if type(chunk.content) is bytes else None, self._turn))
         self.queued += _cost(chunk)
         return self._drain()
 
@@ -180,6 +183,8 @@ class Resumer:
         self, side: _Side, chunk: Chunk, data: bytes, found: Found | None
     ) -> Iterator[ObservedFrame]:
         origin, offset = chunk.origin, self.decoder.offsets[chunk.origin]
+        if side.loss:
+            side.loss.is_ambiguous |= side.search.was_ambiguous
         if found and found.start:  # The skipped bytes may switch the state, so weigh that again.
             side.next_frame = offset + found.start
             self._skip(side, origin, data, found.start)
@@ -187,10 +192,13 @@ class Resumer:
             yield from self._report(side)
             self._believe(found.states)
             side.is_reading, side.next_frame = True, offset + found.end if self._doubts else None
-        elif side.next_frame is not None and (self.midstream or not side.search.was_ambiguous):
-            self._believe(self._states()[:1])  # No state is better than the first, so show what that gives.
+        elif side.next_frame is not None and side.search.was_ambiguous and self.midstream:
+            self._believe(self._states()[:1])
+        elif side.next_frame is not None and not side.search.was_ambiguous and _is_cut_short(side):
+            yield from self._report(side)
+            side.is_reading, side.next_frame = True, None  # No frame is whole, so the state does not matter.
         else:
-            side.loss = side.loss or _OpenLoss(chunk, Gap(offset, 0), 0)
+            side.loss = side.loss or _OpenLoss(chunk, Gap(offset, 0), 0, side.search.was_ambiguous)
             is_keep_alive = self._may_be_keep_alive(side, chunk, data)
             side.next_frame = offset + 1 if is_keep_alive and self.midstream else None
             self._skip(side, origin, data, len(data))
@@ -209,7 +217,7 @@ class Resumer:
         if not loss or (loss.gap.size is None and loss.skipped <= loss.keep_alive):
             return
         remark = ""
-        if side.search.was_ambiguous:
+        if loss.is_ambiguous and loss.skipped:
             remark = "they fit several phases, so give --phase"
         elif is_unresolved and not self._is_at_gap(loss, loss.chunk.origin) and not self.midstream:
             remark = "there is too little evidence of a frame; if one starts right there, give --midstream"
@@ -245,14 +253,18 @@ class Resumer:
     def _replace_first(self, rest: bytes | None) -> None:
         """Take the first chunk from the queue, but for any `rest`."""
         chunk = self._queue.popleft()
-        chunks = self._sides[chunk.origin].chunks
-        chunks.popleft()
+        own = self._sides[chunk.origin].queue
+        turn = own.popleft().turn
         self.queued -= _cost(chunk)
         if rest:
             chunk = msgspec.structs.replace(chunk, content=rest)
             self._queue.appendleft(chunk)
-            chunks.appendleft(chunk)
+            own.appendleft(Queued(rest, turn))
             self.queued += _cost(chunk)
+
+
+def _is_cut_short(side: _Side) -> bool:
+    return any(each.data is None for each in side.queue)
 
 
 def _cost(chunk: Chunk) -> int:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.message import Origin
 from wirebook.runtime.net.transform import Transform, TransformFactory
-from wirebook.tools.capture.chunks import Chunk
+from wirebook.tools.capture.flows import OTHER
 from wirebook.tools.traffic.recovery.evidence import BYTE, Evidence
 from wirebook.tools.traffic.recovery.trial import MAX_INNER_FRAME, Start, Trial
 from wirebook.tools.traffic.state import State, States
@@ -22,6 +22,15 @@ _HEAD = 64  # bytes in which a frame's length and id are expected
 T = TypeVar("T")
 Waiting: TypeAlias = Generator[None, bool, T]
 """Yields when it needs more segments, and is then sent whether it must decide without."""
+
+
+class Queued(NamedTuple):
+    """What has come from one side, and is not yet read."""
+
+    data: bytes | None
+    """None for a gap, or the end."""
+    turn: int
+    """Goes up whenever the other side has sent something in between."""
 
 
 class Found(NamedTuple):
@@ -43,20 +52,21 @@ class Protocol:
 
 
 class Search:
-    """For one side. `chunks` is what has come from it and is not yet read, and may grow meanwhile."""
+    """For one side. Its `queue` may grow while the search waits."""
 
-    def __init__(self, protocol: Protocol, origin: Origin, chunks: Sequence[Chunk]) -> None:
-        self._protocol, self._origin, self._chunks = protocol, origin, chunks
+    def __init__(self, protocol: Protocol, origin: Origin, queue: Sequence[Queued]) -> None:
+        self._protocol, self._origin, self._queue = protocol, origin, queue
         self._budget = BUDGET
         self.was_ambiguous = False
-        """Frames were found, but would be other messages in other states."""
+        """The latest segment has frames, but they would be other messages in other states."""
 
     def renew(self) -> None:
-        self._budget, self.was_ambiguous = BUDGET, False
+        self._budget = BUDGET
 
     def in_segment(self, data: bytes, start: Start, states: list[State]) -> Waiting[Found | None]:
-        """`data` is what is left of the first chunk. `start` holds for its first byte."""
+        """`data` is what is first in the queue. `start` holds for its first byte."""
         self._budget = min(BUDGET, self._budget + _EARNED_BY_SEGMENT + _EARNED_BY_BYTE * len(data))
+        self.was_ambiguous = False
         if start is Start.KNOWN:
             return (yield from self._try(data, 0, start, states))
         if start is Start.TRUSTED and (found := (yield from self._try(data, 0, start, states))):
@@ -90,29 +100,37 @@ class Search:
 
     def _try(self, data: bytes, at: int, start: Start, states: list[State]) -> Waiting[Found | None]:
         protocol = self._protocol
-        trials = [
+        everyone = trials = [
             Trial(protocol.states.watcher(state, protocol.transform), self._origin, start, protocol.evidence)
             for state in states
         ]
-        segment: bytes | None = data[at:]
-        index = 0
+        segment, index = Queued(data[at:], self._queue[0].turn), 0
+        # A state that the other side may have switched meanwhile is not ruled out by later frames.
+        excused: list[Trial] = []
         while True:
-            if segment is not None:
-                trials = self._feed(trials, segment)
-            if not trials:
+            is_final = segment.data is None
+            if not (trials := trials if segment.data is None else self._feed(trials, segment.data)):
                 return None
-            if proven := [trial for trial in trials if trial.is_proven(is_final=segment is None)]:
-                best = max(trial.evidence for trial in proven)
-                rivals = [trial for trial in trials if trial.evidence > best - BYTE]
+            if proven := [trial for trial in trials if trial.is_proven(is_final)]:
+                rivals = [
+                    trial for trial in everyone if trial in excused or trial in _as_good(trials, proven)
+                ]
                 rivals = [trial for trial in rivals if trial.state in protocol.states.assumed] or rivals
                 if (first := rivals[0].first) and all(trial.first == first for trial in rivals):
                     fitting = list(dict.fromkeys(trial.state for trial in rivals))
                     return Found(at + first.start, at + first.end, fitting)
-                self.was_ambiguous |= segment is None
-            if segment is None:
+                if is_final or len({trial.first for trial in excused if trial.first}) > 1:
+                    self.was_ambiguous = True
+                    return None
+            if is_final:
                 return None
-            index += 1
+            turn, index = segment.turn, index + 1
             segment = yield from self._segment(index)
+            if segment.turn != turn and (leaders := [trial for trial in trials if trial.first]):
+                excused += [t for t in _as_good(trials, leaders) if t not in excused and self._may_switch(t)]
+
+    def _may_switch(self, trial: Trial) -> bool:
+        return len(self._protocol.states.after_loss([trial.present_state], OTHER[self._origin])) > 1
 
     def _feed(self, trials: list[Trial], segment: bytes) -> list[Trial]:
         for trial in trials:
@@ -121,11 +139,16 @@ class Search:
             self._budget -= _FOR_FEED + len(segment) // 8 + _FOR_DECODED_BYTE * (trial.decoded - before)
         return [trial for trial in trials if not trial.is_refuted]
 
-    def _segment(self, index: int) -> Waiting[bytes | None]:
-        """None at a gap or the end, or if there is no time to wait."""
-        while index >= len(self._chunks):
+    def _segment(self, index: int) -> Waiting[Queued]:
+        """With no data if there is no time to wait for it."""
+        while index >= len(self._queue):
             must_decide = yield
-            if must_decide and index >= len(self._chunks):
-                return None
-        content = self._chunks[index].content
-        return content if type(content) is bytes else None
+            if must_decide and index >= len(self._queue):
+                return Queued(None, self._queue[-1].turn)
+        return self._queue[index]
+
+
+def _as_good(trials: list[Trial], leaders: list[Trial]) -> list[Trial]:
+    """Those that the best of the leaders does not clearly beat."""
+    best = max(trial.evidence for trial in leaders)
+    return [trial for trial in trials if trial.evidence > best - BYTE]

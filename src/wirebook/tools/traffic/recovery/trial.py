@@ -59,6 +59,10 @@ class Trial:
         self._fed = 0
         self._cuts = 0  # segment edges inside the unfinished frame
 
+    @property
+    def present_state(self) -> State:
+        return States.of(self._watcher)
+
     def feed(self, segment: bytes) -> None:
         watcher = self._watcher
         self._fed += len(segment)
@@ -72,7 +76,7 @@ class Trial:
             self.evidence += evidence
             self.decoded, self._cuts = end, 0
             if isinstance(seen.message, StreamError) or (not is_message and self._breaks(start, evidence)):
-                self.is_refuted = True
+                self.is_refuted = not (self._start is Start.KNOWN and self.first)
                 return
             if self.first:
                 continue
@@ -81,7 +85,7 @@ class Trial:
             if own >= FIRST or self._start in (Start.TRUSTED, Start.KNOWN):
                 self.first = FirstFrame(start, end, type(seen.message) if is_message else None)
             else:
-                self.state = States.of(watcher)
+                self.state = self.present_state
         self._cuts += self.decoded < self._fed
         if self._start is Start.INSIDE_SEGMENT and not self.decoded and self._fed > MAX_INNER_FRAME:
             self.is_refuted = True
