@@ -1,12 +1,19 @@
 """kgsd under a full house, beside a relay that knows nothing of Go.
 
-Each server is its own process on loopback, and this process is every client. kgsd has its default limits and
-commits to SQLite in a temporary folder. The relay answers a move by writing one fixed frame to the game's
-members: no decoding, rules, storage, masking or compression.
+Each server is its own process on loopback, and this process is every client. kgsd has its default limits,
+but for the connections from one address, and commits to SQLite in a temporary folder. The relay answers a
+move by writing one fixed frame to the game's members: no decoding, rules, storage, masking or compression.
 
-- Club: 500 games on 19x19 with two players and two observers each, all 2,000 in the main room. The games are
+- club: 500 games on 19x19 with two players and two observers each, all 2,000 in the main room. The games are
   played as fast as they will go to move 100. Then each moves once a second, spread evenly over the second.
-- Lecture: one game with 1,000 observers, moving five times a second.
+- lecture: one game with 1,000 observers, moving five times a second.
+- full: the club five times over, at the limit of 10,000 connections. Each game moves every five seconds.
+  It takes several minutes, so it runs only if it is named.
+- restart: the time from starting kgsd to the end of a first login and game list, on a database of 1,000 open
+  games at move 100, beside that on an empty one.
+
+After the timed moves comes the lobby's turn: twice a second a visitor enters the main room, talks and leaves,
+which every connection hears of. Meanwhile a third process, as this one is busy reading, pings the server.
 
 Latency runs from the moment that a move was due to its arrival at each member of the game. Moves are due on
 a fixed schedule, so a backlog would show as latency that grows from the first third of the run to the last.
@@ -42,7 +49,8 @@ from wirebook.protocols.kgs import client, server, tree_record
 Answer = TypeVar("Answer")
 
 RULES = go.make_rules(19, timesys=kgs.Timesys.BYO_YOMI, time=3600, interval=30, count=5)
-PATIENCE = 600  # seconds for a whole scenario
+LOBBY_SECONDS = 10
+PATIENCE = 1800  # seconds for a whole scenario
 
 
 class User:
@@ -64,6 +72,12 @@ class User:
     def ask(self, message: client.Message, kind: type[Answer]) -> asyncio.Future[Answer]:
         self.send(message)
         return self.expect(kind)
+
+    async def log_in(self) -> int:
+        """Gives the main room."""
+        rooms = self.expect(server.UpdRooms)
+        await self.ask(client.Login(name=self.user.name, clientver=b"wirebook load"), server.LoginDone)
+        return (await rooms).rooms[0].channel
 
     async def _read(self, connection: wirebook.AsyncConnection[server.Message, client.Message]) -> None:
         async for message in connection:
@@ -103,9 +117,7 @@ class Table:
 
 async def seat_at_kgsd(members: list[User], in_room: bool) -> int:
     for member in members:
-        rooms = member.expect(server.UpdRooms)
-        await member.ask(client.Login(name=member.user.name, clientver=b"wirebook load"), server.LoginDone)
-        room = (await rooms).rooms[0].channel
+        room = await member.log_in()
         if in_room or member is members[1]:
             await member.ask(client.JoinRoom(channel=room, user=member.user), server.JoinRoom)
     black, white, *observers = members
@@ -179,14 +191,52 @@ def relay_process() -> Iterator[tuple[int, int]]:
 
 
 @contextmanager
-def kgsd_process() -> Iterator[tuple[int, int]]:
+def kgsd_process(data: Path | None = None) -> Iterator[tuple[int, int]]:
     with tempfile.TemporaryDirectory() as folder:
-        command = [Path(sys.executable).with_name("kgsd"), "--port", "0", "--data", folder]
+        command = [Path(sys.executable).with_name("kgsd"), "--port", "0", "--data", data or folder]
+        command += ["--limit", "connections_per_address=10000"]  # all come from loopback
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
             try:
                 yield process.pid, int(process.stdout.readline().rpartition(":")[2])
             finally:
                 process.terminate()
+
+
+def ping_until_told(pipe: Pipe, port: int) -> None:
+    round_trips = []
+    with wirebook.connect_blocking(kgs, port=port) as connection:
+        connection.send(client.Login(name="pinger", clientver=b"wirebook load"))
+        while not isinstance(connection.receive(PATIENCE), server.LoginDone):
+            pass
+        pipe.send("ready")
+        while not pipe.poll(0.01):
+            sent = time.monotonic()
+            connection.send(client.Ping())
+            connection.receive(PATIENCE)
+            round_trips.append(time.monotonic() - sent)
+    pipe.send(round_trips)
+
+
+async def visit_lobby(port: int, name: str) -> None:
+    async with await wirebook.connect(kgs, port=port) as connection:
+        visitor = User(name, connection)
+        room = await visitor.log_in()
+        await visitor.ask(client.JoinRoom(channel=room, user=visitor.user), server.UpdGames)
+        await visitor.ask(client.MsgRoom(channel=room, name=name, message="Hello"), server.MsgRoom)
+        visitor.reader.cancel()
+
+
+async def pings_beside_a_busy_lobby(port: int) -> list[float]:
+    ours, theirs = multiprocessing.Pipe()
+    pinger = multiprocessing.get_context("spawn").Process(
+        target=ping_until_told, args=[theirs, port], daemon=True
+    )
+    pinger.start()
+    await asyncio.to_thread(ours.recv)
+    for number in range(2 * LOBBY_SECONDS):
+        await asyncio.gather(visit_lobby(port, f"visitor{number}"), asyncio.sleep(0.5))
+    ours.send("stop")
+    return await asyncio.to_thread(ours.recv)
 
 
 def resident_kb(pid: int) -> int:
@@ -225,6 +275,7 @@ class Figures:
     busy_percent: float
     seating_seconds: float
     opening_seconds: float
+    pings: list[float]
 
     def percentile(self, percent: int) -> float:
         return statistics.quantiles(self.latencies, n=100)[percent - 1] * 1000
@@ -274,7 +325,8 @@ async def measure(scenario: Scenario, pid: int, port: int, is_relay: bool) -> Fi
         latencies = [latency for _, latency in sorted(pair for table in tables for pair in table.latencies)]
         memory = (resident_kb(pid) - idle_kb) / scenario.connections
         busy = 100 * (cpu_seconds(pid) - cpu_before) / scenario.seconds
-        return Figures(latencies, memory, busy, seated - started, opened - seated)
+        pings = [] if is_relay or scenario.games == 1 else await pings_beside_a_busy_lobby(port)
+        return Figures(latencies, memory, busy, seated - started, opened - seated, pings)
 
 
 def compare(title: str, scenario: Scenario) -> None:
@@ -284,7 +336,8 @@ def compare(title: str, scenario: Scenario) -> None:
         kgsd = wirebook.run(measure(scenario, pid, port, is_relay=False))
     rows = [
         ("latency, median (ms)", kgsd.percentile(50), relay.percentile(50), ""),
-        ("latency, 99th percentile (ms)", kgsd.percentile(99), relay.percentile(99), ""),
+        ("latency, 99th percentile (ms)", kgsd.percentile(99), relay.percentile(99), "under 20"),
+        ("latency, worst (ms)", max(kgsd.latencies) * 1000, max(relay.latencies) * 1000, ""),
         ("median in the first third (ms)", kgsd.thirds()[0], relay.thirds()[0], ""),
         ("median in the last third (ms)", kgsd.thirds()[1], relay.thirds()[1], "no growth"),
         ("memory a connection (KB)", kgsd.kb_a_connection, relay.kb_a_connection, "under 200"),
@@ -299,20 +352,64 @@ def compare(title: str, scenario: Scenario) -> None:
     for label, ours, theirs, target in rows:
         ratio = f"{ours / theirs:.2f}" if theirs > 0 else "-"
         print(f"{label:32}{ours:10.2f}{theirs:10.2f}{ratio:>8}  {target}", flush=True)
+    if kgsd.pings:
+        worst, usual = max(kgsd.pings) * 1000, statistics.quantiles(kgsd.pings, n=100)[98] * 1000
+        print(f"ping beside a busy lobby: 99th percentile {usual:.1f} ms, worst {worst:.1f} ms", flush=True)
+
+
+async def leave_games_open(port: int, games: int) -> None:
+    moves = random_game(100)
+    async with AsyncExitStack() as stack:
+        tables = []
+        for game in range(games):
+            players = [
+                User(
+                    f"{colour}{game}", await stack.enter_async_context(await wirebook.connect(kgs, port=port))
+                )
+                for colour in ("black", "white")
+            ]
+            tables.append(Table(await seat_at_kgsd(players, in_room=False), players, moves))
+        for _ in moves:
+            await asyncio.gather(*(table.move(0) for table in tables))
+
+
+def seconds_to_serve(data: Path | None) -> tuple[float, float]:
+    """By the clock, and of the server's CPU."""
+    started = time.monotonic()
+    with kgsd_process(data) as (pid, port):
+        wirebook.run(visit_lobby(port, "first"))
+        return time.monotonic() - started, cpu_seconds(pid)
+
+
+def restart(games: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        with kgsd_process(Path(folder)) as (_, port):
+            wirebook.run(leave_games_open(port, games))
+        print("\nRestart: from the command to a first game list")
+        for label, data in ((f"{games:,} open games", Path(folder)), ("a new database", None)):
+            print("{:32}{:10.2f} s, {:.2f} s of CPU".format(label, *seconds_to_serve(data)), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
+    parser.add_argument("--only", action="append", choices=["club", "lecture", "full", "restart"])
     parser.add_argument("--games", type=int, default=500)
     parser.add_argument("--observers", type=int, default=1000)
     parser.add_argument("--seconds", type=int, default=30, choices=range(3, 61), metavar="3..60")
     options = parser.parse_args()
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 10_000), most_files))
-    compare("Club", Scenario(options.games, observers=2, opening=100, interval=1, seconds=options.seconds))
-    compare("Lecture", Scenario(1, options.observers, opening=0, interval=0.2, seconds=options.seconds // 2))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(most_files, 20_000), most_files))
+    games, seconds = options.games, options.seconds
+    scenarios = {
+        "club": Scenario(games, observers=2, opening=100, interval=1, seconds=seconds),
+        "lecture": Scenario(1, options.observers, opening=0, interval=0.2, seconds=seconds // 2),
+        # A few connections stay free for the lobby's visitors.
+        "full": Scenario(5 * games - 1, observers=2, opening=100, interval=5, seconds=seconds),
+    }
+    for name in options.only or ["club", "lecture", "restart"]:
+        restart(2 * games) if name == "restart" else compare(name.capitalize(), scenarios[name])
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from .extra import needs_extra
 
 with needs_extra("kgsd"):
     from .client import password_in, password_number
-    from .server import Limits, StorageError, Store, history, open_hub, passwords, serve_tcp, storage
+    from .server import Limits, StorageError, Store, garbage, history, open_hub, passwords, serve_tcp, storage
     from .server.people import Person
 
 log = logging.getLogger("kgsd")
@@ -202,6 +202,7 @@ async def _serve(options: argparse.Namespace, limits: Limits) -> None:
         [(options.port, tls)] if options.tls_port is None else [(options.port, None), (options.tls_port, tls)]
     )
     async with open_hub(options.data, limits) as hub, AsyncExitStack() as stack:
+        stack.callback(asyncio.create_task(garbage.collect_rarely(hub)).cancel)
         lines = []
         try:
             for port, context in listeners:

@@ -242,7 +242,7 @@ def check_game(club, session, view, game):
 
 
 def check_storage(club):
-    assert club.world.tree_bytes == sum(game.tree.footprint for game in Game.all(club.world).values())
+    assert sum(game.tree.footprint for game in Game.all(club.world).values()) == club.world.tree_bytes
     stored = {record.id: record for record in club.store.games.open()}
     assert stored == {game.record.id: game.record for game in Game.all(club.world).values()}
     for game in Game.all(club.world).values():

@@ -1,18 +1,32 @@
 """The server under asyncio, over sockets, in this process."""
 
 import asyncio
+import gc
 import random
 import threading
+import weakref
 from contextlib import closing, suppress
 
 import pytest
 
 import wirebook
-from tests.games.kgs.server.club import MAIN, PASSWORD
+from tests.games.kgs.server.club import BYO_YOMI, MAIN, PASSWORD, play
 from tests.games.kgs.server.wire import Peer, start
 from wirebook.games.kgs import go
-from wirebook.games.kgs.server import Limits, StorageError, Store, open_hub, passwords, serve_tcp
+from wirebook.games.kgs.server import (
+    Limits,
+    Session,
+    StorageError,
+    Store,
+    garbage,
+    open_hub,
+    passwords,
+    serve_tcp,
+)
+from wirebook.games.kgs.server.outbox import Delivery
+from wirebook.games.kgs.server.post import Post
 from wirebook.games.kgs.server.requests import HANDLERS
+from wirebook.games.kgs.server.table import Table
 from wirebook.protocols import kgs
 from wirebook.protocols.kgs import client, server
 
@@ -116,3 +130,73 @@ async def test_stopping_stores_the_clocks_as_they_stand(tmp_path):
     with closing(Store(tmp_path)) as store:
         black, white = store.games.open()[0].clocks
         assert black.time <= 599.81 and white.time == 600
+
+
+class Recorder(list):
+    send = list.append
+
+    def close(self):
+        self.append("closed")
+
+
+async def test_a_crowd_is_served_in_slices_and_a_move_overtakes_it_without_disorder():
+    post, crowd = Post(), [Session("::1", 0) for _ in range(1000)]
+    post.links = {session: Recorder() for session in crowd}
+    heard = list(post.links.values())
+    post.deliver([Delivery(crowd, "news"), Delivery(crowd[-2:], "move"), Delivery(crowd[-3:-2], None)])
+    assert heard[-3:] == [["news", "closed"], ["news", "move"], ["news", "move"]]
+    assert 10 < sum(map(bool, heard)) < 100
+    while not all(heard):
+        await asyncio.sleep(0)
+    assert heard[:-3] == [["news"]] * 997
+    post.deliver([Delivery(crowd, "goodbye")])
+    post.close_all()
+    assert heard[:-3] == [["news", "goodbye", "closed"]] * 997
+
+
+def test_games_that_close_leave_nothing_for_the_garbage_collector(club):
+    def an_evening():
+        ann, bob = club.guest("ann"), club.guest("bob")
+        channel = club.start(ann, bob, BYO_YOMI)
+        play(channel, ann, bob, (1, 1), (2, 2))
+        ann.resign(channel)
+        ann.offer(gametype=kgs.Gametype.DEMONSTRATION)
+        ann.offer()
+        made = [
+            weakref.ref(part) for table in Table.all(club.world).values() for part in (table, table.members)
+        ]
+        ann.drop(), bob.drop()
+        club.wait(3600)
+        return made
+
+    gc.disable()
+    try:
+        assert [reference() for reference in an_evening()] == [None] * 6
+    finally:
+        gc.enable()
+
+
+async def test_a_full_pass_of_the_collector_waits_for_closed_connections(tmp_path, monkeypatch):
+    passes, thresholds = asyncio.Event(), gc.get_threshold()
+    monkeypatch.setattr(gc, "collect", passes.set)
+    monkeypatch.setattr(garbage, "LOOK_SECONDS", 1)
+    async with open_hub(tmp_path) as hub:
+        collecting = asyncio.create_task(garbage.collect_rarely(hub))
+        await asyncio.sleep(0)
+        assert gc.get_threshold()[2] == garbage.NEVER and not passes.is_set()
+        for _ in range(garbage.LEAST_CLOSED):
+            hub.disconnect(hub.connect("::1", Recorder()))
+        await asyncio.wait_for(passes.wait(), 60)
+        collecting.cancel()
+        await asyncio.wait([collecting])
+    assert gc.get_threshold() == thresholds
+
+
+def test_a_restart_lists_open_games_without_reading_their_trees(club, ann, bob):
+    channel = club.start(ann, bob)
+    play(channel, ann, bob, (1, 1), (2, 2))
+    club.crash()
+    cat = club.guest("cat")
+    assert (cat.game(channel).info.moves, cat.game(channel).info.size, club.world.tree_bytes) == (2, 9, 0)
+    cat.join(channel)
+    assert cat.game(channel).position.move_number == 2 and club.world.tree_bytes

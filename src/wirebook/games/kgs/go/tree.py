@@ -27,7 +27,7 @@ _MOVES_SELECTION = (tree_record.AddNode, tree_record.SelectNode, tree_record.Set
 
 
 class Tree:
-    """It changes only through `apply` and `set_comment`. The `..._records` methods say what to apply."""
+    """It changes only through records and `set_comment`. The `..._records` methods say what to apply."""
 
     def __init__(self, records: Iterable[kgs.TreeRecord] = ()) -> None:
         self.nodes: list[Node] = []
@@ -95,6 +95,10 @@ class Tree:
     def apply(self, records: Sequence[kgs.TreeRecord], most_bytes: float = math.inf) -> None:
         """Apply all of the records, or raise `GoError` and apply none. The selected node becomes current."""
         self._check(records, most_bytes)
+        self.restore(records)
+
+    def restore(self, records: Iterable[kgs.TreeRecord]) -> None:
+        """Apply records without a check, as they passed one before they were stored."""
         for record in records:
             match record:
                 case tree_record.AddNode(parent=parent):

@@ -1,10 +1,11 @@
 """The Go server. `Core` takes messages and time and gives messages; `Hub` runs it under asyncio."""
 
 from .core import Core
-from .hub import Hub, Link, open_hub
+from .hub import Hub, open_hub
 from .limits import Limits
 from .outbox import Packet
 from .people import Session
+from .post import Link
 from .storage import StorageError, Store
 from .tcp import serve_tcp
 

@@ -38,8 +38,10 @@ class Core:
         lobby = main_room(world)
         for record in store.games.open():
             game = (Match if record.players else Game)(Room.all(world).get(record.room, lobby), record)
-            if isinstance(game, Match) and game.live:
-                game.take_up()
+            if isinstance(game, Match):
+                game.is_restored = True
+            if record.moves is None:  # the first release did not store it
+                game.save()
             game.mind_expiry()
         self._tidying = Timer(world.timers, self._tidy)
         self._tidy()
@@ -136,7 +138,8 @@ class Core:
         """Store the clocks as they stand."""
         self.tick(now)
         for match in Match.all(self.world).values():
-            match.run_clocks()
+            if match.members:
+                match.run_clocks()
 
     def _check_standing(self, session: Session) -> None:
         """`kgsd password` and `kgsd admin` write to the database from outside."""

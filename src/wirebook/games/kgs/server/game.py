@@ -25,8 +25,7 @@ class Game(Table):
         assert record.channel is not None
         super().__init__(room, record.channel)
         self.record = record
-        self.feed = Feed(self.world, record.id, self.channel)
-        self.tree = self.feed.tree
+        self._feed: Feed | None = None
         self.hosts = [self.world.store.accounts.person(id) for id in record.hosts]
         self.owner = self.teacher = None if record.players else self.hosts[0]
         self._expiry = Timer(self.world.timers, self.expire)
@@ -42,6 +41,16 @@ class Game(Table):
     def of(cls, world: World, record: Record) -> Self | None:
         """The game of a stored record, if it is open."""
         return None if record.channel is None else cls.all(world).get(record.channel)
+
+    @property
+    def feed(self) -> Feed:
+        """It is read from storage when first needed, so that a server with many open games starts at once."""
+        self._feed = self._feed or Feed(self.world, self.record.id, self.channel)
+        return self._feed
+
+    @property
+    def tree(self) -> go.Tree:
+        return self.feed.tree
 
     @property
     def live(self) -> bool:
@@ -67,16 +76,16 @@ class Game(Table):
 
     def line(self) -> kgs.Game:
         black, white = [player.user for player in self.hosts] if self.record.players else (NOBODY, NOBODY)
-        rules, (moves, flags) = self.tree.rules, self._progress()
+        record, (moves, flags) = self.record, self._progress()
         return kgs.Game(
             channel=self.channel,
             type=gametype(self.record),
             black=black,
             white=white,
             owner=self.owner.user if self.owner else NOBODY,
-            size=rules.size,
-            handicap=rules.handicap,
-            komi=rules.komi,
+            size=record.size,
+            handicap=record.handicap,
+            komi=record.komi,
             moves=moves,
             flags=flags,
             observers=len(self.members),
@@ -84,11 +93,21 @@ class Game(Table):
         )
 
     def _progress(self) -> tuple[int, GameFlag]:
-        return len(self.tree.line()) - 1, GameFlag.UPLOADED if self.record.uploaded else GameFlag(0)
+        return self._moves, GameFlag.UPLOADED if self.record.uploaded else GameFlag(0)
+
+    @property
+    def _moves(self) -> int:
+        return self._move_number() if self._feed or self.record.moves is None else self.record.moves
+
+    def _move_number(self) -> int:
+        return len(self.tree.line()) - 1
 
     def save(self) -> None:
-        record, rules = self.record, self.tree.rules
-        record.size, record.handicap, record.komi = rules.size, rules.handicap, rules.komi
+        record = self.record
+        record.moves = self._moves
+        if self._feed:
+            rules = self.tree.rules
+            record.size, record.handicap, record.komi = rules.size, rules.handicap, rules.komi
         self.world.store.games.save(record)
 
     def update(self) -> None:

@@ -9,15 +9,14 @@ from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, closing, contextmanager
 from pathlib import Path
-from typing import Protocol
 from weakref import WeakValueDictionary
 
 from wirebook.protocols import kgs
 
 from .core import Core
 from .limits import Limits
-from .outbox import Packet
 from .people import Session
+from .post import Link, Post
 from .requests import Job
 from .storage import StorageError, Store, sole_use
 
@@ -27,24 +26,16 @@ CPU_SHARE = 0.1  # of one core: the most that a session's requests may take, wha
 HASHING_THREADS = 2
 
 
-class Link(Protocol):
-    """A connection as the hub sees it. Neither method blocks or raises."""
-
-    def send(self, packet: Packet) -> None: ...
-
-    def close(self) -> None:
-        """Close it, once what was sent has gone out."""
-
-
 class Hub:
     def __init__(self, store: Store, limits: Limits) -> None:
         self.limits = limits
         self.failure: sqlite3.Error | None = None
+        self.closed_connections = 0
         self.stopped = asyncio.Event()
         self._loop = asyncio.get_running_loop()
         self._epoch = time.time() - time.monotonic()
         self.core = Core(store, self._now(), limits)
-        self._links: dict[Session, Link] = {}
+        self._post = Post()
         self._hashing = ThreadPoolExecutor(HASHING_THREADS, "kgsd-scrypt")
         self._hashing_turns: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._flushing = False
@@ -62,8 +53,8 @@ class Hub:
         if not self.stopped.is_set():
             with self._turn():
                 session = self.core.connect(address, self._now())
-                self._links[session] = link
-        if session not in self._links:
+                self._post.links[session] = link
+        if session not in self._post.links:
             link.close()
         return session
 
@@ -93,7 +84,8 @@ class Hub:
                 self.core.finish(session, job, result, self._now())
 
     def disconnect(self, session: Session) -> None:
-        self._links.pop(session, None)
+        self._post.links.pop(session, None)
+        self.closed_connections += 1
         if not self.stopped.is_set():
             with self._turn():
                 self.core.disconnect(session, self._now())
@@ -144,11 +136,7 @@ class Hub:
         except sqlite3.Error as error:
             self._halt(error)
             return
-        links = self._links
-        for sessions, packet in deliveries:
-            for session in sessions:
-                if link := links.get(session):
-                    link.send(packet) if packet else links.pop(session).close()
+        self._post.deliver(deliveries)
         if self.core.wake_at < self._alarm_at:
             if self._alarm:
                 self._alarm.cancel()
@@ -167,8 +155,7 @@ class Hub:
         if self._alarm:
             self._alarm.cancel()
         self._hashing.shutdown(wait=False, cancel_futures=True)
-        while self._links:
-            self._links.popitem()[1].close()
+        self._post.close_all()
 
 
 @asynccontextmanager

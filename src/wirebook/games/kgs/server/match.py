@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 from contextlib import suppress
+from functools import cached_property
 
 from wirebook.protocols import kgs
 from wirebook.protocols.kgs import Colour, GameFlag, Gametype, tree_record
@@ -25,13 +26,17 @@ AGREEMENT_LOST = 0x8000_0000  # in the id of `game_done`
 class Match(Game):
     def __init__(self, room: Room, record: Record) -> None:
         super().__init__(room, record)
-        self.clocks = go.Clocks(self.tree.rules, *record.clocks)
+        self.is_restored = False  # nobody has joined it since the server started
         self.undo_wanted_by: Colour | None = None
         self._absences = Absences(self.world, record)
         self._silence = Stopwatch()  # since the last move or agreement, while both are here
         self._undo_to = 0
         self._agreement_lost = False
         self._flag = Timer(self.world.timers, self._flag_falls)
+
+    @cached_property
+    def clocks(self) -> go.Clocks:
+        return go.Clocks(self.tree.rules, *self.record.clocks)
 
     @property
     def live(self) -> bool:
@@ -55,7 +60,10 @@ class Match(Game):
     def _progress(self) -> tuple[int, GameFlag]:
         if self.record.outcome is not None:
             return self.record.outcome, GameFlag.SCORED
-        return self.tree.position.move_number, GameFlag.ADJOURNED if self.adjourned else GameFlag(0)
+        return self._moves, GameFlag.ADJOURNED if self.adjourned else GameFlag(0)
+
+    def _move_number(self) -> int:
+        return self.tree.position.move_number
 
     def _state(self, session: Session) -> list[kgs.server.Message]:
         state = [self._times(), *super()._state(session)]
@@ -66,6 +74,12 @@ class Match(Game):
         return [*state, *self.final_result()]
 
     # Coming and going
+
+    def join(self, session: Session) -> None:
+        if self.is_restored and self.live:
+            self._take_up()
+        self.is_restored = False
+        super().join(session)
 
     def _welcome(self, session: Session) -> None:
         is_back = self.live and session.person in self.hosts
@@ -200,7 +214,7 @@ class Match(Game):
         if show_clocks or self.record.counting:
             self.tell(self._times())
 
-    def take_up(self) -> None:
+    def _take_up(self) -> None:
         """Go on after a restart."""
         node = self.tree.nodes[self.tree.current]
         if not self.record.counting:

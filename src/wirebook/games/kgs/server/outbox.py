@@ -38,11 +38,11 @@ class Outbox:
         self.packets = self.bytes = 0
 
     def send(self, session: Session, *messages: kgs.server.Message | Packet) -> None:
-        for message in messages:
-            self.broadcast((session,), message)
+        self.broadcast((session,), *messages)
 
-    def broadcast(self, sessions: Iterable[Session], message: kgs.server.Message | Packet) -> None:
-        if recipients := tuple(sessions):
+    def broadcast(self, sessions: Iterable[Session], *messages: kgs.server.Message | Packet) -> None:
+        recipients = tuple(sessions) if messages else ()
+        for message in messages if recipients else ():
             packet = message if isinstance(message, Packet) else Packet(message)
             self._deliveries.append(Delivery(recipients, packet))
             self.packets += len(recipients)

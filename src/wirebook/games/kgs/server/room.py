@@ -82,8 +82,10 @@ class Room(Place):
 
     def _publish(self) -> None:
         public = [table.line() for table in self._changed_tables.values() if not table.private]
-        for games in filter(None, batches(public, GAMES_A_FRAME)):
-            self.tell(kgs.server.UpdGames(channel=self.channel, games=games))
+        frames = filter(None, batches(public, GAMES_A_FRAME))
+        self.world.broadcast(
+            self.members, *(kgs.server.UpdGames(channel=self.channel, games=games) for games in frames)
+        )
         for table in self._changed_tables.values():
             if table.private:
                 admitted = [member for member in self.members if table.admits(member.person)]
@@ -97,6 +99,7 @@ class Room(Place):
         for table in list(self.tables.values()):
             table.move_to(successor)
         self.release_channel()
+        self._gathering.discard()
         self.world.store.rooms.delete(self.charter)
         admitted = [session for session in self.world.online.values() if self.admits(session.person)]
         self.world.broadcast(admitted, kgs.server.DelRoom(channel=self.channel))

@@ -27,6 +27,11 @@ class Gathering:
         elif self._timer.due == math.inf:
             self._timer.set(self._world.now + GATHERING_SECONDS)
 
+    def discard(self) -> None:
+        """Let go of the owner, so that it is freed without the garbage collector."""
+        self._timer.discard()
+        self._publish = self._timer.action
+
 
 class Roster:
     """All members know the same list, so none hears of the leaving of somebody whom it never saw."""
@@ -80,13 +85,15 @@ class Roster:
         for session in self:
             self._world.send(session, self._departure(session.person.user))
         self._present.clear()
+        self._gathering.discard()
 
     def _publish(self) -> None:
         news, self._news = self._news, {}
+        departures = []
         for name, user in news.items():
             if user:
                 self._known[name] = user
             elif gone := self._known.pop(name, None):
-                self._world.broadcast(self, self._departure(gone))
-        for users in filter(None, batches([user for user in news.values() if user], USERS_A_FRAME)):
-            self._world.broadcast(self, self._listing(users))
+                departures.append(self._departure(gone))
+        arrivals = filter(None, batches([user for user in news.values() if user], USERS_A_FRAME))
+        self._world.broadcast(self, *departures, *map(self._listing, arrivals))

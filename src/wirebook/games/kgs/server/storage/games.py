@@ -36,6 +36,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
     size: int = 0
     handicap: int = 0
     komi: float = 0
+    moves: int | None = None  # so that it can be listed without its tree
     kept: bool = False  # it stays on record when it closes
     in_private_room: bool = False
     private_for: set[int] = set()  # it is private while any of its hosts wants that
@@ -127,7 +128,7 @@ class Games:
         for [frame] in self._db.execute("SELECT frame FROM edits WHERE game = ? ORDER BY rowid", (id,)):
             edit = kgs.server.decode(frame)
             assert isinstance(edit, kgs.server.UpdTree)
-            tree.apply(edit.tree)
+            tree.restore(edit.tree)
         return tree
 
     def add_edit(self, id: int, frame: bytes) -> None:
