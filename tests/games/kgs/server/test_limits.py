@@ -157,8 +157,9 @@ def test_what_one_user_may_hold_is_limited():
     assert "1 rooms" in refusal(ann.send(client.NewRoom(name="Two")))
     ann.leave(club.start(ann, bob))
     assert "unfinished" in refusal(ann.send(client.NewGame(channel=MAIN, rules=NINE)))
-    boards = [ann.offer(gametype=Gametype.DEMONSTRATION) for _ in range(2)]
-    assert [bool(refusal(ann.send(client.SaveGame(channel=board)))) for board in boards] == [False, True]
+    board = client.NewGame(channel=MAIN, gametype=Gametype.DEMONSTRATION, rules=NINE)
+    assert ["keep 1 boards" in refusal(ann.send(board)) for _ in range(2)] == [False, True]
+    ann.join(bob.offer(gametype=Gametype.DEMONSTRATION))
     assert [bool(refusal(ann.send(client.NotifyAdd(name=name)))) for name in "xy"] == [False, True]
     assert "4 rooms and games" in refusal(ann.join(dan.offer()))
 

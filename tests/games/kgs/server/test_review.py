@@ -98,10 +98,10 @@ def test_a_tree_is_uploaded_to_an_empty_board_alone(ann, bob, board):
     )
 
 
-def test_a_board_is_kept_only_if_it_is_saved(club, ann, bob, board):
+def test_a_board_is_kept_once_it_has_work_on_it(club, ann, bob, board):
     saved = ann.offer(gametype=Gametype.DEMONSTRATION)
     ids = ann.game_id(board), ann.game_id(saved)
-    ann.send(client.SaveGame(channel=saved))
+    ann.edit(board, record.SetCurrent(node=0))
     ann.move(saved, (3, 3))
     club.crash()
     ann = club.resume(ann)
@@ -177,3 +177,97 @@ def test_a_review_plays_on_from_a_count_and_leaves_it_as_it_was(club, ann, bob):
     assert not refusal(ann.move(channel, (0, 0)))
     game = bob.game(channel)
     assert (game.position.last_move, len(game.tree.nodes[3].territory)) == ((Colour.WHITE, (0, 0)), 80)
+
+
+def finished_game(club, ann, bob, **terms):
+    channel = club.start(ann, bob, **terms)
+    play(channel, ann, bob, (0, 0), (1, 1))
+    ann.resign(channel)
+    return channel, ann.game_id(channel)
+
+
+def close_all(club, *visitors):
+    for visitor in visitors:
+        for channel in [channel for channel, game in visitor.state.games.items() if game.loaded]:
+            visitor.leave(channel)
+    club.wait(3 * MINUTE)
+
+
+def test_a_watcher_shares_a_review_of_a_game_that_has_just_ended(club, ann, bob):
+    channel, id = finished_game(club, ann, bob)
+    gus = club.guest("gus")
+    gus.join(channel)
+    review = load(gus, id)
+    gus.edit(review, record.AddNode(parent=0), STONE)
+    review_id = gus.game_id(review)
+    assert load(ann, review_id) == review != channel
+    close_all(club, ann, bob, gus)
+    [row] = bob.send(client.ReqGameRecord(name="gus"))[0].games
+    assert (row.timestamp, row.black.name, row.white.name, row.score) == (review_id, "ann", "bob", -16385)
+    assert gus.game(load(gus, review_id)).position.last_move == (Colour.BLACK, (4, 4))
+
+
+def test_a_look_opens_nothing_and_tells_nobody(club, ann, bob, cat):
+    _, id = finished_game(club, ann, bob)
+    close_all(club, ann, bob)
+    ann.take()
+    assert cat.send(client.LoadGame(channel=0, timestamp=id))[0] == server.LoadFailed()
+    row, tree = club.core.replay(id, None)
+    assert (row.games[0].black.name, go.Tree(tree.tree).position.move_number) == ("ann", 2)
+    assert not ann.heard and not cat.state.games
+
+
+def test_the_review_of_a_private_game_is_for_those_who_could_see_it(club, ann, bob, cat):
+    _, id = finished_game(club, ann, bob, gametype=Gametype.PRIVATE_FREE)
+    close_all(club, ann, bob)
+    review = load(ann, id)
+    assert load(bob, ann.game_id(review)) == review
+    assert server.PrivateGame() in cat.join(review)
+    assert [club.core.replay(one, cat.state.token) for one in (id, ann.game_id(review))] == [None, None]
+
+
+def test_the_review_of_a_private_rooms_game_stays_in_that_room(club, ann, bob, cat):
+    room = ann.make_room("Study", private=True)
+    for member in (bob, cat):
+        ann.send(client.AllowUser(channel=room, othername=member.name))
+        member.join_room(room)
+    _, id = finished_game(club, ann, bob, room=room)
+    close_all(club, ann, bob)
+    review = load(ann, id)
+    assert load(cat, ann.game_id(review)) == review
+    assert server.PrivateGame() in club.guest("gus").join(review)
+
+
+def test_a_watcher_copies_a_game_in_play_but_a_player_cannot(club, ann, bob, cat):
+    channel = club.start(ann, bob)
+    play(channel, ann, bob, (0, 0))
+    cat.join(channel), cat.say(channel, "not for the players")
+    id = ann.game_id(channel)
+    copy = load(cat, id)
+    assert load(ann, id) == channel != copy and cat.comments(copy) == ""
+
+
+def test_only_its_owner_discards_a_board(club, ann, bob, board):
+    ann.move(board, (0, 0))
+    _, match = finished_game(club, ann, bob)
+    id = ann.game_id(board)
+    for visitor, target in ((bob, id), (ann, match), (ann, "9" * 30)):
+        assert "deleted" not in visitor.command(f"discard {target}")
+    assert "deleted" in ann.command(f"discard {id}")
+    assert club.core.sgf(id, None) is None and board not in bob.state.games
+
+
+def test_an_uploaded_file_keeps_its_main_line_and_any_name_can_be_listed(club, ann, board):
+    tree = go.from_sgf("(;SZ[9]PB[Honinbō Shūsaku]PW[幻庵](;B[aa])(;B[bb];W[cc]))".encode()).tree
+    ann.send(client.SetTree(channel=board, tree=tree.records()))
+    ann.edit(board, record.SetCurrent(node=3))
+    assert b"(;B[aa])(;B[bb]" in club.core.sgf(ann.game_id(board), None).replace(b"\n", b"")
+    ann.edit(
+        board,
+        record.SetCurrent(node=0),
+        record.PlayerRank(colour=Colour.BLACK, rank=2**31),
+        record.Result(outcome=2**20),
+    )
+    ann.send(client.SaveGame(channel=board))
+    [row] = ann.send(client.ReqGameRecord(name="ann"))[0].games
+    assert (row.black.name, row.white.name, row.score) == ("Honinbo Sh", "", kgs.Outcome.UNKNOWN)

@@ -77,7 +77,9 @@ def test_closing_a_room_moves_its_games_and_keeps_them_private(club, ann, bob, c
     ann.send(client.AllowUser(channel=room, othername="bob"))
     bob.join_room(room)
     channel = club.start(ann, bob, room=room)
-    assert "no room" in bob.command("close Secret") and "no room" in club.admin().command("close Main")
+    assert "no room" in bob.command("close Secret") and "cannot be closed" in club.admin().command(
+        "close Main"
+    )
     assert ann.command("close secret") == "Secret is closed."
     assert room not in bob.state.rooms and channel in bob.state.rooms[MAIN].games
     assert not refusal(ann.move(channel, (0, 0)))

@@ -22,6 +22,10 @@ class Kgsd:
             int(address.rstrip("/").rpartition(":")[2]) for address in (protocol, self.url)
         )
 
+    def restart(self, *more):
+        self.kill()
+        self.start(*more)
+
     def kill(self):
         self.process.kill()
         self.process.communicate()
@@ -87,8 +91,8 @@ def guest(kgsd, open_page):
 
 @pytest.fixture
 def member(kgsd, open_page):
-    def member(name):
-        visitor = open_page(kgsd.url)
+    def member(name, **options):
+        visitor = open_page(kgsd.url, **options)
         visitor.enter(name, PASSWORD, "Register")
         expect(visitor.page.get_by_role("button", name="New room")).to_be_visible()
         return visitor

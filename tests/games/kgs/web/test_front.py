@@ -1,6 +1,7 @@
 """The web server by itself: its guards, its limits and what it does with bad input."""
 
 import asyncio
+import io
 from contextlib import asynccontextmanager
 
 import aiohttp
@@ -170,3 +171,16 @@ async def test_a_browser_that_stops_reading_is_dropped_and_others_go_on(site):
                 if (line := await receive(talker, "msg_room", "part_room"))["message"] == "part_room":
                     break
         assert line["fields"]["user"]["name"] == "slow"
+
+
+async def test_an_sgf_file_that_cannot_be_read_says_why_and_what_would_help(site):
+    async with site() as http:
+        latin = "(;PB[José])".encode("cp1252")
+        assert (await (await http.post("/sgf", data=latin)).json())["needs"] == "encoding"
+        assert "José" in await (await http.post("/sgf?encoding=cp1252", data=latin)).text()
+        assert (await http.post("/sgf?encoding=%00&number=x", data=latin)).status == 422
+        response = await http.post("/sgf", data=io.BytesIO(bytes(9 * 2**20)))
+        assert (response.status, await response.json()) == (
+            413,
+            {"error": "an SGF file may have 8 MiB at most"},
+        )

@@ -117,9 +117,9 @@ def test_what_the_server_refuses_stays_as_typed(member):
     bob.say("are you there?")
     bob.release()
     expect(bob.page.get_by_text("your message will wait")).to_be_visible()
-    expect(bob.draft).to_have_value("are you there?")
-    bob.draft.press("Enter")
     expect(bob.log).to_contain_text("bob are you there?")
+    expect(bob.notice("ann will get your message")).to_be_visible()
+    expect(bob.page.locator(".notice.error")).to_have_count(0)
 
 
 def test_the_focus_stays_on_an_offer_while_others_come(guest):

@@ -32,6 +32,7 @@ def test_two_browsers_play_to_an_agreed_score(guest):
 
     for _ in range(2):
         white.press("+1 min")
+    expect(black.notice("ann has added 1m to your clock")).to_be_visible()
     for player in (white, black):
         expect(player.card("black").get_by_role("timer")).to_have_text(re.compile(r"1:0(?!0:00)"))
 
@@ -40,6 +41,7 @@ def test_two_browsers_play_to_an_agreed_score(guest):
     expect(black.detail).to_contain_text("ann has accepted")
     black.click("A1")
     expect(white.detail).to_contain_text("The count has changed")
+    expect(white.page.get_by_role("button", name="Resign")).to_be_visible()
     expect(white.board.locator(".dead")).to_have_count(1)
     expect(white.board.locator(".territory.black")).to_have_count(8)
     for player in (white, black):
@@ -143,8 +145,12 @@ def test_a_clock_warns_then_loses(guest):
     black.hold("upd_tree")  # which will bring the result
     start_game(white, black, Size=9, Clock="Byo-yomi", Main_minutes=0, Periods=1, Seconds_each=2)
     expect(black.card("black").locator(".urgent")).to_contain_text("last period")
+    black.press("Resign")
+    expect(black.dialog).to_be_visible()
     black.release()
     expect(black.headline).to_have_text("White wins on time")
+    expect(black.dialog).to_be_hidden()
+    expect(black.card("black").get_by_role("timer")).to_have_text("0:00out of time")
 
 
 def test_without_a_clock_a_player_who_never_moves_loses_to_a_claim(kgsd, guest):
@@ -200,24 +206,25 @@ def test_watching_by_a_link_and_reviewing(guest):
     white.say("the centre was better")
     expect(watcher.page.locator(".comment.here")).to_contain_text("ann the centre was better")
     expect(watcher.board.locator(".mark")).to_have_class(
-        ["mark triangle on-black", "mark label", "mark last on-white"]
+        ["mark triangle on-black", "mark label", "mark number on-white"]
     )
 
     watcher.page.keyboard.press("ArrowUp")
     watcher.sees(black="C3", white="G7")
     watcher.page.keyboard.press("ArrowLeft")
-    expect(watcher.board.locator(".variation")).to_have_text(["a", "b"])
+    expect(watcher.board.locator(".variation")).to_have_text(["a"])
+    expect(watcher.board.locator(".played")).to_have_count(1)
+    expect(watcher.detail).to_contain_text("The game went on with G7.")
     watcher.press("Follow ann")
     watcher.sees(black="C3", white="E5")
 
-    watcher.press("Review a copy")
-    expect(watcher.detail).to_have_text("This copy is yours alone.")
+    watcher.press("Review alone")
+    expect(watcher.headline).to_have_text("Private review · B+R")
     watcher.click("E4")
     watcher.sees(black="C3 E4", white="E5")
     watcher.page.reload()
     watcher.sees(black="C3 E4", white="E5")
-    assert watcher.page.url == white.page.url
-    expect(white.page.get_by_text("watching")).to_be_hidden()
+    assert watcher.page.url != white.page.url
     white.sees(black="C3", white="E5")
 
 

@@ -15,17 +15,21 @@ _ON_SCREEN = """(svg, [x, y]) => {
     return [point.x, point.y];
 }"""
 # Lets a test hold back the server's messages, from the first of some name on, as a slow network would.
+# With `wire.dead`, what the page sends is lost until it connects again.
 WIRE = """
 window.wire = { holdFrom: "", held: [] };
 window.WebSocket = class extends WebSocket {
     constructor(url) {
         super(url);
-        Object.assign(wire, { socket: this, held: [] });
+        Object.assign(wire, { socket: this, held: [], dead: false });
         this.addEventListener("message", event => {
             if (!wire.held.length && JSON.parse(event.data).message !== wire.holdFrom) return;
             event.stopImmediatePropagation();
             wire.held.push(event);
         });
+    }
+    send(data) {
+        if (!wire.dead) super.send(data);
     }
 };
 """
@@ -119,10 +123,16 @@ class Visitor:
     def where(self, point):
         return self.board.evaluate(_ON_SCREEN, [LETTERS.index(point[0]), self.size - int(point[1:])])
 
+    def settle(self):
+        """Waits until a click can no longer be taken for the second half of a double one."""
+        expect(self.page.locator(".shield")).to_have_count(0)
+
     def click(self, point):
+        self.settle()
         self.page.mouse.click(*self.where(point))
 
     def tap(self, point):
+        self.settle()
         self.page.touchscreen.tap(*self.where(point))
 
     def play(self, point):
@@ -146,6 +156,21 @@ class Visitor:
 
     def sees(self, black="", white=""):
         eventually(self.stones, {"black": set(black.split()), "white": set(white.split())})
+
+    def notice(self, text):
+        return self.page.locator(".notice", has_text=text)
+
+    def open_file(self, content, **options):
+        self.press("Open SGF")
+        file = {"name": "lesson.sgf", "mimeType": "application/x-go-sgf", "buffer": content}
+        self.dialog.get_by_label("File").set_input_files(file)
+        self.fill(**options)
+        self.press("Open")
+
+    def copied_link(self, button="Copy link"):
+        self.page.evaluate("() => { navigator.clipboard.writeText = text => { window.copied = text; }; }")
+        self.press(button)
+        return self.page.wait_for_function("() => window.copied").json_value()
 
     def card(self, colour):
         return self.page.locator(f".player.{colour}")

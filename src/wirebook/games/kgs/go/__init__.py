@@ -9,6 +9,7 @@ from .result import Result, rank_name
 from .rules import RULE_SETS, GoError, RuleSet, check_rules, fixed_handicap, free_handicap, make_rules
 from .scoring import Score, Tally, count
 from .sgf import to_sgf
+from .sgf_reader import SeveralGames, UnknownEncoding, from_sgf
 from .tree import Tree
 
 __all__ = [
@@ -27,13 +28,16 @@ __all__ = [
     "Result",
     "RuleSet",
     "Score",
+    "SeveralGames",
     "Superko",
     "Tally",
     "Tree",
+    "UnknownEncoding",
     "check_rules",
     "count",
     "fixed_handicap",
     "free_handicap",
+    "from_sgf",
     "make_rules",
     "opening",
     "opponent",

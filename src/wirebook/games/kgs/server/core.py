@@ -14,7 +14,7 @@ from .outbox import Delivery
 from .people import Session
 from .requests import Job, Refusal, dispatch, explain
 from .room import Room, main_room
-from .storage import Store
+from .storage import Record, Store
 from .timers import Timer
 from .world import World
 
@@ -119,11 +119,19 @@ class Core:
         return session.paid_until - self.world.limits.message_burst / self.world.limits.message_rate
 
     def sgf(self, game_id: int, token: int | None) -> bytes | None:
+        record = self._visible_record(game_id, token)
+        return history.sgf(self.world.store, record) if record else None
+
+    def replay(self, game_id: int, token: int | None) -> list[kgs.server.Message] | None:
+        record = self._visible_record(game_id, token)
+        return history.replay(self.world.store, record) if record else None
+
+    def _visible_record(self, game_id: int, token: int | None) -> Record | None:
         store = self.world.store
         record = store.games.find(game_id)
         reader = store.accounts.token_holder(token, self.world.now) if token else None
         person = None if reader is None else store.accounts.person(reader)
-        return history.sgf(store, record) if record and history.may_see(self.world, person, record) else None
+        return record if record and history.may_see(self.world, person, record) else None
 
     def log_out(self, token: int, now: float) -> None:
         """End a resume token, and the session that came in with it."""

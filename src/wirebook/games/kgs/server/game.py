@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import partial
 from typing import Self
 
@@ -13,10 +13,12 @@ from .. import go
 from .feed import Feed
 from .people import NOBODY, Person, Session
 from .room import Room
-from .storage import Record
+from .storage import Billing, Record
 from .table import PRIVATE, Table
 from .timers import Timer
 from .world import World
+
+SELECTIONS = (tree_record.SelectNode, tree_record.SetCurrent)
 
 
 class Game(Table):
@@ -28,6 +30,7 @@ class Game(Table):
         self._feed: Feed | None = None
         self.hosts = [self.world.store.accounts.person(id) for id in record.hosts]
         self.owner = self.teacher = None if record.players else self.hosts[0]
+        self._review: Game | None = None  # the latest that somebody started from here
         self._expiry = Timer(self.world.timers, self.expire)
         room.tables[self.channel] = self
         for person in self.hosts:
@@ -108,7 +111,12 @@ class Game(Table):
         if self._feed:
             rules = self.tree.rules
             record.size, record.handicap, record.komi = rules.size, rules.handicap, rules.komi
+            record.billing = Billing.of(self.tree) if self.owner else None
         self.world.store.games.save(record)
+
+    def keep(self) -> None:
+        self.record.kept = True
+        self.update()
 
     def update(self) -> None:
         """Store a change to the game's line, and tell those in the game and in its room."""
@@ -129,6 +137,23 @@ class Game(Table):
         self.feed.send_piece(session)
         if not self.feed.is_loading(session):
             self.world.send(session, *self._state(session))
+            self._hint_state(session)
+
+    def _hint_state(self, session: Session) -> None:
+        if self.record.kind == kgs.Gametype.TEACHING and session.person.id == self.record.host:
+            self.world.hint([session], "may_teach", self.channel)
+        self._hint_review([session])
+
+    def point_to(self, review: "Game") -> None:
+        """Let those who are here follow a review of this game, unless it is still being played."""
+        if not self.live:
+            self._review = review
+            self._hint_review(self.members)
+
+    def _hint_review(self, sessions: Iterable[Session]) -> None:
+        if (review := self._review) and review.owner and review.record.channel is not None:
+            admitted = [session for session in sessions if review.admits(session.person)]
+            self.world.hint(admitted, "reviewed", self.channel, f"{review.owner.name} {review.record.id}")
 
     def _state(self, session: Session) -> list[kgs.server.Message]:
         """What a client needs to know once it has the tree."""
@@ -142,6 +167,8 @@ class Game(Table):
     def change(self, records: list[kgs.TreeRecord]) -> None:
         self.feed.change(records, self.members)
         self._changed_for(self.members)
+        if not self.record.kept and not all(isinstance(record, SELECTIONS) for record in records):
+            self.keep()  # work is never lost for want of saving it
 
     def comment(self, person: Person, text: str) -> None:
         if self.live and person not in self.hosts and person is not self.teacher:

@@ -95,6 +95,11 @@ class Hub:
         self._flush()
         return None if self.stopped.is_set() else self.core.sgf(game_id, token)
 
+    def replay(self, game_id: int, token: int | None) -> list[kgs.server.Message] | None:
+        """Likewise, as the messages that show it."""
+        self._flush()
+        return None if self.stopped.is_set() else self.core.replay(game_id, token)
+
     def log_out(self, token: int) -> bool:
         """End a resume token. Say whether that is stored."""
         if not self.stopped.is_set():

@@ -1,7 +1,7 @@
 """A game between two players: turns, clocks, undo, counting and the result."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from .. import go
 from . import ratings
 from .absence import Absences
 from .game import Game
-from .history import may_see, summary
+from .history import final_result, may_see, summary
 from .limits import DAY
 from .people import Person, Session
 from .room import Room
@@ -72,6 +72,11 @@ class Match(Game):
         if self.undo_wanted_by is not None and session.person is self.hosts[go.opponent(self.undo_wanted_by)]:
             state.append(kgs.server.ReqUndo(channel=self.channel))
         return [*state, *self.final_result()]
+
+    def _hint_state(self, session: Session) -> None:
+        super()._hint_state(session)
+        if self.undo_wanted_by is not None:
+            self.hint_undo([session])
 
     # Coming and going
 
@@ -192,6 +197,16 @@ class Match(Game):
                 return
         raise go.GoError("there is no move to take back")
 
+    def hint_undo(self, sessions: Iterable[Session]) -> None:
+        """`req_undo` says neither who asks nor how far back."""
+        assert self.undo_wanted_by is not None
+        asker = self.hosts[self.undo_wanted_by].name
+        self.world.hint(sessions, "undo_asked", self.channel, f"{asker} {self._undo_to}")
+
+    def decline_undo(self) -> None:
+        self.undo_wanted_by = None
+        self.world.hint(self.members, "undo_declined", self.channel)
+
     def undo(self) -> None:
         self.record.counting = False
         self.change([tree_record.SetCurrent(node=self._undo_to)])
@@ -257,10 +272,7 @@ class Match(Game):
             self.finish_by_count()
 
     def final_result(self) -> list[kgs.server.Message]:
-        if not self.record.count:
-            return []
-        black, white = (kgs.Scorevalues(**count._asdict()) for count in self.record.count)
-        return [kgs.server.FinalResult(channel=self.channel, blackscore=black, whitescore=white)]
+        return final_result(self.record, self.channel)
 
     # The end
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from wirebook import replace
 from wirebook.protocols import kgs
 
 from .people import NOBODY, Person, Session
@@ -66,6 +67,18 @@ class Offer(Table):
     def move_to(self, room: Room) -> None:
         self.close()
 
+    def preview(self) -> kgs.server.Challenge:
+        """The terms between nobody, since an offer's line has no room for the handicap or the clock."""
+        return kgs.server.Challenge(
+            channel=self.channel,
+            black=NOBODY,
+            white=NOBODY,
+            gametype=self.gametype,
+            cid=0,
+            rules=self.rules,
+            notes=self.notes,
+        )
+
     def _welcome(self, session: Session) -> None:
         if session is self.owner:
             return
@@ -77,14 +90,13 @@ class Offer(Table):
         self.show_terms(session, Terms(black, white, self.gametype, self.rules))
 
     def show_terms(self, session: Session, terms: Terms, cid: int = 0) -> None:
-        challenge = kgs.server.Challenge(
-            channel=self.channel,
+        challenge = replace(
+            self.preview(),
             black=terms.black.user,
             white=terms.white.user,
             gametype=terms.gametype,
             cid=cid,
             rules=terms.rules,
-            notes=self.notes,
         )
         self.world.send(session, challenge)
 

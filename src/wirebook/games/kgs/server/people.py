@@ -81,6 +81,7 @@ class Session:
     closed: bool = False
     hashing: bool = False
     ours: bool = False  # its login named it a Wirebook client
+    browser: bool = False  # it is the page, which is told more than the protocol can say
     robot: bool = False
     idle: bool = False
     warned: bool = False

@@ -61,6 +61,10 @@ class Room(Place):
             name=self.charter.name,
         )
 
+    def tell_admitted(self, message: kgs.server.Message) -> None:
+        """To all who have the room in their list, whether or not they are in it."""
+        self.world.broadcast((one for one in self.world.online.values() if self.admits(one.person)), message)
+
     def join(self, session: Session) -> None:
         super().join(session)
         self.list_games(session)
@@ -101,8 +105,7 @@ class Room(Place):
         self.release_channel()
         self._gathering.discard()
         self.world.store.rooms.delete(self.charter)
-        admitted = [session for session in self.world.online.values() if self.admits(session.person)]
-        self.world.broadcast(admitted, kgs.server.DelRoom(channel=self.channel))
+        self.tell_admitted(kgs.server.DelRoom(channel=self.channel))
 
 
 def main_room(world: World) -> Room:

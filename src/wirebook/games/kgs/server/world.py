@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from wirebook.protocols import kgs
 
 from .limits import HOUR, MEGABYTE, MINUTE, Limits
 from .outbox import Outbox
-from .people import Joined, Person, Session
+from .people import SERVER_NAME, Joined, Person, Session
 from .storage import Store
 from .throttle import Throttle
 from .timers import Timers
@@ -67,6 +68,11 @@ class World:
         if changed & (kgs.UserFlag.ONLINE | kgs.UserFlag.PLAYING):
             event = kgs.Event.PRESENCE if changed & kgs.UserFlag.ONLINE else kgs.Event.PLAYING
             self.broadcast(self.followers_of(person), kgs.server.NotifyEvent(event=event, user=person.user))
+
+    def hint(self, sessions: Iterable[Session], event: str, channel: int, text: object = "") -> None:
+        """Tell the page what the protocol has no message for, as chat to nobody: `time_added 12: 60`."""
+        line = kgs.server.MsgChat(name=SERVER_NAME, name2="", message=f"{event} {channel}: {text}")
+        self.broadcast((session for session in sessions if session.browser), line)
 
     def followers_of(self, person: Person) -> list[Session]:
         return self.followers.get(person.name.lower(), [])

@@ -1,8 +1,7 @@
-"""The web server: the page's files, its WebSocket, and games as SGF."""
+"""The web server: the page's files, its WebSocket, and games as files."""
 
 import asyncio
 import ssl
-import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, closing
 from pathlib import Path
@@ -13,14 +12,13 @@ from aiohttp.typedefs import Handler
 from wirebook.games.kgs.server import Hub
 
 from .doorman import Doorman
+from .files import MAX_SGF_BYTES, GameFiles, token_of
 from .guards import Guards, Network
 from .link import CLOSE_SECONDS, BrowserLink
 
 STATIC = Path(__file__).parent / "static"
 
 IDLE_SECONDS = 30  # for a connection that has no request under way
-MAX_WAITING_DOWNLOADS = 50
-DOWNLOAD_SHARE = 0.1  # of the server's time: anyone may ask for SGF, and games must not wait for it
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -65,14 +63,12 @@ class Front:
     def __init__(self, hub: Hub, guards: Guards) -> None:
         self._hub, self._guards = hub, guards
         self._links: set[BrowserLink] = set()
-        self._download_turn = asyncio.Lock()
-        self._downloads = 0
 
     def app(self) -> web.Application:
-        app = web.Application(middlewares=[self._check])
+        app = web.Application(middlewares=[self._check], client_max_size=MAX_SGF_BYTES)
         app.router.add_get("/", self._page)
         app.router.add_get("/ws", self._socket)
-        app.router.add_get("/games/{id:[0-9]{1,18}}.sgf", self._sgf)
+        app.router.add_routes(GameFiles(self._hub).routes())
         app.router.add_post("/logout", self._log_out)
         app.router.add_static("/static", STATIC)
         app.on_response_prepare.append(self._add_headers)
@@ -113,34 +109,6 @@ class Front:
 
     async def _log_out(self, request: web.Request) -> web.StreamResponse:
         """Unlike `quit`, it needs no login, which would displace the account's session elsewhere."""
-        if (token := _token(request)) and not self._hub.log_out(token):
+        if (token := token_of(request)) and not self._hub.log_out(token):
             raise web.HTTPServiceUnavailable(text="The server is stopping.\n")
         return web.Response(status=204)
-
-    async def _sgf(self, request: web.Request) -> web.StreamResponse:
-        game = int(request.match_info["id"])
-        sgf = await self._export(game, _token(request))
-        if sgf is None:
-            raise web.HTTPNotFound(text="There is no such game, or it is private.\n")
-        disposition = f'attachment; filename="{game}.sgf"'
-        return web.Response(
-            body=sgf, content_type="application/x-go-sgf", headers={hdrs.CONTENT_DISPOSITION: disposition}
-        )
-
-    async def _export(self, game: int, token: int | None) -> bytes | None:
-        if self._downloads >= MAX_WAITING_DOWNLOADS:
-            raise web.HTTPTooManyRequests(text="Too many downloads are waiting. Try again in a moment.\n")
-        self._downloads += 1
-        try:
-            async with self._download_turn:
-                start = time.perf_counter()
-                sgf = self._hub.sgf(game, token)
-                await asyncio.sleep((time.perf_counter() - start) * (1 / DOWNLOAD_SHARE - 1))
-                return sgf
-        finally:
-            self._downloads -= 1
-
-
-def _token(request: web.Request) -> int | None:
-    token = request.headers.get(hdrs.AUTHORIZATION, "").removeprefix("Bearer ")
-    return int(token) if token.isdecimal() and len(token) <= 20 else None

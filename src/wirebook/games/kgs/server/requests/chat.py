@@ -2,7 +2,7 @@
 
 from wirebook.protocols.kgs import client, server
 
-from ..people import SERVER_NAME, Session
+from ..people import SERVER_NAME, Person, Session
 from ..world import World
 from . import commands
 from .checks import known_person, speech
@@ -19,8 +19,26 @@ def chat(world: World, session: Session, chat: client.MsgChat) -> None:
     listener = known_person(world, chat.name2)
     if listener.session is None:
         raise Refusal(f"{listener.name} is not online")
+    _check_same_person(world, session, listener)
+    _introduce(world, listener.session, session.person)
     line = server.MsgChat(name=speaker, name2=listener.name, message=text)
     world.broadcast(dict.fromkeys([session, listener.session]), line)
+
+
+def _check_same_person(world: World, session: Session, listener: Person) -> None:
+    """What was meant for a guest who has gone must not reach the next holder of the name unawares."""
+    if world.store.accounts.meet(session.person, listener, world.now):
+        world.hint([session], "stranger", 0, listener.name)
+        raise Refusal(f"{listener.name} is now somebody else. To tell them this, send it again")
+
+
+def _introduce(world: World, listener: Session, speaker: Person) -> None:
+    if not world.store.accounts.meet(listener.person, speaker, world.now):
+        return
+    if listener.browser:
+        world.hint([listener], "stranger", 0, speaker.name)
+    else:
+        tell(world, listener, f"{speaker.name} is now somebody else: the guest you spoke with has gone.")
 
 
 @handles(client.SendMemo)
@@ -35,7 +53,9 @@ def send_memo(world: World, session: Session, memo: client.SendMemo) -> None:
         raise Refusal(f"No account is called {name!r}", server.MemoUnknownUser(name=name, cid=cid))
     if len(accounts.memos(reader)) >= world.limits.memos_per_user:
         raise Refusal(f"{reader.name} has too many memos waiting", server.MemoBoxFull(name=name, cid=cid))
-    accounts.add_memo(reader, session.person, speech(memo.msg), world.now)
+    text = speech(memo.msg)
+    _check_same_person(world, session, reader)
+    accounts.add_memo(reader, session.person, text, world.now)
     world.send(session, server.MemoSent(name=name, cid=cid))
 
 

@@ -12,11 +12,16 @@ from ..people import Session
 from ..room import Room, main_room
 from ..world import World
 from .checks import known_person, speech
+from .play import asked_for_undo
+from .records import discard
+from .rooms import rename_room
 from .routing import Refusal
 
 log = logging.getLogger("kgsd")
 
 HELP = """claim: win a game from an opponent who has been away for too long
+discard ID: delete a review or demonstration of yours
+rename ROOM to NAME: rename a room that you own
 close ROOM: close a room that you own"""
 ADMIN_HELP = """notice TEXT: tell everyone who is online
 block NAME [REASON]: send a user away, and keep them out
@@ -33,8 +38,21 @@ def obey(world: World, session: Session, text: str) -> str:
     match command.lower(), words:
         case "claim", []:
             return _claim(session)
+        case "decline", [channel]:
+            asked_for_undo(world, session, _number(channel)).decline_undo()
+            return "The game goes on as it is."
+        case "discard", [id]:
+            discard(world, session.person, _number(id))
+            return "The board is deleted."
+        case "read", [writer, time]:
+            world.store.accounts.delete_memos_from(session.person, writer, until=_number(time))
+            return "Those memos are deleted."
         case "close", [_, *_]:
-            answer = _close_room(world, session, " ".join(words))
+            answer = _close_room(world, _own_room(world, session, " ".join(words)))
+        case "rename", [_, *rest, _] if "to" in rest:
+            old, _, new = " ".join(words).partition(" to ")
+            rename_room(world, _own_room(world, session, old), new)
+            answer = "The room has its new name."
         case "notice", [_, *_] if admin:
             world.broadcast(world.online.values(), server.Gnotice(notice=speech(text.split(maxsplit=1)[1])))
             answer = "The notice has gone out."
@@ -91,14 +109,24 @@ def _set_rank(world: World, name: str, rank: str) -> str:
     return f"{person.name} is now {rank.lower()}."
 
 
-def _close_room(world: World, session: Session, name: str) -> str:
-    lobby = main_room(world)
-    for room in Room.all(world).values():
-        if (
-            room.charter.name.casefold() == name.casefold()
-            and room.run_by(session.person)
-            and room is not lobby
-        ):
-            room.close(successor=lobby)
-            return f"{room.charter.name} is closed."
-    raise Refusal("There is no room of that name that you may close")
+def _own_room(world: World, session: Session, name: str) -> Room:
+    """By its name, or as `#12` by its channel."""
+    rooms = [room for room in Room.all(world).values() if room.run_by(session.person)]
+    by_name = {room.charter.name.casefold(): room for room in rooms}
+    by_channel = {f"#{room.channel}": room for room in rooms}
+    if room := (by_name | by_channel).get(name.casefold()):
+        return room
+    raise Refusal("There is no room of that name that you own")
+
+
+def _close_room(world: World, room: Room) -> str:
+    if room is main_room(world):
+        raise Refusal("The main room cannot be closed")
+    room.close(successor=main_room(world))
+    return f"{room.charter.name} is closed."
+
+
+def _number(word: str) -> int:
+    if not (word.isascii() and word.isdigit() and len(word) <= 18):
+        raise Refusal(f"{word[:20]!r} is no number")
+    return int(word)

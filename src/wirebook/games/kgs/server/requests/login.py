@@ -115,6 +115,7 @@ def _admit(world: World, session: Session, login: client.Login, person: Person, 
     if person.session:
         world.end(person.session, server.LoginReplaced())
     session.person, session.logged_in, session.active_at = person, True, world.now
+    session.browser = login.clientver == b"wirebook web"
     session.robot = session.ours and b"bot" in login.clientver
     standing = accounts.standing(person)
     person.admin, session.password = bool(standing.admin), standing.password

@@ -69,6 +69,15 @@ def make_way(world: World, session: Session) -> None:
         _close_one(spare, Refusal("The server has as many games as it can hold", server.OutOfBoards()))
 
 
+def make_way_for_board(world: World, session: Session) -> None:
+    """Any board may come to be kept, so there must be room for that before it opens."""
+    person, most = session.person, world.limits.saved_per_user
+    unsaved = sum(not game.record.kept for game in Game.hosted_by(person))
+    if world.store.games.saved_by(person.id) + unsaved >= most:
+        raise Refusal(f"You may keep {most:,} boards at most: discard one first")
+    make_way(world, session)
+
+
 def _close_one(games: list[Game], otherwise: Refusal) -> None:
     if not (empty := [game for game in games if not game.members]):
         raise otherwise
@@ -109,7 +118,7 @@ def new_game(world: World, session: Session, request: client.NewGame) -> None:
         world.store.accounts.set_last_offer(person, kgs.encode(replace(request, rules=rules, notes=notes)))
         channel = offer.channel
     elif kind in FOR_ONE:
-        make_way(world, session)
+        make_way_for_board(world, session)
         record = new_record(world, room, world.new_channel(), kind)
         record.owner, record.private_for = person.id, {person.id} if request.gametype & PRIVATE else set()
         store_new(world, record, go.Tree(go.opening(rules)))

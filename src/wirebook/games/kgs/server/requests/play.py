@@ -41,14 +41,19 @@ def ask_for_undo(world: World, session: Session, request: client.ReqUndo) -> Non
     opponent = match.hosts[go.opponent(colour)].session
     if opponent and opponent in match.members and not match.feed.is_loading(opponent):
         world.send(opponent, server.ReqUndo(channel=match.channel))
+    match.hint_undo(match.members)
 
 
 @handles(client.GrantUndo)
 def grant_undo(world: World, session: Session, request: client.GrantUndo) -> None:
-    match, colour = own_match(world, session, request.channel)
+    asked_for_undo(world, session, request.channel).undo()
+
+
+def asked_for_undo(world: World, session: Session, channel: int) -> Match:
+    match, colour = own_match(world, session, channel)
     if match.undo_wanted_by != go.opponent(colour):
         raise Refusal("Your opponent has not asked for an undo")
-    match.undo()
+    return match
 
 
 @handles(client.AddTime)
@@ -57,6 +62,8 @@ def add_time(world: World, session: Session, request: client.AddTime) -> None:
     if not match.timed:
         raise Refusal("The game has no clock")
     match.add_time(go.opponent(colour), request.time)
+    if opponent := match.hosts[go.opponent(colour)].session:
+        world.hint([opponent], "time_added", match.channel, request.time)
 
 
 @handles(client.ResignGame)

@@ -5,14 +5,14 @@ from wirebook.protocols import kgs
 from wirebook.protocols.kgs import client
 from wirebook.protocols.kgs import tree_record as record
 
-from ..game import Game, signed
+from ... import go
+from ..game import SELECTIONS, Game, signed
 from ..people import Person, Session
 from ..world import World
 from .checks import joined_game, member_called, plain, speech
 from .routing import Refusal, handles
 from .watching import MAX_COMMENT, check_may_speak
 
-_SELECTION = (record.SelectNode, record.SetCurrent)
 _NOTES = (
     record.Comment, record.Circle, record.Triangle, record.Square, record.Label,
     record.RemoveCircle, record.RemoveTriangle, record.RemoveSquare, record.RemoveLabel,
@@ -31,7 +31,7 @@ def update_tree(world: World, session: Session, request: client.UpdTree) -> None
         return
     # A client may name the node that it comments on, but only the current one is open to it.
     records = [
-        one for one in request.tree if not (isinstance(one, _SELECTION) and one.node == game.tree.current)
+        one for one in request.tree if not (isinstance(one, SELECTIONS) and one.node == game.tree.current)
     ]
     comments = [one.text for one in records if isinstance(one, record.Comment)]
     if len(comments) < len(records):
@@ -46,7 +46,7 @@ def _edit(game: Game, editor: Person, records: list[kgs.TreeRecord]) -> None:
     for one in records:
         if isinstance(one, record.AddNode):
             selected, nodes = nodes, nodes + 1
-        elif isinstance(one, _SELECTION):
+        elif isinstance(one, SELECTIONS):
             selected = one.node
         elif isinstance(one, _PLAY):
             if selected < game.record.played_nodes:
@@ -82,8 +82,15 @@ def upload_tree(world: World, session: Session, request: client.SetTree) -> None
     elif not is_empty and not (game.record.uploaded and len(game.members) == 1):
         raise Refusal("A tree can be uploaded only to an empty board")
     game.change(records)
-    game.record.uploaded = True
+    game.record.uploaded, game.record.last_node = True, _end_of_main_line(game.tree)
     game.update()
+
+
+def _end_of_main_line(tree: go.Tree) -> int:
+    number = 0
+    while children := tree.nodes[number].children:
+        number = children[0]
+    return number
 
 
 @handles(client.SetTeacher)

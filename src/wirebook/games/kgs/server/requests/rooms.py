@@ -6,6 +6,7 @@ from wirebook.protocols import kgs
 from wirebook.protocols.kgs import RoomFlag, client, server
 
 from ..game import Game
+from ..offer import Offer
 from ..outbox import ROOMS_A_FRAME, batches
 from ..people import Person, Session
 from ..room import Room
@@ -56,12 +57,10 @@ def make_room(world: World, session: Session, request: client.NewRoom) -> None:
         world.limits,
         [room.charter for room in Room.all(world).values()],
     )
-    name = " ".join(bounded(request.name, "A room's name", MAX_NAME).split())
     description = bounded(request.description, "A room's description", MAX_DESCRIPTION)
     if person.guest:
         raise Refusal("A guest must register to make a room")
-    if not name or any(charter.name.casefold() == name.casefold() for charter in charters):
-        raise Refusal("A room needs a name of its own")
+    name = _free_name(request.name, charters)
     if request.group not in list(kgs.RoomGroup):
         raise Refusal(f"There is no group of rooms number {request.group}")
     if len(charters) >= limits.rooms:
@@ -74,9 +73,21 @@ def make_room(world: World, session: Session, request: client.NewRoom) -> None:
     charter.after_game = world.store.counter("game")
     room = Room(world, charter)
     world.store.rooms.save(room.charter)
-    admitted = [other for other in world.online.values() if room.admits(other.person)]
-    world.broadcast(admitted, server.UpdRooms(rooms=[room.line()]))
+    room.tell_admitted(server.UpdRooms(rooms=[room.line()]))
     room.join(session)
+
+
+def rename_room(world: World, room: Room, name: str) -> None:
+    room.charter.name = _free_name(name, [one.charter for one in Room.all(world).values() if one is not room])
+    world.store.rooms.save(room.charter)
+    room.tell_admitted(server.UpdRooms(rooms=[room.line()]))
+
+
+def _free_name(name: str, others: list[Charter]) -> str:
+    name = " ".join(bounded(name, "A room's name", MAX_NAME).split())
+    if not name or any(charter.name.casefold() == name.casefold() for charter in others):
+        raise Refusal("A room needs a name of its own")
+    return name
 
 
 @handles(client.JoinRoom)
@@ -91,7 +102,7 @@ def join_room(world: World, session: Session, request: client.JoinRoom) -> None:
 def leave_room(world: World, session: Session, request: client.PartRoom) -> None:
     room = joined_room(world, session, request.channel)
     if session.is_called(request.name) or not request.name:
-        room.leave(session)
+        _leave(room, session)
         return
     if not room.run_by(session.person):
         raise Refusal("Only the room's owner may send somebody out")
@@ -101,6 +112,17 @@ def leave_room(world: World, session: Session, request: client.PartRoom) -> None
     _send_out(world, room, person)
 
 
+def _leave(room: Room, session: Session) -> None:
+    """An offer would stay live where its owner no longer sees it, unless it is listed everywhere.
+
+    A 2004 client keeps a window open for it.
+    """
+    for offer in Offer.joined_by(session) if session.ours else ():
+        if offer.owner is session and offer.room is room and not offer.is_global:
+            offer.close()
+    room.leave(session)
+
+
 def _send_out(world: World, room: Room, person: Person) -> None:
     was_admitted = room.admits(person)
     room.charter.allowed.discard(person.id)
@@ -108,7 +130,7 @@ def _send_out(world: World, room: Room, person: Person) -> None:
     if not (session := person.session):
         return
     if session in room.members:
-        room.leave(session)
+        _leave(room, session)
     if was_admitted and not room.admits(person):
         for table in [table for table in Table.joined_by(session) if table.room is room]:
             table.turn_away([session]) if isinstance(table, Game) else table.leave(session)

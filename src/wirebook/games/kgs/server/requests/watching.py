@@ -4,6 +4,7 @@ from wirebook.protocols.kgs import client, server
 
 from ..game import Game
 from ..match import Match
+from ..offer import Offer
 from ..people import Person, Session
 from ..room import Room
 from ..table import Table
@@ -86,6 +87,10 @@ def send_more_comments(world: World, session: Session, request: client.MoreComme
 
 @handles(client.ReqResult)
 def show_result(world: World, session: Session, request: client.ReqResult) -> None:
+    offer = Offer.all(world).get(request.channel)
+    if offer and offer.admits(session.person):
+        world.send(session, offer.preview())
+        return
     game = joined_game(world, session, request.channel)
     world.send(session, *(game.final_result() if isinstance(game, Match) else ()))
     world.send(

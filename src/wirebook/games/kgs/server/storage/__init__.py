@@ -2,13 +2,14 @@
 
 from .accounts import Profile
 from .files import FILE_NAME, StorageError, sole_use
-from .games import Aside, Count, Record
+from .games import Aside, Billing, Count, Record
 from .rooms import Charter
 from .store import Store, back_up
 
 __all__ = [
     "FILE_NAME",
     "Aside",
+    "Billing",
     "Charter",
     "Count",
     "Profile",

@@ -9,7 +9,7 @@ from ..passwords import digest
 from ..people import Person
 from ..ratings import Rating
 
-TOKEN_SECONDS = GUEST_BLOCK_SECONDS = 30 * DAY
+TOKEN_SECONDS = GUEST_BLOCK_SECONDS = ACQUAINTANCE_SECONDS = 30 * DAY
 TOKENS_PER_USER = 20
 
 
@@ -153,6 +153,16 @@ class Accounts:
         """The rating at the end of each day on which it changed."""
         return dict(self._db.execute("SELECT day, strength FROM ratings WHERE user = ?", (person.id,)))
 
+    def meet(self, person: Person, other: Person, now: float) -> bool:
+        """Note whom a name stands for in private chat. Say whether it stood for somebody else before."""
+        key = (person.id, other.name.lower())
+        known = self._value("SELECT guest FROM acquaintances WHERE user = ? AND handle = ?", *key)
+        if other.guest and known != other.id:
+            self._db.execute("REPLACE INTO acquaintances VALUES (?, ?, ?, ?)", (*key, other.id, now))
+        elif known and not other.guest:  # an account keeps its name for good
+            self._db.execute("DELETE FROM acquaintances WHERE user = ? AND handle = ?", key)
+        return known not in (None, other.id)
+
     def memos(self, reader: Person) -> list[tuple[str, float, str]]:
         query = "SELECT writer, written_at, text FROM memos WHERE reader = ? ORDER BY rowid"
         return self._db.execute(query, (reader.id,)).fetchall()
@@ -163,9 +173,17 @@ class Accounts:
     def delete_memos(self, reader: Person) -> None:
         self._db.execute("DELETE FROM memos WHERE reader = ?", (reader.id,))
 
+    def delete_memos_from(self, reader: Person, writer: str, until: int) -> None:
+        """`until` is in milliseconds, as a memo's time was rounded for the wire."""
+        self._db.execute(
+            "DELETE FROM memos WHERE reader = ? AND lower(writer) = ? AND written_at * 1000 < ? + 1",
+            (reader.id, writer.lower(), until),
+        )
+
     def prune(self, now: float) -> None:
         """Forget old tokens and bans, and guests who have left nothing behind."""
         self._db.execute("DELETE FROM tokens WHERE used_at <= ?", (now - TOKEN_SECONDS,))
+        self._db.execute("DELETE FROM acquaintances WHERE met_at <= ?", (now - ACQUAINTANCE_SECONDS,))
         self._db.execute("DELETE FROM bans WHERE until <= ?", (now,))
         gone = self._db.execute(
             "SELECT id FROM users WHERE password IS NULL"

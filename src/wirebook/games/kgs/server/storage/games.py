@@ -7,6 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from wirebook.protocols import kgs
+from wirebook.protocols.kgs import tree_record
 
 from ... import go
 
@@ -24,6 +25,28 @@ class Count(NamedTuple):
     territory: int
     captures: int
     komi: float
+
+
+class Billing(NamedTuple):
+    """What a board's tree says of the game on it, so that a list of boards need not read their trees."""
+
+    names: tuple[str, ...]
+    ranks: tuple[int, ...]
+    outcome: int | None
+
+    @classmethod
+    def of(cls, tree: go.Tree) -> "Billing":
+        """A tree's ranks and results are wider than a list's, and what does not fit is left out."""
+        names = {one.colour: one.name for one in tree.nodes[0].find(tree_record.PlayerName)}
+        ranks = {
+            one.colour: one.rank for one in tree.nodes[0].find(tree_record.PlayerRank) if one.rank < 2**8
+        }
+        results = (one.outcome for node in tree.nodes for one in node.find(tree_record.Result))
+        return cls(
+            tuple(names.get(colour, "")[:50] for colour in go.PLAYERS),
+            tuple(ranks.get(colour, 0) for colour in go.PLAYERS),
+            next((outcome for outcome in results if abs(outcome) < 2**15), None),
+        )
 
 
 class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
@@ -48,6 +71,7 @@ class Record(msgspec.Struct, kw_only=True, omit_defaults=True):
     owner: int | None = None
     source: int | None = None  # the game that it is a copy of
     uploaded: bool = False
+    billing: Billing | None = None
 
     # A match between two players.
     players: tuple[int, ...] = ()

@@ -7,6 +7,7 @@ import { refreshRoom, visitRoom } from "./model/rooms.js";
 import { endTokens, session } from "./model/session.js";
 import { tableAt, tables, visitGame } from "./model/tables.js";
 import { closeDialog, redraw, route, screen } from "./screen.js";
+import { raiseShield } from "./shield.js";
 import { login, settings } from "./storage.js";
 import { soundClock } from "./views/game/players.js";
 import { stepByKey } from "./views/game/moves.js";
@@ -26,8 +27,8 @@ function visit() {
   const { page, subject } = route();
   if (session.state !== "online") return;
   if (page === "game") visitGame(subject);
-  else if (page !== "room") lookUp(subject.slice(0, 10));
-  else if (/^\d{1,5}$/.test(subject)) visitRoom(Number(subject) & 0xffff);
+  else if (page === "user") lookUp(subject.slice(0, 10));
+  else if (page === "room" && /^\d{1,5}$/.test(subject)) visitRoom(Number(subject) & 0xffff);
   if (page === "room") refreshRoom();
 }
 
@@ -41,6 +42,8 @@ addEventListener("keydown", (event) => {
   const table = route().page === "game" && tableAt(route().subject);
   if (table) stepByKey(table, event);
 });
+
+addEventListener("click", raiseShield, { capture: true });
 
 // Handlers only change state; whatever the user does is followed by a redraw.
 for (const event of [

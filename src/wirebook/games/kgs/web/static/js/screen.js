@@ -10,7 +10,7 @@ export const screen = {
   draw: () => {},
   /** While the state is being fetched anew, the old picture stays, with its focus and scroll positions. */
   held: false,
-  /** @type {(() => View) | undefined} */
+  /** @type {(() => View | undefined) | undefined} */
   dialog: undefined,
   /** @type {{text: string, kind: "news" | "error"}[]} */
   notices: [],
@@ -32,14 +32,17 @@ export function redraw() {
 export function notify(text, kind = "news") {
   const notice = { text: text.length > NOTICE_LENGTH ? `${text.slice(0, NOTICE_LENGTH)}…` : text, kind };
   screen.notices = [...screen.notices.filter((other) => other.text !== notice.text).slice(-2), notice];
-  setTimeout(() => {
-    screen.notices = screen.notices.filter((other) => other !== notice);
-    redraw();
-  }, NOTICE_MS);
+  setTimeout(() => dismiss(notice), NOTICE_MS);
   redraw();
 }
 
-/** @param {() => View} dialog */
+/** @param {(typeof screen.notices)[number]} notice */
+export function dismiss(notice) {
+  screen.notices = screen.notices.filter((other) => other !== notice);
+  redraw();
+}
+
+/** @param {() => View | undefined} dialog One that no longer applies gives no view, and closes. */
 export const openDialog = (dialog) => void (screen.dialog = dialog);
 
 export const closeDialog = () => void (screen.dialog = undefined);
@@ -48,6 +51,7 @@ export const closeDialog = () => void (screen.dialog = undefined);
 export async function closeDialogOnce(done) {
   const { dialog } = screen;
   if ((await done) && screen.dialog === dialog) closeDialog();
+  redraw();
 }
 
 /** @typedef {"room" | "game" | "chat" | "user"} Page */

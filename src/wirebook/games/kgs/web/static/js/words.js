@@ -46,7 +46,7 @@ export const typeName = (type) => capitalised(`${type}`.replace("_", " ").replac
 export const sizeName = (size) => `${size}×${size}`;
 
 /** @param {{handicap: number, komi: number}} terms */
-export const startName = ({ handicap, komi }) => `${handicap > 0 ? `${handicap} stones, ` : ""}komi ${komi}`;
+export const startName = ({ handicap, komi }) => `${handicap > 1 ? `${handicap} stones, ` : ""}komi ${komi}`;
 
 /** @param {number} seconds */
 export function clockTime(seconds) {
@@ -57,9 +57,12 @@ export function clockTime(seconds) {
 }
 
 /** @param {number} seconds */
-function duration(seconds) {
-  if (seconds % 60 || seconds === 60) return `${seconds}s`;
-  return seconds % 3600 ? `${seconds / 60}m` : `${seconds / 3600}h`;
+export function duration(seconds) {
+  if (seconds < 120 && seconds !== 60) return `${seconds}s`;
+  const parts = { h: Math.floor(seconds / 3600), m: Math.floor(seconds / 60) % 60, s: seconds % 60 };
+  return Object.entries(parts)
+    .map(([unit, count]) => (count ? `${count}${unit}` : ""))
+    .join("");
 }
 
 /** @param {Rules} rules */

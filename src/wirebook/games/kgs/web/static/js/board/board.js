@@ -14,6 +14,9 @@ import { onBoard, pointName, samePoint } from "./geometry.js";
  * @property {draw.Mark[]} marks
  * @property {(Point & {owner: Player})[]} territory
  * @property {(point: Point) => boolean} isDead
+ * @property {string} moment An aim is for one moment of the game, and is dropped when this changes.
+ * @property {Point & {player?: Player}} [sent] A move that is on its way to the server.
+ * @property {boolean} [repeats] A double click is meant as two.
  * @property {Player} [ghost] The stone that choosing an empty point would place.
  * @property {(point: Point) => void} [choose] Absent while the board is only to be looked at.
  */
@@ -33,6 +36,7 @@ export class Board {
   /** @type {(Point & {by: "mouse" | "finger" | "keys"}) | undefined} */
   aim;
   #touched = false;
+  #moment = "";
 
   /** What to tell somebody whose first tap has only aimed. @param {Scene} scene */
   hint({ position, ghost }) {
@@ -45,6 +49,9 @@ export class Board {
   view(scene) {
     const { position, ghost, choose } = scene;
     const { size } = position;
+    const { sent, moment } = scene;
+    if (this.aim?.by === "finger" && (moment !== this.#moment || !choose)) this.aim = undefined;
+    this.#moment = moment;
     const aim = choose || this.aim?.by === "keys" ? this.aim : undefined;
     const middle = Math.floor(size / 2);
     const props = {
@@ -82,6 +89,7 @@ export class Board {
           {},
           scene.marks.map((mark) => draw.mark(mark, position.at(mark))),
         ),
+        sent && onBoard(sent, size) && h("use.sent", { href: `#${sent.player}`, x: sent.x, y: sent.y }),
         aim && ghost && !position.at(aim) && h("use.ghost", { href: `#${ghost}`, x: aim.x, y: aim.y }),
         aim && aim.by !== "mouse" && h("circle.cursor", { cx: aim.x, cy: aim.y, r: 0.55 }),
       ),
@@ -101,10 +109,11 @@ export class Board {
   }
 
   /** @param {MouseEvent} event @param {Scene} scene */
-  #click(event, { position, ghost, choose }) {
+  #click(event, { position, ghost, choose, repeats }) {
     const { point, spacing } = locate(event, position.size);
-    if (!choose) return;
-    const needsAiming = this.#touched && ghost && spacing < SAFE_TAP && !samePoint(point, this.aim);
+    if (!choose || (event.detail > 1 && !this.#touched && !repeats)) return;
+    const isFree = point && !position.at(point);
+    const needsAiming = this.#touched && ghost && isFree && spacing < SAFE_TAP && !samePoint(point, this.aim);
     if (this.#touched) this.#aimAt(needsAiming ? point : undefined, "finger");
     if (point && !needsAiming) choose(point);
   }

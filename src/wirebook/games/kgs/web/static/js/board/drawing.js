@@ -6,10 +6,11 @@ import { columnName, starPoints } from "./geometry.js";
 /** @import {Point} from "./geometry.js" */
 /** @import {Player, Position} from "../model/position.js" */
 
-/** @typedef {Point & {shape: keyof typeof SHAPES | "label" | "variation", text?: string}} Mark */
+/** @typedef {Point & {shape: keyof typeof SHAPES | "label" | "variation" | "number", text?: string}} Mark */
 
 const SHAPES = {
   last: h("circle", { r: 0.23 }),
+  played: h("circle", { r: 0.17 }),
   circle: h("circle", { r: 0.3 }),
   square: h("path", { d: "M-.24-.24h.48v.48h-.48z" }),
   triangle: h("path", { d: "M0-.32L.28.18H-.28z" }),
@@ -103,7 +104,7 @@ export function stones({ size, stones }, isDead = () => false) {
 /** @param {Mark} mark @param {Player | undefined} stone The stone beneath it. */
 export function mark({ shape, text = "", ...point }, stone) {
   const figure =
-    shape === "label" || shape === "variation"
+    shape === "label" || shape === "variation" || shape === "number"
       ? h("text", { "font-size": Math.min(0.52, 1.2 / text.length) }, text)
       : SHAPES[shape];
   return h(`g.mark.${shape}`, { transform: moveTo(point), class: stone && `on-${stone}` }, figure);

@@ -9,6 +9,7 @@
  * @property {number} seconds Main time, or what is left of this period.
  * @property {number} count Periods or stones left; 0 in main time.
  * @property {boolean} urgent A period or the game is about to be lost.
+ * @property {boolean} [out] The game was lost on it.
  */
 
 const URGENT_SECONDS = 10;

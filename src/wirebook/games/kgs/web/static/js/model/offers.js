@@ -1,10 +1,11 @@
 // Making an offer, and agreeing on terms with one other player.
 
 import { playChime } from "../board/sound.js";
-import { notify } from "../screen.js";
+import { go, linkTo, notify } from "../screen.js";
 import { keptAcrossReloads } from "../storage.js";
-import { listen, request, send } from "./connection.js";
+import { exchange, listen, request, send } from "./connection.js";
 import { isMe, sameName, session } from "./session.js";
+import { newBoard } from "./tables.js";
 
 /** @import {ChallengeDefaults, Game, Gametype, Rules, User} from "../../../protocol.js" */
 /** @import {Player} from "./position.js" */
@@ -39,7 +40,28 @@ export const mine = keptAcrossReloads("offer", {
 });
 
 const OFFER_ID = 1;
-const BOARD_ID = 2;
+
+/** @type {Map<number, Rules | undefined>} By channel. */
+const listedRules = new Map();
+
+/** An offer's line has neither handicap nor clock, so the page asks for them. @param {Game} offer */
+export function rulesOf({ channel }) {
+  if (!listedRules.has(channel) && session.state === "online") {
+    listedRules.set(channel, undefined);
+    exchange("req_result", { channel });
+  }
+  return listedRules.get(channel);
+}
+
+/**
+ * The owner's terms as the server showed them to a challenger, who takes Black unless they are the stronger.
+ * @param {Terms} offer @param {User} challenger @returns {Terms}
+ */
+function asShownTo(offer, challenger) {
+  const leads = /teaching|simul/.test(`${offer.gametype}`);
+  const isWeaker = 0 < session.me.rank && session.me.rank < challenger.rank;
+  return { ...offer, colour: isWeaker && !leads ? "black" : "white" };
+}
 
 /** @param {Gametype} type */
 export const isDemonstration = (type) => `${type}`.endsWith("demonstration");
@@ -48,11 +70,16 @@ export const isDemonstration = (type) => `${type}`.endsWith("demonstration");
 let proposed;
 
 /** @param {NonNullable<typeof mine.offer>} offer */
-export function makeOffer(offer) {
+export async function makeOffer(offer) {
   const { room, gametype, rules, notes } = offer;
-  const cid = isDemonstration(gametype) ? BOARD_ID : OFFER_ID;
-  if (cid === OFFER_ID) proposed = offer;
-  return request("new_game", { channel: room, cid, gametype, rules, notes });
+  if (!isDemonstration(gametype)) {
+    proposed = offer;
+    return request("new_game", { channel: room, cid: OFFER_ID, gametype, rules, notes });
+  }
+  const { board, refusal } = await newBoard(room, gametype, rules);
+  if (board) go(linkTo("game", board.address));
+  else notify(refusal, "error");
+  return Boolean(board);
 }
 
 export function withdrawOffer() {
@@ -112,7 +139,9 @@ listen({
   dropped() {
     if (offers.negotiations.length) notify("The connection dropped while you were agreeing on a game.");
     offers.negotiations = [];
+    listedRules.clear();
   },
+  del_game: ({ channel }) => listedRules.delete(channel),
   login_done() {
     mine.channel = -1;
     if (mine.offer) makeOffer(mine.offer);
@@ -123,6 +152,7 @@ listen({
     Object.assign(mine, { offer: proposed, channel });
   },
   challenge({ channel, cid, black, white, gametype, rules, notes }) {
+    if (!black.name) return listedRules.set(channel, rules);
     /** @type {[Player, User]} */
     const [colour, opponent] = isMe(black.name) ? ["black", white] : ["white", black];
     const theirs = { gametype, rules, colour };
@@ -138,7 +168,10 @@ listen({
     };
     const known = find(channel, opponent.name);
     if (known) Object.assign(known, news);
-    else offers.negotiations.push({ ...news, mine: channel === mine.channel ? mine.offer : undefined });
+    else {
+      const offer = channel === mine.channel ? mine.offer : undefined;
+      offers.negotiations.push({ ...news, mine: offer && asShownTo(offer, opponent) });
+    }
     if (known || channel === mine.channel) playChime();
   },
   reject_challenge({ channel, name }) {
@@ -148,11 +181,13 @@ listen({
   },
   del_observer({ channel, name }) {
     if (!isMe(name)) return drop(channel, name) && notify(`${name} has left the offer.`);
-    if (find(channel) && channel !== mine.channel) notify("That offer has been withdrawn.");
+    if (channel === mine.channel) notify("Your offer has been withdrawn.");
+    else if (find(channel)) notify("That offer has been withdrawn.");
     close(channel);
   },
   upd_game({ channel, game: { handicap, black, white } }) {
     if (handicap < 0) return;
+    listedRules.delete(channel);
     if (isMe(black.name) || isMe(white.name) || !find(channel)) return close(channel);
     notify("Somebody else has taken that offer.");
     leave(channel);

@@ -26,7 +26,8 @@ export function lookUp(name) {
 }
 
 export function fetchHistory() {
-  const { name, games } = profile;
+  const { name, games, more } = profile;
+  if (games && !more) return; // it has been asked for
   profile.more = false;
   send("req_game_record", { name, timestamp: games?.at(-1)?.timestamp ?? 0 });
 }
@@ -47,8 +48,12 @@ listen({
   userinfo_updated: ({ name }) => send("req_userinfo", { name }),
   registered: ({ name }) => send("req_userinfo", { name }),
   usergraph: ({ name, data }) => learn(name, { graph: data }),
-  game_record: ({ name, more, games }) =>
-    learn(name, { more, games: [...(profile.games ?? []), ...games.toReversed()] }),
+  game_record({ name, more, games }) {
+    const byId = new Map(
+      [...(profile.games ?? []), ...games.toReversed()].map((one) => [one.timestamp, one]),
+    );
+    learn(name, { more, games: [...byId.values()] });
+  },
   userpic({ name, data }) {
     const bytes = data.replace(/../g, (pair) => String.fromCharCode(parseInt(pair, 16)));
     learn(name, { picture: `data:image/jpeg;base64,${btoa(bytes)}` });

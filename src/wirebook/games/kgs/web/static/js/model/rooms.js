@@ -2,12 +2,12 @@
 
 import { go, linkTo, route } from "../screen.js";
 import { keptAcrossReloads } from "../storage.js";
-import { listen, request, send } from "./connection.js";
+import { command, listen, request, send } from "./connection.js";
 import { isMe, session } from "./session.js";
 
 /** @import {Game, Room, User} from "../../../protocol.js" */
 
-/** @typedef {{users: Map<string, User>, games: Map<number, Game>, description: string}} Inside */
+/** @typedef {{users: Map<string, User>, games: Map<number, Game>, description: string, owner: string}} Inside */
 
 /** Move counts and head counts change without notice. */
 const REFRESH_MS = 15_000;
@@ -41,6 +41,12 @@ export function visitRoom(channel) {
 /** @param {number} channel */
 export const leaveRoom = (channel) => send("part_room", { channel, name: session.me.name });
 
+/** @param {number} channel @param {string} name */
+export const renameRoom = (channel, name) => command(`rename #${channel} to ${name}`);
+
+/** @param {number} channel */
+export const closeRoom = (channel) => command(`close #${channel}`);
+
 /** @param {string} name @param {string} description */
 export async function createRoom(name, description) {
   const before = new Set(joined.keys());
@@ -53,6 +59,8 @@ export async function createRoom(name, description) {
 
 /** @param {number} channel */
 function forget(channel) {
+  const [room, inside] = [rooms.get(channel), joined.get(channel)];
+  if (room && inside) room.users = inside.users.size - 1;
   joined.delete(channel);
   kept.joined = [...joined.keys()];
   if (kept.shown !== channel) return;
@@ -62,7 +70,10 @@ function forget(channel) {
 
 export function refreshRoom() {
   const channel = currentRoom()?.channel ?? -1;
-  if (session.state === "online" && joined.has(channel)) send("req_games", { channel });
+  if (session.state !== "online") return;
+  if (joined.has(channel)) send("req_games", { channel });
+  const others = [...rooms.values()].filter((room) => !joined.has(room.channel));
+  for (const group of new Set(others.map((room) => room.group))) send("list_rooms", { group });
 }
 
 setInterval(() => document.hidden || route().page !== "room" || refreshRoom(), REFRESH_MS);
@@ -83,16 +94,16 @@ listen({
   },
   join_room({ channel, users }) {
     if (!joined.has(channel)) {
-      joined.set(channel, { users: new Map(), games: new Map(), description: "" });
+      joined.set(channel, { users: new Map(), games: new Map(), description: "", owner: "" });
       kept.joined = [...joined.keys()];
     }
     for (const user of users) joined.get(channel)?.users.set(user.name, user);
   },
   part_room: ({ channel, user }) =>
     isMe(user.name) ? forget(channel) : joined.get(channel)?.users.delete(user.name),
-  desc_room({ channel, description }) {
+  desc_room({ channel, owner, description }) {
     const inside = joined.get(channel);
-    if (inside) inside.description = description;
+    if (inside) Object.assign(inside, { owner, description });
   },
   upd_games: ({ channel, games }) =>
     games.forEach((game) => joined.get(channel)?.games.set(game.channel, game)),

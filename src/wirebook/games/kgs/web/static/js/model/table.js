@@ -1,8 +1,10 @@
 // One game that the user has joined: what the server has said of it, and where the user is looking.
 
 import { samePoint } from "../board/geometry.js";
+import { notify } from "../screen.js";
+import { resultOf } from "../words.js";
 import { face } from "./clock.js";
-import { send } from "./connection.js";
+import { act, command, exchange } from "./connection.js";
 import { PLAYERS, opponent } from "./position.js";
 import { isMe, session } from "./session.js";
 import { Tree, keyOf } from "./tree.js";
@@ -11,13 +13,15 @@ import { Tree, keyOf } from "./tree.js";
 /** @import {Game, Scorevalues, ServerMessages, TreeRecord, User} from "../../../protocol.js" */
 /** @import {Reading} from "./clock.js" */
 /** @import {Player} from "./position.js" */
+/** @import {Order} from "./transcript.js" */
 /** @import {TreeNode} from "./tree.js" */
 
-/** @typedef {"stone" | "triangle" | "square" | "circle" | "label"} Tool */
+/** @typedef {"stone" | "setup" | "triangle" | "square" | "circle" | "label"} Tool */
 
 /**
  * What is left of a table after a reload.
- * @typedef {{address: string, title: string, viewed?: number, editing: boolean, isPrivateCopy: boolean}} Bookmark
+ * @typedef {{address: string, title: string, viewed?: number, editing: boolean, talkOrder?: Order, unanswered?: Move}} Bookmark
+ * @typedef {Point & {after: number}} Move `after` is the node that it answers.
  */
 
 /** In `game_done`'s id, above the count's own number. */
@@ -25,15 +29,23 @@ const COUNT_CHANGED = 2 ** 31;
 
 export class Table {
   tree = new Tree();
-  /** The id in the page's address, once the whole tree has come. A review answers to its original's. */
+  /** The id in the page's address, once the whole tree has come. */
   address = "";
   /** After a drop it stays on screen, until the server sends the game anew. */
   connected = true;
+  /** The user is only looking at its record: it has no channel, and nobody knows. */
+  recorded = false;
+  /** The user has asked for its end, and need not be told. */
+  leaving = false;
   /** @type {Game | undefined} */
   game;
   /** @type {Map<string, User>} */
   people = new Map();
   teacher = "";
+  /** The user offered this teaching game, and so may stop it for a lesson. */
+  mayTeach = false;
+  /** @type {{name: string, address: string} | undefined} Somebody's review of this game. */
+  review;
   /** The user joined it while it was still an offer. */
   negotiated = false;
   /** @type {ServerMessages["game_done"] | undefined} */
@@ -42,36 +54,48 @@ export class Table {
   count;
   /** @type {"asked" | "wanted" | undefined} By the user, or by the opponent. */
   undo;
+  /** @type {TreeNode | undefined} Where it would lead. */
+  undoTo;
   /** Why the user's last move was refused. */
   refusal = "";
   /** @type {Tool} */
   tool = "stone";
+  /** The editor wants the next stone to be of the other colour. */
+  swapped = false;
   /** While scoring, whether a click plays on instead of marking. */
   disputing = false;
   /** @type {TreeNode | undefined} Set while the user is away from the node that everyone sees. */
   #viewed;
-  /** @type {Point | undefined} A move that the server has yet to answer. */
-  #sent;
+  /** @type {Move | undefined} A move that the server has yet to answer. */
+  unanswered;
   /** @type {Partial<Record<Player, {reading: Reading, used: number}>>} */
   #clocks = {};
   #since = performance.now();
 
-  /** @param {number} channel @param {string} [askedFor] The address that it came in answer to. */
-  constructor(channel, askedFor) {
+  /** @param {number} channel */
+  constructor(channel) {
     this.channel = channel;
-    this.askedFor = askedFor;
   }
 
   /** @returns {Bookmark} */
   toJSON() {
-    const { address, title, viewed, editing, isPrivateCopy } = this;
-    return { address, title, viewed, editing, isPrivateCopy };
+    const { address, title, viewed, editing, talkOrder, unanswered } = this;
+    return { address, title, viewed, editing, talkOrder, unanswered };
+  }
+
+  get talkOrder() {
+    return this.tree.transcript.order;
   }
 
   get title() {
     const [black, white] = PLAYERS.map((player) => this.player(player).name);
     if (this.myColour) return `vs ${this.myColour === "black" ? white : black}`;
-    return black ? `${black} – ${white}` : "Demonstration";
+    if (!this.isBoard) return `${black} – ${white}`;
+    return black && white ? `${this.kind}: ${black} – ${white}` : this.kind;
+  }
+
+  get kind() {
+    return `${this.game?.type}`.endsWith("demonstration") ? "Demonstration" : "Review";
   }
 
   get viewed() {
@@ -91,17 +115,22 @@ export class Table {
     return /demonstration|editing/.test(`${this.game?.type}`);
   }
 
-  get isCopy() {
-    return `${this.game?.type}`.endsWith("editing");
+  get isPrivate() {
+    return `${this.game?.type}`.startsWith("private_");
   }
 
-  get isPrivateCopy() {
-    return this.game?.type === "private_editing";
+  get isMyBoard() {
+    return isMe(this.game?.owner.name ?? "");
+  }
+
+  get result() {
+    const outcome = this.tree.result ?? (this.game?.flags.includes("scored") ? this.game.moves : undefined);
+    return outcome === undefined ? undefined : resultOf(outcome);
   }
 
   /** @returns {"playing" | "scoring" | "paused" | "over"} A board is never in play. */
   get phase() {
-    if (this.isBoard || this.tree.result !== undefined || this.game?.flags.includes("scored")) return "over";
+    if (this.isBoard || this.recorded || this.result) return "over";
     if (this.teacher) return "paused";
     return this.tree.current?.scores.black === undefined ? "playing" : "scoring";
   }
@@ -109,6 +138,15 @@ export class Table {
   /** @returns {Player | undefined} */
   get myColour() {
     return this.isBoard ? undefined : PLAYERS.find((player) => isMe(this.game?.[player].name ?? ""));
+  }
+
+  get opponentName() {
+    return this.player(opponent(this.myColour ?? "black")).name;
+  }
+
+  /** It is being gone over, as against played or having just ended. */
+  get studying() {
+    return Boolean(this.teacher) || this.isBoard || this.recorded;
   }
 
   get turn() {
@@ -159,6 +197,9 @@ export class Table {
   clock(player) {
     const { rules } = this.tree;
     if (!rules || rules.timesys === "none") return undefined;
+    const { winner, short = "" } = this.result ?? {};
+    if (short.endsWith("+T") && winner !== player && this.node === this.tree.end)
+      return { seconds: 0, count: 0, urgent: false, out: true };
     const live = this.#clocks[player];
     if (live && (this.phase !== "over" || (this.following && !this.teacher))) {
       const thinking = this.running === player ? (performance.now() - this.#since) / 1000 : 0;
@@ -191,11 +232,18 @@ export class Table {
     // A new count's id comes in a message of its own, and the old one would be refused.
     if (records.some((record) => record.case === "score")) this.agreement = undefined;
     if (current === this.#viewed) this.#viewed = undefined;
+    if (this.phase === "playing" || this.phase === "scoring") this.tree.end = current;
     if (current === before) return;
-    this.#sent = undefined;
-    Object.assign(this, { undo: undefined, refusal: "", disputing: false });
-    // A player must never miss the opponent's move, and a pupil follows the teacher.
-    if (this.myTurn || (this.teacher && !this.editing)) this.#viewed = undefined;
+    Object.assign(this, {
+      unanswered: undefined,
+      undo: undefined,
+      refusal: "",
+      disputing: false,
+      swapped: false,
+    });
+    // A player must never miss the opponent's move, a pupil follows the teacher, and an undone move is gone.
+    const undone = this.phase !== "over" && !this.editing && !this.tree.played.has(this.node);
+    if (this.myTurn || (this.teacher && !this.editing) || undone) this.#viewed = undefined;
     if (this.following) current.favour();
     for (const player of PLAYERS) {
       const reading = current.parent === before && current.clocks[player];
@@ -208,39 +256,56 @@ export class Table {
     if (!node || node === this.node) return;
     node.favour();
     this.refusal = "";
+    this.swapped = false;
     this.#viewed = node === this.tree.current && !this.editing ? undefined : node;
     if (this.editing) this.#edit([]);
   }
 
-  /** A double click is one move. @param {Point} point */
-  play({ x, y }) {
-    if (samePoint({ x, y }, this.#sent)) return;
+  /** If the connection drops first, the move stays `unanswered`, to be sent again. @param {Point} point */
+  async play({ x, y }) {
+    if (this.unanswered) return;
+    const move = (this.unanswered = { x, y, after: this.tree.current.id });
     this.refusal = "";
-    if (send("game_move", { channel: this.channel, x, y })) this.#sent = { x, y };
+    const { refusal, lost } = await exchange(
+      "game_move",
+      { channel: this.channel, x, y },
+      { quiet: true, urgent: true },
+    );
+    if (lost || this.unanswered !== move) return;
+    this.unanswered = undefined;
+    this.refusal = refusal;
   }
 
-  /** @param {string} reason */
-  refuseMove(reason) {
-    this.refusal = reason;
-    this.#sent = undefined;
+  /** @param {Move} move One that went into a connection which then dropped. */
+  playAgain(move) {
+    const { current, nodes } = this.tree;
+    const arrived = nodes[move.after]?.children.some((child) => samePoint(child.move, move));
+    if (current.id === move.after && (this.myTurn || this.editing)) this.play(move);
+    else if (!arrived) notify(`${this.title}: your last move did not reach the server.`, "error");
   }
 
   /** @param {Point} point */
   toggleDead({ x, y }) {
-    send("mark_dead", { channel: this.channel, x, y, dead: !this.tree.current.dead.has(keyOf({ x, y })) });
+    act("mark_dead", { channel: this.channel, x, y, dead: !this.tree.current.dead.has(keyOf({ x, y })) });
   }
 
   agree() {
-    if (this.agreement) send("game_done", { channel: this.channel, id: this.agreement.id % COUNT_CHANGED });
+    if (this.agreement) act("game_done", { channel: this.channel, id: this.agreement.id % COUNT_CHANGED });
   }
 
-  askUndo() {
-    if (send("req_undo", { channel: this.channel })) this.undo = "asked";
+  async askUndo() {
+    this.undo = "asked";
+    if (!(await act("req_undo", { channel: this.channel }))) this.undo = undefined;
+  }
+
+  declineUndo() {
+    this.undo = undefined;
+    command(`decline ${this.channel}`);
   }
 
   /** @param {number} seconds */
   giveTime(seconds) {
-    return send("add_time", {
+    return act("add_time", {
       channel: this.channel,
       time: seconds,
       player: opponent(this.myColour ?? "black"),
@@ -249,7 +314,12 @@ export class Table {
 
   /** Takes control of the board, at the move shown, or gives it up. @param {boolean} wanted */
   teach(wanted) {
-    send("set_teacher", { channel: this.channel, name: wanted ? session.me.name : "" });
+    this.handTo(wanted ? session.me.name : "");
+  }
+
+  /** @param {string} name */
+  handTo(name) {
+    act("set_teacher", { channel: this.channel, name });
   }
 
   /** @param {string} name */
@@ -258,16 +328,49 @@ export class Table {
     if (this.editing && !this.following) this.#edit([]);
   }
 
+  /** The colour of the editor's next stone. A problem's set-up does not say whose turn it is, but its answer does. */
+  get stoneColour() {
+    const { node, tree } = this;
+    const usual = (!node.move && tree.next(node)?.move?.player) || tree.turnAt(node);
+    return this.swapped ? opponent(usual) : usual;
+  }
+
+  /** @param {Point} point */
+  #tryMove({ x, y }) {
+    const { node, tree, stoneColour: colour } = this;
+    const known = node.children.find(({ move }) => samePoint(move, { x, y }) && move?.player === colour);
+    if (known) return this.show(known);
+    if (colour === tree.turnAt(node)) {
+      this.#viewed = undefined;
+      this.play({ x, y });
+    } else if (!tree.positionAt(node).at({ x, y })) this.#branch({ case: "move", fields: { colour, x, y } });
+  }
+
+  /** Turns a point from empty to black, white and empty again. @param {Point} point */
+  #setUp({ x, y }) {
+    const { node, tree } = this;
+    const stone = tree.positionAt(node).at({ x, y });
+    /** @type {TreeRecord} */
+    const record = {
+      case: "set_stone",
+      fields: { colour: !stone ? "black" : stone === "black" ? "white" : "none", x, y },
+    };
+    if (node.move || node.children.length || tree.played.has(node)) this.#branch(record);
+    else this.#edit([record]);
+  }
+
+  /** @param {TreeRecord} record What the new node holds. */
+  #branch(record) {
+    this.#edit([{ case: "add_node", fields: { parent: this.node.id } }, record]);
+    this.#viewed = undefined;
+  }
+
   /** Uses the editor's tool on a point. @param {Point} point */
   useTool({ x, y }) {
     const { node, tool } = this;
-    if (tool === "stone") {
-      const known = node.children.find(({ move }) => samePoint(move, { x, y }));
-      if (known) return this.show(known);
-      this.#viewed = undefined;
-      return this.play({ x, y });
-    }
-    const marked = node.marks.has(`${tool} ${keyOf({ x, y })}`);
+    if (tool === "stone") return this.#tryMove({ x, y });
+    if (tool === "setup") return this.#setUp({ x, y });
+    const marked = node.marks.get(keyOf({ x, y }))?.shape === tool;
     if (tool !== "label") return this.#edit([{ case: marked ? `remove_${tool}` : tool, fields: { x, y } }]);
     const used = [...node.marks.values()].map(({ text }) => text);
     const text = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"].find((letter) => !used.includes(letter)) ?? "?";
@@ -276,7 +379,7 @@ export class Table {
 
   /** @param {TreeRecord[]} records */
   #edit(records) {
-    send("upd_tree", {
+    act("upd_tree", {
       channel: this.channel,
       tree: [{ case: "set_current", fields: { node: this.node.id } }, ...records],
     });

@@ -1,24 +1,29 @@
 // The games that the user has open, and the messages that keep them up to date.
 
 import { playChime, playStone } from "../board/sound.js";
-import { go, linkTo, notify, route } from "../screen.js";
-import { keptAcrossReloads } from "../storage.js";
-import { resultOf } from "../words.js";
-import { answered, listen, request, send } from "./connection.js";
+import { go, linkTo, notify, redraw, route } from "../screen.js";
+import { keptAcrossReloads, login } from "../storage.js";
+import { duration, resultOf } from "../words.js";
+import { answered, exchange, listen, send } from "./connection.js";
 import { currentRoom } from "./rooms.js";
 import { isMe, session } from "./session.js";
 import { Table } from "./table.js";
 import { talkIn } from "./tree.js";
 
-/** @import {TreeRecord} from "../../../protocol.js" */
+/** @import {Gametype, Rules, ServerMessages, TreeRecord} from "../../../protocol.js" */
 /** @import {Bookmark} from "./table.js" */
+
+/** As the room to open a game in: join it if it is open, and open nothing. */
+const NO_ROOM = 0;
+/** How often a pupil who is early for a lesson asks whether its board has opened. */
+const KNOCK_MS = 3000;
 
 /** The games in the bar. After a drop or a reload, one that the user only watches is fetched when next visited. */
 export const { tabs } = keptAcrossReloads("games", { tabs: /** @type {(Table | Bookmark)[]} */ ([]) });
 /** @type {Map<number, Table>} The channels that this connection has joined, offers included. */
 const seats = new Map();
-/** @type {string[]} The addresses being fetched. The server is answering the first. */
-const loading = [];
+/** @type {Set<string>} The addresses being fetched. */
+const loading = new Set();
 /** The last address that could not be opened, and why. */
 export const failure = { address: "", reason: "" };
 
@@ -30,27 +35,77 @@ export const tables = () => tabs.filter((tab) => tab instanceof Table);
 /** @param {string} address */
 export const tableAt = (address) => tables().find((table) => table.address === address);
 
-/** @param {string} address */
-export function visitGame(address) {
-  if (tableAt(address)?.connected) return;
-  load(address, tabs.find((tab) => tab.address === address)?.isPrivateCopy);
-}
-
-/** The copy takes the game's place in the bar. @param {Table} table */
-export const reviewCopy = (table) => load(table.address, true);
-
-/** The server joins a game that is open, and makes a copy of one that is not. @param {string} address */
-async function load(address, asPrivateCopy = false) {
+/** Joins a game that is open, and fetches the record of one that is not. @param {string} address */
+export async function visitGame(address) {
+  const known = tabs.find((tab) => tab.address === address);
+  if (known instanceof Table && known.connected && !(known.recorded && known.isBoard)) return;
   const valid = /^[1-9]\d*$/.test(address);
   Object.assign(failure, { address: valid ? "" : address, reason: "That is no game's address." });
-  if (!valid || loading.includes(address)) return;
-  loading.push(address);
-  await request("load_game", {
-    channel: currentRoom()?.channel ?? 0,
-    timestamp: Number(address),
-    flags: asPrivateCopy ? ["private"] : [],
-  });
-  loading.shift();
+  if (!valid || loading.has(address)) return;
+  loading.add(address);
+  const answer = await exchange("load_game", { channel: NO_ROOM, timestamp: Number(address) });
+  let reason = answer.lost ? "" : answer.refusal;
+  if (answer.heard.load_failed) reason = tableAt(address)?.recorded ? "" : await fetchRecord(address);
+  loading.delete(address);
+  if (reason) Object.assign(failure, { address, reason });
+  else if (known?.editing && tableAt(address)?.recorded && tableAt(address)?.isMyBoard) loadBoard(address);
+  redraw();
+}
+
+setInterval(() => {
+  const { page, subject } = route();
+  if (page === "game" && tableAt(subject)?.recorded && session.state === "online" && !document.hidden)
+    visitGame(subject);
+}, KNOCK_MS);
+
+/** The token opens private games. It goes in a header, as an address would leave it in logs. @param {string} name */
+export const fetchGameFile = (name) =>
+  fetch(`games/${name}`, { headers: { Authorization: `Bearer ${login?.token}` } });
+
+/** @param {string} address @returns Why not, if it could not be had. */
+async function fetchRecord(address) {
+  /** @type {[{fields: ServerMessages["game_record"]}, {fields: ServerMessages["set_tree"]}, {fields: ServerMessages["final_result"]}?]} */
+  let messages;
+  try {
+    const response = await fetchGameFile(`${address}.json`);
+    if (!response.ok) return await response.text();
+    messages = await response.json();
+  } catch {
+    return "The server did not answer.";
+  }
+  if (tableAt(address)?.connected) return ""; // it has opened meanwhile
+  const [summary, content, count] = messages;
+  const [record] = summary.fields.games;
+  const table = new Table(NO_ROOM);
+  table.recorded = true;
+  table.game = { ...record, channel: NO_ROOM, moves: 0, flags: [], observers: 0, saved: true, notes: "" };
+  table.update(content.fields.tree);
+  if (count) setCount(table, count.fields);
+  open(table);
+  return "";
+}
+
+/** Opens a review of a game, or the user's own board. @param {string} address */
+export async function loadBoard(address, alone = false) {
+  const channel = currentRoom()?.channel ?? NO_ROOM;
+  const { heard } = await exchange(
+    "load_game",
+    { channel, timestamp: Number(address), flags: alone ? ["private"] : [] },
+    {},
+  );
+  return whole(heard.upd_game?.findLast(({ game }) => isMe(game.owner.name))?.channel);
+}
+
+/** @param {number} room @param {Gametype} gametype @param {Rules} rules */
+export async function newBoard(room, gametype, rules) {
+  const { heard, refusal } = await exchange("new_game", { channel: room, gametype, rules });
+  return { board: await whole(heard.new_game?.[0].channel), refusal };
+}
+
+/** A table, once all the pieces of its tree have come. @param {number} [channel] */
+async function whole(channel = -1) {
+  while (seats.get(channel)?.address === "") await answered();
+  return seats.get(channel);
 }
 
 /** @param {number} channel */
@@ -63,7 +118,7 @@ export function watch(channel) {
 
 /** @param {Table | Bookmark} tab */
 export function leaveTab(tab) {
-  if (tab instanceof Table && tab.connected) part(tab);
+  if (tab instanceof Table && seats.get(tab.channel) === tab) part(tab);
   closeTab(tab);
 }
 
@@ -85,7 +140,8 @@ const isShown = (address) => route().page === "game" && route().subject === addr
 
 /** The whole tree has come. @param {Table} table */
 function open(table) {
-  table.address = (table.isCopy && table.askedFor) || table.tree.id;
+  table.address = table.tree.id;
+  if (table.kind === "Review" && table.tree.nodes.length > 1) table.tree.findEnd();
   const earlier = tabs.find(({ address }) => address === table.address);
   tabs[earlier ? tabs.indexOf(earlier) : tabs.length] = table;
   if (earlier) takeOver(table, earlier);
@@ -97,12 +153,14 @@ function open(table) {
 
 /** Puts the user back at their move, and in control of the board if they were. @param {Table} table @param {Table | Bookmark} earlier */
 async function takeOver(table, earlier) {
-  let { viewed } = earlier;
-  if (earlier instanceof Table && earlier.connected) {
-    part(earlier); // for a copy of it, or its original
-    viewed = table.isCopy ? earlier.node.id : undefined;
-  }
-  if (viewed !== undefined && !table.myTurn) table.show(table.tree.nodes[viewed]);
+  const { viewed, talkOrder = [], unanswered } = earlier;
+  const { tree } = table;
+  tree.transcript.restore(tree.nodes, talkOrder);
+  const node = tree.nodes[viewed ?? -1];
+  const lessonBegins = earlier instanceof Table && earlier.recorded;
+  const undone = table.phase !== "over" && !tree.played.has(node);
+  if (!table.myTurn && !lessonBegins && !undone) table.show(node);
+  if (unanswered && (await answered())) table.playAgain(unanswered);
   if (earlier.editing && table.myColour && (await answered()) && !table.teacher) table.teach(true);
 }
 
@@ -112,13 +170,27 @@ function change(table, records) {
   const prisoners = () =>
     Object.values(table.tree.positionAt(table.tree.current).captures).reduce((a, b) => a + b);
   const prisonersBefore = prisoners();
+  const askedForUndo = table.undo === "asked";
   table.update(records);
   if (table.myColour) records.forEach((record) => relay(table, record));
   const { current } = table.tree;
   const played = current.parent === before || current.id >= nodesBefore;
+  if (askedForUndo && played && current.move && current.move.player !== table.myColour) tellDeclined(table);
   if (!played || !current.move || !(isShown(table.address) || table.myColour)) return;
   if (current.isPass) playChime();
   else playStone(prisoners() - prisonersBefore);
+}
+
+/** @param {Table} table */
+const tellDeclined = (table) => notify(`${table.opponentName} has declined the undo.`);
+
+/** @param {Table} table @param {ServerMessages["final_result"]} fields */
+const setCount = (table, fields) => (table.count = { black: fields.blackscore, white: fields.whitescore });
+
+/** @param {Table} table @param {number} id @param {string} comment */
+function setComment({ tree }, id, comment) {
+  tree.nodes[id].comment = comment;
+  tree.transcript.rewrite(tree.nodes[id]);
 }
 
 /** Tells a player what they may not see. On a phone the chat is below the fold. @param {Table} table @param {TreeRecord} record */
@@ -127,7 +199,10 @@ function relay(table, record) {
   if (record.case === "result") {
     playChime();
     if (!shown) notify(`${table.title}: ${resultOf(record.fields.outcome).long}.`);
-  } else if (record.case === "comment" && (!shown || matchMedia("(orientation: portrait)").matches)) {
+  } else if (
+    record.case === "comment" &&
+    (!shown || (!table.studying && matchMedia("(orientation: portrait)").matches))
+  ) {
     const { name, text } = talkIn(record.fields.text);
     if (name && !isMe(name)) notify(`${name}: ${text}`);
   }
@@ -160,22 +235,17 @@ listen({
     send("join_game", { channel, user: session.me });
   },
   upd_observers({ channel, users }) {
-    if (!seats.has(channel) && users.some(({ name }) => isMe(name)))
-      seats.set(channel, new Table(channel, loading[0]));
+    if (!seats.has(channel) && users.some(({ name }) => isMe(name))) seats.set(channel, new Table(channel));
     for (const user of users) seats.get(channel)?.people.set(user.name, user);
   },
   del_observer: atTable((table, { channel, name }) => {
     if (!isMe(name)) return table.people.delete(name);
     seats.delete(channel);
+    if (table.address && !table.leaving) notify(`${table.title} has closed, or is no longer open to you.`);
     closeTab(table);
   }),
-  new_game: atTable((table) => table.address && go(linkTo("game", table.address))),
-  upd_game: atTable((table, { game }) => {
-    table.game = game;
-    // Asked for a past game, the server points to the user's copy of it, which is open under another address.
-    if (table.address && table.isCopy && isShown(loading[0])) location.replace(linkTo("game", table.address));
-  }),
-  challenge: atTable((table) => (table.negotiated = true)),
+  upd_game: atTable((table, { game }) => (table.game = game)),
+  challenge: atTable((table, { black }) => (table.negotiated ||= black.name !== "")),
   add_tree: atTable((table, { channel, tree }) => {
     table.update(tree);
     send("get_tree", { channel, node: table.tree.nodes.length });
@@ -194,21 +264,33 @@ listen({
     playChime();
   }),
   game_done: atTable((table, fields) => (table.agreement = fields)),
-  final_result: atTable(
-    (table, fields) => (table.count = { black: fields.blackscore, white: fields.whitescore }),
+  undo_asked: atTable((table, { text }) => {
+    const [name, node] = text.split(" ");
+    table.undoTo = table.tree.nodes[Number(node)];
+    if (isMe(name)) table.undo = "asked";
+  }),
+  undo_declined: atTable((table) => {
+    if (table.undo === "asked") tellDeclined(table);
+    table.undo = undefined;
+  }),
+  time_added: atTable((table, { text }) =>
+    notify(`${table.opponentName} has added ${duration(Number(text))} to your clock.`),
   ),
+  may_teach: atTable((table) => (table.mayTeach = true)),
+  reviewed: atTable((table, { text }) => {
+    const [name, address] = text.split(" ");
+    table.review = { name, address };
+  }),
+  final_result: atTable(setCount),
   set_teacher: atTable((table, { name }) => table.setTeacher(name)),
   teacher_left: atTable((table) => table.setTeacher("")),
-  set_comments: atTable(({ tree }, { node, comments }) => (tree.nodes[node].comment = comments)),
-  add_comments: atTable(({ tree }, { node, comments }) => (tree.nodes[node].comment += comments)),
+  set_comments: atTable((table, { node, comments }) => setComment(table, node, comments)),
+  add_comments: atTable((table, { node, comments }) =>
+    setComment(table, node, table.tree.nodes[node].comment + comments),
+  ),
   more_comments: (fields) => send("more_comments", fields),
-  refused({ request, channel, reason }) {
-    const table = seats.get(channel);
-    if (table && request === "req_undo") table.undo = undefined;
-    if (table && request === "game_move") table.refuseMove(reason);
-    else if (request === "load_game" && !tableAt(loading[0])?.connected)
-      Object.assign(failure, { address: loading[0], reason });
+  refused({ request, reason }) {
     // A profile's page says so itself, and a room's refusal has been told already.
-    else if (request !== "req_userinfo" && request !== "req_desc") notify(reason, "error");
+    if (request !== "req_userinfo" && request !== "req_desc") notify(reason, "error");
   },
 });

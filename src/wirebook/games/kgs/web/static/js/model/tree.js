@@ -2,6 +2,7 @@
 
 import { onBoard } from "../board/geometry.js";
 import { Position, opponent } from "./position.js";
+import { Transcript } from "./transcript.js";
 
 /** @import {Mark} from "../board/drawing.js" */
 /** @import {Point} from "../board/geometry.js" */
@@ -30,7 +31,7 @@ export class TreeNode {
   move;
   /** @type {(Point & {stone?: Player})[]} */
   setup = [];
-  /** @type {Map<string, Mark>} */
+  /** @type {Map<string, Mark>} One to a point, as on the server. */
   marks = new Map();
   /** @type {Map<string, Point & {owner: Player}>} */
   territory = new Map();
@@ -55,11 +56,6 @@ export class TreeNode {
     return this.move?.x === PASS.x;
   }
 
-  /** @returns {TreeNode | undefined} */
-  get next() {
-    return this.favourite ?? this.children[0];
-  }
-
   /** The nodes from the root to this one. */
   get line() {
     const nodes = [];
@@ -71,7 +67,7 @@ export class TreeNode {
     return this.line.filter((node) => node.move).length;
   }
 
-  /** Makes `next` lead here from every earlier node. */
+  /** Makes the way forward lead here, from where its variation starts. */
   favour() {
     for (const node of this.line) if (node.parent) node.parent.favourite = node;
   }
@@ -88,12 +84,41 @@ export class Tree {
   id = "";
   /** @type {number | undefined} */
   result;
+  transcript = new Transcript();
+  /** @type {TreeNode | undefined} Where play ended, or stands. A demonstration has no such node. */
+  end;
+  /** @type {{end: TreeNode | undefined, nodes: Set<TreeNode>} | undefined} */
+  #played;
   #selected = 0;
   /** @type {{node: TreeNode, position: Position} | undefined} */
   #replayed;
 
   get current() {
     return this.nodes[this.#selected];
+  }
+
+  /** The moves that were played, as against those that were taken back or tried out. */
+  get played() {
+    const { end } = this;
+    if (!this.#played || this.#played.end !== end) this.#played = { end, nodes: new Set(end?.line) };
+    return this.#played.nodes;
+  }
+
+  /** The way forward. It never leaves the moves that were played. @param {TreeNode} node @returns {TreeNode | undefined} */
+  next(node) {
+    if (this.played.has(node)) return node.children.find((child) => this.played.has(child));
+    return node.favourite ?? node.children[0];
+  }
+
+  /** The played move from which a node's variation starts, if it is in one. @param {TreeNode} node */
+  forkOf(node) {
+    return this.played.has(node) ? undefined : node.line.findLast((one) => this.played.has(one));
+  }
+
+  /** For an SGF file with no result to mark the end. In it, each node's first child is the move that was played. */
+  findEnd() {
+    if (this.end) return;
+    for (this.end = this.nodes[0]; this.end.children[0];) this.end = this.end.children[0];
   }
 
   /** @param {TreeRecord[]} records */
@@ -152,18 +177,19 @@ export class Tree {
         break;
       case "comment":
         node.comment += fields.text;
+        this.transcript.add(node, fields.text);
         break;
       case "circle":
       case "triangle":
       case "square":
       case "label":
-        node.marks.set(`${kind} ${keyOf(fields)}`, { ...fields, shape: kind });
+        node.marks.set(keyOf(fields), { ...fields, shape: kind });
         break;
       case "remove_circle":
       case "remove_triangle":
       case "remove_square":
       case "remove_label":
-        node.marks.delete(`${kind.replace("remove_", "")} ${keyOf(fields)}`);
+        node.marks.delete(keyOf(fields));
         break;
       case "territory":
         if (player) node.territory.set(keyOf(fields), { x: fields.x, y: fields.y, owner: player });
@@ -182,6 +208,7 @@ export class Tree {
         break;
       case "result":
         this.result = fields.outcome;
+        if (node.parent || !node.children.length) this.end = node;
         break;
       case "rules":
         this.rules = fields.rules;

@@ -1,14 +1,13 @@
 // A log of talk with a line to type in, and the page of a private conversation.
 
 import { h, submitted } from "../dom.js";
-import { lookUp, profile } from "../model/profiles.js";
-import { joined } from "../model/rooms.js";
-import { isMe, sameName } from "../model/session.js";
-import { conversationWith, drafts, leaveMemo, markRead, sayTo, sendDraft } from "../model/talk.js";
+import { isMe } from "../model/session.js";
+import { conversationWith, drafts, follow, markRead, sayTo, sendDraft, takesMemos } from "../model/talk.js";
 import { linkTo } from "../screen.js";
 import { iconButton } from "./icons.js";
 import { userLink } from "./parts.js";
 
+/** @import {User} from "../../../protocol.js" */
 /** @import {View} from "../dom.js" */
 /** @import {Line} from "../model/talk.js" */
 
@@ -34,50 +33,57 @@ export function chatLine(line) {
   return view;
 }
 
-/** @param {{place: string, label: string, empty: string, say: (text: string) => Promise<boolean>}} options @param {View[]} log */
-export function chat({ place, label, empty, say }, log) {
+/**
+ * @param {{place: string, label: string, empty: string, note?: string | false, say?: (text: string) => Promise<boolean>}} options
+ *   Without `say` it can only be read.
+ * @param {View[]} log
+ */
+export function chat({ place, label, empty, note, say }, log) {
   const onsubmit = submitted((_, form) => {
     form.reset(); // at once, or the next key would land behind the line just sent
-    sendDraft(place, say);
+    if (say) sendDraft(place, say);
   });
   return h(
     "div.chat",
     { key: place },
     h("div.scroller", {}, h("div", { role: "log" }, log), !log.length && h("p.faint", {}, empty)),
-    h(
-      "form.row",
-      { onsubmit },
-      h("input", {
-        value: drafts[place] ?? "",
-        oninput: (/** @type {{target: HTMLInputElement}} */ { target }) => (drafts[place] = target.value),
-        placeholder: label,
-        "aria-label": label,
-        autocomplete: "off",
-        maxlength: MAX_LENGTH,
-      }),
-      iconButton("send", "Send", { type: "submit" }),
-    ),
+    note && h("p.faint.note", {}, note),
+    say &&
+      h(
+        "form.row",
+        { onsubmit },
+        h("input", {
+          value: drafts[place] ?? "",
+          oninput: (/** @type {{target: HTMLInputElement}} */ { target }) => (drafts[place] = target.value),
+          placeholder: label,
+          "aria-label": label,
+          autocomplete: "off",
+          maxlength: MAX_LENGTH,
+        }),
+        iconButton("send", "Send", { type: "submit" }),
+      ),
   );
+}
+
+/** @param {User} user */
+function absence(user) {
+  if (user.flags.includes("online")) return "";
+  if (takesMemos(user)) return "Away: your message will wait for them";
+  if (!user.flags.length) return "Nobody has this name";
+  if (user.flags.includes("guest")) return "Gone: no message can be left for a guest";
+  return "Away: register to leave a message";
 }
 
 /** @param {string} name */
 export function conversationPage(name) {
   const conversation = conversationWith(name.slice(0, 10));
   if (!document.hidden) markRead(conversation);
-  const nearby = [...joined.values()]
-    .flatMap(({ users }) => [...users.values()])
-    .find((user) => sameName(user.name, name));
-  const user = nearby ?? (sameName(profile.name, name) ? profile.info?.user : undefined);
-  const away = user && !user.flags.includes("online");
+  const user = follow(conversation.name);
   const options = {
     place: `chat ${name.toLowerCase()}`,
     label: `Message ${conversation.name}`,
     empty: "Only the two of you see this conversation.",
-    async say(/** @type {string} */ text) {
-      const said = await (away ? leaveMemo : sayTo)(conversation.name, text);
-      if (!said && profile.name === name) lookUp(name); // they may have come or gone
-      return said;
-    },
+    say: (/** @type {string} */ text) => sayTo(conversation.name, text),
   };
   return h(
     "main.conversation.card",
@@ -86,7 +92,7 @@ export function conversationPage(name) {
       "header.row",
       {},
       h("h1.grow", {}, userLink(user ?? { name: conversation.name, flags: [], rank: 0 })),
-      away && h("span.faint", {}, "Away: your message will wait for them"),
+      h("span.faint", { role: "status" }, user && absence(user)),
     ),
     chat(options, conversation.lines.map(chatLine)),
   );

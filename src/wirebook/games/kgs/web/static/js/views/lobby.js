@@ -2,25 +2,28 @@
 
 import { stoneIcon, thumbnail } from "../board/drawing.js";
 import { h } from "../dom.js";
-import { considerOffer, mine, withdrawOffer } from "../model/offers.js";
-import { createRoom, currentRoom, globalOffers, joined, leaveRoom, rooms } from "../model/rooms.js";
-import { isGuest, isMe } from "../model/session.js";
+import { considerOffer, mine, rulesOf, withdrawOffer } from "../model/offers.js";
+import { currentRoom, globalOffers, joined, leaveRoom } from "../model/rooms.js";
+import { isMe } from "../model/session.js";
 import { watch } from "../model/tables.js";
-import { sayInRoom, talk } from "../model/talk.js";
-import { closeDialogOnce, linkTo, openDialog } from "../screen.js";
-import { counted, resultOf, sizeName, startName, typeName } from "../words.js";
+import { markRoomRead, sayInRoom, talk } from "../model/talk.js";
+import { openDialog } from "../screen.js";
+import { resultOf, sizeName, startName, timeName, typeName } from "../words.js";
 import { chat, chatLine } from "./chat.js";
-import { icon, iconButton } from "./icons.js";
+import { icon } from "./icons.js";
 import { openOfferDialog } from "./offer.js";
-import { button, dialog, dialogButtons, field, userLink } from "./parts.js";
+import { button, userLink } from "./parts.js";
+import { roomList, roomSettings } from "./rooms.js";
+import { openFileDialog } from "./upload.js";
 
-/** @import {Game, Room, User} from "../../../protocol.js" */
+/** @import {Game, User} from "../../../protocol.js" */
 
 export function lobbyPage() {
   const room = currentRoom();
   const inside = room && joined.get(room.channel);
   if (!room || !inside) return h("main.lobby", {}, roomList(room));
   const { channel } = room;
+  markRoomRead(channel);
   const listed = [...new Map([...globalOffers, ...inside.games]).values()];
   const offers = listed.filter(({ handicap }) => handicap < 0).sort((a, b) => a.size - b.size);
   const games = listed.filter(({ handicap }) => handicap >= 0).sort((a, b) => staleness(a) - staleness(b));
@@ -44,7 +47,9 @@ export function lobbyPage() {
         "header.row",
         {},
         h("div.grow", {}, h("h1", {}, room.name), h("p.faint.prose", {}, inside.description)),
+        isMe(inside.owner) && button("Edit room", () => openDialog(() => roomSettings(room))),
         !room.flags.includes("default") && button("Leave", () => leaveRoom(channel)),
+        h("button", { onclick: openFileDialog }, icon("upload"), "Open SGF"),
         h("button.primary", { onclick: () => openOfferDialog(channel) }, icon("plus"), "New game"),
       ),
       section("Open offers", offers.map(offerCard), "Nobody is waiting for a game. Offer one with New game."),
@@ -82,6 +87,7 @@ const section = (title, cards, empty) =>
 /** @param {Game} offer */
 function offerCard(offer) {
   const { channel, owner, size, type, komi, notes } = offer;
+  const rules = rulesOf(offer);
   return h(
     "li.card.row",
     { key: channel },
@@ -90,7 +96,12 @@ function offerCard(offer) {
       "div.grow",
       {},
       userLink(owner),
-      h("p.faint", {}, `${sizeName(size)} · ${typeName(type)} · komi ${komi}`),
+      h(
+        "p.faint",
+        {},
+        `${sizeName(size)} · ${typeName(type)} · ${startName({ handicap: rules?.handicap ?? 0, komi })}`,
+      ),
+      h("p.faint.clock", {}, rules && timeName(rules)),
       channel === mine.channel
         ? h("p.waiting", {}, "Waiting for an opponent")
         : h("p.faint.prose", {}, notes),
@@ -141,40 +152,4 @@ const person = (user) =>
       {},
       ["playing", "idle"].find((flag) => user.flags.some((it) => it === flag)),
     ),
-  );
-
-/** @param {Room | undefined} current */
-function roomList(current) {
-  const links = [...rooms.values()].map(({ channel, name, flags, users }) => {
-    const heads = joined.get(channel)?.users.size ?? users;
-    return h(
-      "a.row",
-      { key: channel, href: linkTo("room", channel), "aria-current": channel === current?.channel },
-      h("span.grow", {}, name),
-      flags.includes("private") && icon("lock"),
-      heads > 0 && h("span.faint", { title: counted(heads, "user") }, heads),
-    );
-  });
-  return h(
-    "nav.rooms",
-    { "aria-label": "Rooms" },
-    h(
-      "header.row",
-      {},
-      h("h2.grow", {}, "Rooms"),
-      !isGuest() && iconButton("plus", "New room", { onclick: () => openDialog(roomDialog) }),
-    ),
-    links,
-  );
-}
-
-const roomDialog = () =>
-  dialog(
-    {
-      title: "New room",
-      submit: ({ name, description }) => closeDialogOnce(createRoom(name.trim(), description.trim())),
-    },
-    field("Name", { name: "name", required: true, maxlength: 50, autofocus: true }),
-    field("Description", { name: "description", maxlength: 500 }),
-    dialogButtons("Create"),
   );

@@ -3,6 +3,7 @@
 import { h } from "../dom.js";
 import { answer, decline, isDemonstration, makeOffer, mine, offers } from "../model/offers.js";
 import { closeDialogOnce, openDialog } from "../screen.js";
+import { sizeName } from "../words.js";
 import { button, dialog, dialogButtons, field } from "./parts.js";
 import { USUAL_TIME, sameTerms, termsForm, termsSummary, usualKomi } from "./terms.js";
 
@@ -43,7 +44,10 @@ export function openOfferDialog(room) {
       { title: "New game", submit },
       termsForm(terms),
       !board && field("Note", { name: "notes", maxlength: 80, placeholder: "Beginners welcome" }),
-      dialogButtons(board ? "Open board" : "Offer game"),
+      !board &&
+        mine.offer &&
+        h("p.faint", {}, `This replaces your open ${sizeName(mine.offer.rules.size)} offer.`),
+      dialogButtons(board ? "Open board" : mine.offer ? "Replace offer" : "Offer game"),
     );
   });
 }
@@ -56,6 +60,7 @@ export function negotiationDialog(negotiation) {
     title: `Game with ${opponent.name}`,
     submit: () => answered || answer(negotiation),
     cancel,
+    unasked: Boolean(negotiation.mine) && !answered,
   };
   if (answered) {
     const waiting = h("p.waiting.grow", { role: "status" }, `Waiting for ${opponent.name}`);
@@ -67,7 +72,7 @@ export function negotiationDialog(negotiation) {
     );
   }
   const earlier = negotiation.mine;
-  const countered = earlier && !sameTerms({ colour: theirs.colour, ...earlier }, theirs);
+  const countered = earlier && !sameTerms(earlier, theirs);
   const news = countered ? `${opponent.name} proposes other terms.` : `${opponent.name} wants to play.`;
   const accept = earlier ? "Accept" : "Start game";
   return dialog(

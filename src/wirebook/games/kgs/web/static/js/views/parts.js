@@ -2,11 +2,14 @@
 
 import { h, submitted } from "../dom.js";
 import { closeDialog, linkTo } from "../screen.js";
+import { shield } from "../shield.js";
 import { rankOf } from "../words.js";
 import { iconButton } from "./icons.js";
 
 /** @import {Child, Props} from "../dom.js" */
 /** @import {User} from "../../../protocol.js" */
+
+export const PRIMARY = { class: "primary" };
 
 /** @param {User} user */
 export const rankBadge = (user) => rankOf(user) && h("span.rank", {}, rankOf(user));
@@ -51,14 +54,16 @@ function showModal(element) {
 
 /**
  * A modal form.
- * @param {{title: string, submit?: Parameters<typeof submitted>[0], cancel?: () => void}} options
+ * @param {{title: string, submit?: Parameters<typeof submitted>[0], cancel?: () => void, unasked?: boolean}} options
+ *   One that opens `unasked` takes no press for a moment.
  * @param {...(Child | Child[])} content
  */
-export const dialog = ({ title, submit = closeDialog, cancel = closeDialog }, ...content) =>
+export const dialog = ({ title, submit = closeDialog, cancel = closeDialog, unasked }, ...content) =>
   h(
     "dialog.card",
     {
       key: title,
+      class: unasked && "unasked",
       "aria-label": title,
       mounted: showModal,
       onclose: cancel,
@@ -69,6 +74,7 @@ export const dialog = ({ title, submit = closeDialog, cancel = closeDialog }, ..
       h("header.row", {}, h("h2.grow", {}, title), iconButton("close", "Close", { onclick: cancel })),
       ...content,
     ),
+    shield(),
   );
 
 /** @param {string} label */

@@ -6,7 +6,7 @@ import { request } from "../model/connection.js";
 import { fetchHistory, profile } from "../model/profiles.js";
 import { confirmPassword, isGuest, isMe, logOut, sameName, wirePassword } from "../model/session.js";
 import { closeDialogOnce, linkTo, notify, openDialog } from "../screen.js";
-import { dateName, resultOf, sizeName, typeName } from "../words.js";
+import { capitalised, dateName, resultOf, sizeName, typeName } from "../words.js";
 import { rankGraph } from "./graph.js";
 import { button, checkbox, confirmation, dialog, dialogButtons, field, rankBadge } from "./parts.js";
 
@@ -75,20 +75,31 @@ export function profilePage(name) {
 }
 
 /** @param {GameRecord} record @param {string} name Whose page this is. */
-function pastGame({ timestamp, type, black, white, size, score, in_play }, name) {
+function pastGame({ timestamp, type, black, white, owner, size, score, in_play }, name) {
   const { winner, short } = resultOf(score);
   const colour = sameName(black.name, name) ? "black" : sameName(white.name, name) && "white";
   const side = (/** @type {"black" | "white"} */ player, /** @type {typeof black} */ user) =>
-    h("span.user", {}, stoneIcon(player), h("span.name", {}, user.name), rankBadge(user));
+    h(
+      "span.user",
+      {},
+      stoneIcon(player),
+      h("span.name", {}, user.name || capitalised(player)),
+      rankBadge(user),
+    );
   return h(
     "li",
     {},
     h(
       "a",
       { href: linkTo("game", timestamp) },
-      h("span.sides", {}, black.name ? [side("black", black), side("white", white)] : typeName(type)),
+      h(
+        "span.sides",
+        {},
+        black.name || white.name ? [side("black", black), side("white", white)] : typeName(type),
+      ),
       h("span.faint", {}, `${sizeName(size)} · ${typeName(type)} · ${dateName(timestamp)}`),
-      h("span.tag", { class: colour === winner && "won" }, in_play ? "In play" : short),
+      (!owner.name || winner) &&
+        h("span.tag", { class: !owner.name && colour === winner && "won" }, in_play ? "In play" : short),
     ),
   );
 }

@@ -4,9 +4,10 @@ import { h } from "../dom.js";
 import { offers } from "../model/offers.js";
 import { logOut, session } from "../model/session.js";
 import { Table } from "../model/table.js";
-import { leaveTab, tables, tabs } from "../model/tables.js";
+import { leaveTab, tableAt, tables, tabs } from "../model/tables.js";
 import { endConversation, talk } from "../model/talk.js";
-import { go, linkTo, openDialog, route, screen } from "../screen.js";
+import { closeDialog, dismiss, go, linkTo, notify, openDialog, route, screen } from "../screen.js";
+import { shield } from "../shield.js";
 import { changeSettings, settings } from "../storage.js";
 import { conversationPage } from "./chat.js";
 import { gamePage } from "./game/page.js";
@@ -33,12 +34,15 @@ export function app() {
   const { page, subject } = route();
   const [negotiation] = offers.negotiations;
   const content = session.me.name ? PAGES[page](subject) : "";
+  const dialog = screen.dialog?.();
+  if (!dialog) closeDialog();
   return [
     bar(),
     h("div.connection", { role: "status" }, connectionNotice()),
     content,
-    screen.dialog?.() ?? (negotiation ? negotiationDialog(negotiation) : ""),
+    dialog ?? (negotiation ? negotiationDialog(negotiation) : ""),
     notices(),
+    shield(),
   ];
 }
 
@@ -57,7 +61,9 @@ function connectionNotice() {
 /** A popover is the only thing that shows above a modal dialog, and only if it opens later. */
 function notices() {
   const mounted = (/** @type {HTMLElement} */ element) => element.isConnected && element.showPopover();
-  const list = screen.notices.map(({ text, kind }) => h(`p.notice.${kind}`, { role: "alert" }, text));
+  const list = screen.notices.map((notice) =>
+    h(`p.notice.${notice.kind}`, { role: "alert", onclick: () => dismiss(notice) }, notice.text),
+  );
   return list.length
     ? h("div.notices", { key: screen.notices.at(-1), popover: "manual", mounted }, list)
     : "";
@@ -129,7 +135,15 @@ function tab(page, subject, label, alert, close) {
 
 /** @param {Table | Bookmark} game */
 function askToLeave(game) {
-  if (!(game instanceof Table) || !game.myColour || game.phase === "over") return leaveTab(game);
-  const explanation = "The game waits for you, but your opponent may claim the win if you stay away.";
-  openDialog(confirmation("Leave this game?", explanation, "Leave", () => leaveTab(game)));
+  const isOn = () => Boolean(tableAt(game.address)?.myColour) && tableAt(game.address)?.phase !== "over";
+  if (isOn()) {
+    const explanation = "The game waits for you, but your opponent may claim the win if you stay away.";
+    const asking = confirmation("Leave this game?", explanation, "Leave", () =>
+      leaveTab(tableAt(game.address) ?? game),
+    );
+    return openDialog(() => (isOn() ? asking() : undefined));
+  }
+  if (game instanceof Table && game.isMyBoard && game.game?.saved && !game.recorded)
+    notify(`Your ${game.kind.toLowerCase()} is kept on your profile.`);
+  leaveTab(game);
 }

@@ -29,7 +29,7 @@ const describe = ({ gametype, rules, colour }) => ({
   Board: sizeName(rules.size),
   Game: typeName(gametype),
   Rules: RULESETS[rules.ruleset],
-  Handicap: rules.handicap ? `${rules.handicap}` : "None",
+  Handicap: rules.handicap > 1 ? `${rules.handicap}` : "None", // 1 is no stones: Black just moves first
   Komi: `${rules.komi}`,
   Time: timeName(rules),
 });

@@ -28,6 +28,7 @@ function picture() {
 
 export function welcomePage() {
   const watching = route().page === "game";
+  const waiting = session.state === "entering" && !session.problem;
   const action = {
     guest: watching ? "Watch as a guest" : "Play as a guest",
     login: "Log in",
@@ -83,7 +84,10 @@ export function welcomePage() {
             autocomplete: how === "login" ? "current-password" : "new-password",
           }),
         session.problem && h("p.error", { role: "alert" }, session.problem),
-        h("button.primary", {}, action[how]),
+        h("button.primary", { disabled: waiting }, waiting ? "Logging in…" : action[how]),
+        waiting &&
+          how === "login" &&
+          h("p.faint.slow", { role: "status" }, "After wrong passwords, the server makes a login wait."),
         how === "guest" && h("p.faint", {}, "Register later to keep your name and games."),
       ),
     ),

@@ -9,18 +9,11 @@ import { iconButton } from "../icons.js";
 /** The part of the tree on screen, in nodes. */
 const WINDOW = { columns: 13, lanes: 4 };
 
-/** The line through a node, from the root to its end. @param {TreeNode} node */
-function wholeLine(node) {
+/** The line through the node shown, from the root to its end. @param {Table} table */
+function lineShown({ node, tree }) {
   const { line } = node;
-  for (let next = node.next; next; next = next.next) line.push(next);
+  for (let next = tree.next(node); next; next = tree.next(next)) line.push(next);
   return line;
-}
-
-/** While a game is on, its line ends at the current move: what was undone is no future. @param {Table} table */
-function lineShown({ node, tree, phase }) {
-  const line = wholeLine(node);
-  const end = phase === "playing" || phase === "scoring" ? line.indexOf(tree.current) : -1;
-  return end >= line.indexOf(node) ? line.slice(0, end + 1) : line;
 }
 
 /** @param {Table} table @param {number} steps */
@@ -33,6 +26,7 @@ function step(table, steps) {
 function switchVariation(table, steps) {
   const { node } = table;
   const { places } = layout(table.tree);
+  if (steps > 0 && node === table.tree.end && node.children[0]) return table.show(node.children[0]);
   const branch = node.line.findLast(({ parent }) => parent && parent.children.length > 1);
   const siblings = branch?.parent?.children.toSorted((a, b) => places[a.id].lane - places[b.id].lane);
   if (branch && siblings) table.show(siblings[siblings.indexOf(branch) + steps]);
@@ -67,7 +61,7 @@ export function moveBar(table) {
   const stepper = (icon, label, steps) =>
     iconButton(icon, label, { onclick: () => step(table, steps), disabled: !line[index + Math.sign(steps)] });
   return h(
-    "div.row",
+    "div.row.repeats",
     {},
     stepper("first", "First move (Home)", -Infinity),
     stepper("back", "Back (←)", -1),
@@ -85,14 +79,14 @@ export function moveBar(table) {
   );
 }
 
-/** @type {WeakMap<Tree, {places: {column: number, lane: number}[], lanes: number}>} */
+/** @type {WeakMap<Tree, {places: {column: number, lane: number}[], lanes: number, end?: TreeNode}>} */
 const layouts = new WeakMap();
 
-/** A column and a lane for each node. The longest line runs along the top. @param {Tree} tree */
+/** A column and a lane for each node. The game, or else the longest line, runs along the top. @param {Tree} tree */
 function layout(tree) {
-  const { nodes } = tree;
+  const { nodes, played, end } = tree;
   const known = layouts.get(tree);
-  if (known?.places.length === nodes.length) return known;
+  if (known?.places.length === nodes.length && known.end === end) return known;
 
   // Children are numbered after their parents, so one pass from the end measures every branch.
   const lengths = nodes.map(() => 0);
@@ -105,20 +99,24 @@ function layout(tree) {
   const starts = [nodes[0]];
   for (let start; (start = starts.pop());) {
     const first = start.parent ? places[start.parent.id].column + 1 : 0;
-    const span = [Math.max(0, first - 1), first + lengths[start.id] + 1]; // with the column of its fork
+    const length = played.has(start) ? played.size : lengths[start.id] + 1;
+    const span = [Math.max(0, first - 1), first + length]; // with the column of its fork
     const lane = free
       .slice(span[0] + 1, span[1])
       .reduce((a, b) => Math.max(a, b), start.parent ? places[start.parent.id].lane + 1 : 0);
-    for (let node = start, column = first; node; column++) {
+    /** @type {TreeNode | undefined} */
+    let node = start;
+    for (let column = first; node; column++) {
       places[node.id] = { column, lane };
-      const [longest, ...others] = node.children.toSorted((a, b) => lengths[b.id] - lengths[a.id]);
-      starts.push(...others.reverse());
-      node = longest;
+      /** @type {TreeNode[]} */
+      const shortestFirst = node.children.toSorted((a, b) => lengths[b.id] - lengths[a.id]).reverse();
+      node = played.has(node) ? tree.next(node) : shortestFirst.at(-1);
+      starts.push(...shortestFirst.filter((child) => child !== node));
     }
     for (let column = span[0]; column < span[1]; column++)
       free[column] = Math.max(free[column] ?? 0, lane + 1);
   }
-  const made = { places, lanes: free.reduce((a, b) => Math.max(a, b)) };
+  const made = { places, end, lanes: free.reduce((a, b) => Math.max(a, b)) };
   layouts.set(tree, made);
   return made;
 }
@@ -127,6 +125,7 @@ function layout(tree) {
 export function variationTree(table) {
   const { places, lanes } = layout(table.tree);
   if (lanes < 2 && !table.editing) return undefined;
+  const { played } = table.tree;
   const here = places[table.node.id];
   const height = Math.min(lanes, WINDOW.lanes);
   const left = Math.max(0, here.column - Math.floor(WINDOW.columns / 2));
@@ -151,15 +150,18 @@ export function variationTree(table) {
       node.comment && h("circle.commented", { cx: 0.3, cy: -0.3, r: 0.1 }),
     ),
   );
-  return h(
+  const picture = h(
     "svg.tree",
     {
       viewBox: `${left - 0.5} ${top - 0.5} ${WINDOW.columns} ${height}`,
       role: "img",
-      "aria-label": "Variations. The up and down arrows switch between them.",
+      "aria-label":
+        "Variations, under the moves that were played. The up and down arrows switch between them.",
     },
+    played.size > 0 && h("rect.trunk", { x: -0.5, y: -0.5, width: played.size, height: 1, rx: 0.5 }),
     h("rect.here", { x: here.column - 0.5, y: here.lane - 0.5, width: 1, height: 1, rx: 0.25 }),
     h("path", { d: edges.join("") }),
     stones,
   );
+  return h("section.card.variations", {}, picture);
 }

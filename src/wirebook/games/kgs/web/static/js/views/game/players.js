@@ -4,8 +4,9 @@ import { stoneIcon } from "../../board/drawing.js";
 import { playTick } from "../../board/sound.js";
 import { h } from "../../dom.js";
 import { capitalised, clockTime, counted, overtimeName } from "../../words.js";
-import { userLink } from "../parts.js";
+import { rankBadge, userLink } from "../parts.js";
 
+/** @import {User} from "../../../../protocol.js" */
 /** @import {Player} from "../../model/position.js" */
 /** @import {Table} from "../../model/table.js" */
 
@@ -19,12 +20,7 @@ export function playerCard(table, player) {
   return h(
     `section.card.player.${player}`,
     { class: active && "active", "aria-label": capitalised(player) },
-    h(
-      "header.row",
-      {},
-      stoneIcon(player),
-      user.name ? userLink(user) : h("span.name", {}, capitalised(player)),
-    ),
+    h("header.row", {}, stoneIcon(player), table.isBoard ? nameInFile(user, player) : userLink(user)),
     score === undefined
       ? clock(table, player)
       : h("p.figure", {}, h("strong.points", {}, score), h("span.faint", {}, "points")),
@@ -32,19 +28,27 @@ export function playerCard(table, player) {
   );
 }
 
+/** A board's players may be anybody, and need have no profile here. @param {User} user @param {Player} player */
+const nameInFile = (user, player) =>
+  h("span.user", { title: user.name }, h("bdi.name", {}, user.name || capitalised(player)), rankBadge(user));
+
 /** @param {Table} table @param {Player} player */
 function clock(table, player) {
   const face = table.clock(player);
   const { rules } = table.tree;
   if (!face || !rules) return undefined;
-  const { seconds, count, urgent } = face;
+  const { seconds, count, urgent, out } = face;
   const periods = count === 1 ? "last period" : `${count} periods`;
   const overtime = rules.timesys === "byo_yomi" ? periods : counted(count, "stone");
   return h(
     "p.figure",
     { role: "timer", class: urgent && table.running === player ? "urgent" : count > 0 && "overtime" },
     h("strong", {}, clockTime(seconds)),
-    h("span.faint", {}, count ? overtime : overtimeName(rules) && `+${overtimeName(rules)}`),
+    h(
+      "span.faint",
+      {},
+      out ? "out of time" : count ? overtime : overtimeName(rules) && `+${overtimeName(rules)}`,
+    ),
   );
 }
 
