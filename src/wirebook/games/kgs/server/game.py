@@ -239,7 +239,8 @@ class Game(Table):
     def close(self) -> None:
         super().close()
         self._expiry.discard()
-        self.world.tree_bytes -= self.tree.footprint
+        footprint = self.tree.footprint  # this may read the tree, and so add it to the sum
+        self.world.tree_bytes -= footprint
         for person in self.hosts:
             person.games.remove(self)
         self.record.channel = self.record.unused_since = None
