@@ -2,9 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo test test-oldest lint lint-web bench fuzz generate cow go clean
+.PHONY: demo test test-oldest lint lint-web bench fuzz codecs generate cow go clean
 
-demo: .venv/installed  ## Build the KGS and Cow descriptions, and decode a few frames
+demo: .venv/installed codecs  ## Build the KGS and Cow descriptions, and decode a few frames
 	@$(BIN)/wirebook build kgs -o build/kgs
 	@$(BIN)/wirebook build cow -o build/cow
 	@printf '\nKGS frames from a client:\n'
@@ -13,7 +13,7 @@ demo: .venv/installed  ## Build the KGS and Cow descriptions, and decode a few f
 	@$(BIN)/wirebook decode cow --origin server --hex examples/cow_server.hex
 	@printf '\nOpen the reference pages:\n  file://%s/build/kgs/index.html\n  file://%s/build/cow/index.html\n' "$(CURDIR)" "$(CURDIR)"
 
-test: .venv/with-dev
+test: .venv/with-dev codecs
 	$(BIN)/pytest -q -n auto
 
 OLDEST := build/oldest
@@ -27,7 +27,7 @@ test-oldest:  ## The tests that meet each dependency, on the oldest versions tha
 		tests/test_strategies.py tests/runtime/net/test_udp.py tests/games/kgs/go/test_sgf.py \
 		tests/games/kgs/server/test_matches.py tests/games/kgs/web/test_front.py
 
-lint: .venv/with-dev
+lint: .venv/with-dev codecs
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -37,27 +37,28 @@ lint-web:  ## Needs Node
 	npm install --silent --no-package-lock
 	npm run --silent lint
 
-bench: .venv/with-dev .venv/with-bench  ## Needs Node, tshark and a quiet machine
+bench: .venv/with-dev .venv/with-bench codecs  ## Needs Node, tshark and a quiet machine
 	@for file in benchmarks/*_bench.py; do \
 		printf '\n== %s\n' $$file; $(BIN)/python -m benchmarks.$$(basename $$file .py) || exit 1; \
 	done
 
 SECONDS_EACH ?= 60
-fuzz: .venv/with-dev .venv/with-fuzz
+fuzz: .venv/with-dev .venv/with-fuzz codecs
 	@for file in fuzz/*_fuzz.py; do \
 		name=$$(basename $$file .py); mkdir -p build/fuzz/$$name; \
 		$(BIN)/python -m fuzz.$$name build/fuzz/$$name -artifact_prefix=build/fuzz/ -max_total_time=$(SECONDS_EACH) || exit 1; \
 	done
 
-generate: .venv/with-kgs  ## After a change to a bundled description, the grammar or the generator
-	$(BIN)/python -m wirebook.compiler.bundle
+codecs: src/wirebook/protocols/kgs.py  ## Installing writes the bundled codecs; this keeps them current
+
+generate: .venv/with-kgs codecs  ## After a change to kgs.xml or the grammar
 	$(BIN)/python -m wirebook.games.kgs.web.typings
 	$(BIN)/wirebook schema > docs/wirebook.xsd
 
-cow: .venv/installed
+cow: .venv/installed codecs
 	@$(BIN)/python -m wirebook.games.cow.demo
 
-go: .venv/with-kgs
+go: .venv/with-kgs codecs
 	@$(BIN)/python -m wirebook.games.kgs.web.demo
 
 clean:
@@ -66,6 +67,10 @@ clean:
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Wirebook needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
+
+COMPILER := description importers lowering layout plan planning generate/python
+src/wirebook/protocols/kgs.py: $(wildcard src/wirebook/protocols/*.xml $(COMPILER:%=src/wirebook/%/*.py))
+	@$(BIN)/python -m wirebook.compiler.bundle
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(INSTALL) .

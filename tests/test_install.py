@@ -27,7 +27,7 @@ def wheel(folder):
 def git_url(folder):
     git, clone = program("git"), folder / "repository"
     shutil.copytree(ROOT / "src", clone / "src", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore", "hatch_build.py"):
         shutil.copy(ROOT / name, clone)
     call(git, "init", "--quiet", cwd=clone)
     call(git, "add", ".", cwd=clone)

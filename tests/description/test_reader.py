@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from lxml import etree
 
@@ -33,7 +35,8 @@ SCHEMA = etree.XMLSchema(etree.fromstring(xml_schema()))
     ],
 )
 def test_a_file_as_people_save_it_means_the_same(data):
-    assert compile_bytes(data, "p.xml").source == compile_bytes(CLEAN.encode(), "p.xml").source
+    saved, clean = (compile_bytes(each, "p.xml").source for each in (data, CLEAN.encode()))
+    assert re.sub(r"p\.xml:\d+", "", saved) == re.sub(r"p\.xml:\d+", "", clean)
 
 
 def test_lines_are_counted_from_the_top_of_the_file():

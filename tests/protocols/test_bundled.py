@@ -9,8 +9,8 @@ from wirebook.protocols import kgs
 
 
 @pytest.mark.parametrize("name", bundled_names())
-def test_the_committed_codec_is_current(name):
-    assert (BUNDLED / f"{name}.py").read_text(encoding="utf-8") == compile_spec(name).source, "make generate"
+def test_the_generated_codec_is_current(name):
+    assert (BUNDLED / f"{name}.py").read_text(encoding="utf-8") == compile_spec(name).source, "make codecs"
 
 
 @pytest.mark.parametrize("name", bundled_names())

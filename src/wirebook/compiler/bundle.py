@@ -1,4 +1,4 @@
-"""Regenerates the bundled codecs: `python -m wirebook.compiler.bundle [NAME...]`."""
+"""Writes the codecs of the bundled descriptions: `python -m wirebook.compiler.bundle [NAME...]`."""
 
 import sys
 

@@ -5,6 +5,8 @@ import __future__
 import functools
 import os
 import re
+import sys
+import zlib
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -18,6 +20,8 @@ from wirebook.generate.python.module import generate
 from wirebook.importers.reader import MAX_DESCRIPTION_SIZE, read_description
 from wirebook.layout.protocol import Layout
 from wirebook.lowering.protocol import lower
+from wirebook.plan.protocol import Plan
+from wirebook.planning.protocol import plan_of
 from wirebook.protocols import TRANSFORMS
 from wirebook.runtime.codec import Codec
 
@@ -31,21 +35,31 @@ class Compiled:
     lines: dict[str, list[str]]
     """Of each of its files, for later faults to quote."""
     bundled: str | None = None
+    module_name: str | None = None
+    """Of a description that was read from a file: see `compiler.loaded`."""
 
     @property
     def transform(self) -> str | None:
         """As `module:Class`."""
         return self.layout.description.transform
 
+    @property
+    def plan(self) -> Plan:
+        """Made anew each time, since it takes several times the memory of the layout."""
+        return plan_of(self.layout)
+
     @functools.cached_property
     def source(self) -> str:
-        return generate(self.layout, self.transform)
+        return generate(self.plan)
 
     @functools.cached_property
     def module(self) -> ModuleType:
         if self.bundled:
             return import_module(f"wirebook.protocols.{self.bundled}")
-        return run_source(self.source, self.layout.name)
+        module = run_source(self.source, self.module_name or f"<codec of {self.layout.name}>")
+        if self.module_name:  # where pickle and `typing.get_type_hints` look for a class's module
+            sys.modules[self.module_name] = module
+        return module
 
     @property
     def codec(self) -> Codec[Any, Any]:
@@ -68,8 +82,14 @@ def compile_spec(spec: Spec, *, despite_faults: bool = False) -> Compiled:
     except OSError as error:
         hint = f"give a description's file, or a bundled one: {', '.join(bundled_names())}"
         raise Faults(file).fatal(Position(file), f"cannot be read: {error.strerror}", hint) from None
-    key = os.path.realpath(path), name, data
-    return _accepted(_loaded.get(key) or _loaded.setdefault(key, _compile(data, file, name)), despite_faults)
+    key = (real_path := os.path.realpath(path)), name, data
+    if key not in _loaded:
+        compiled = _compile(data, file, name)
+        compiled.module_name = (
+            f"wirebook.compiler.loaded.x{os.fsencode(real_path).hex()}_{zlib.crc32(data):08x}"
+        )
+        _loaded.setdefault(key, compiled)
+    return _accepted(_loaded[key], despite_faults)
 
 
 def compile_bytes(data: bytes, file: str, *, despite_faults: bool = False) -> Compiled:
@@ -91,18 +111,18 @@ def _compile(data: bytes, file: str, bundled: str | None) -> Compiled:
 
 
 # About 100,000 characters, up to the next definition at the top level.
-_PIECE = re.compile(r".{1,100000}+.*?(?:\n\n(?=def |class |@)|\Z)", re.DOTALL)
+_PIECE = re.compile(r".{1,100000}+.*?(?:\n\n(?=def |class |@|#)|\Z)", re.DOTALL)
 
 
 def run_source(source: str, name: str, **given: object) -> ModuleType:
     """Run generated code. A description's text is in it only as escaped literals and checked names."""
-    module = ModuleType(f"wirebook.loaded.{name}")
+    module = ModuleType(name)
     vars(module).update(given)
     # Python's compiler takes a hundred times the memory of its input, so it is given a piece at a time.
     flags = 0
     for found in _PIECE.finditer(source):
         piece = "\n" * source.count("\n", 0, found.start()) + found[0]  # keeps the line numbers
-        code = compile(piece, f"<codec of {name}>", "exec", flags)
+        code = compile(piece, "<generated codec>", "exec", flags)
         flags = code.co_flags & __future__.annotations.compiler_flag
         exec(code, vars(module))
     return module

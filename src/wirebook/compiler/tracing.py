@@ -1,17 +1,19 @@
 """Decoding with span recording switched on: which bytes hold which member."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from wirebook.compiler.compiled import run_source
-from wirebook.generate.python.module import generate_unit
-from wirebook.generate.python.unit import Unit
+from wirebook.generate.python.module import generate
 from wirebook.layout.protocol import Layout, Message
-from wirebook.layout.types import Field, Int
+from wirebook.layout.types import Field
+from wirebook.plan.statements import TracedMember
+from wirebook.planning.planner import Planner
+from wirebook.planning.protocol import plan_with
 from wirebook.runtime.codec import Codec
 from wirebook.runtime.errors import DecodeError
-from wirebook.runtime.message import Origin
+from wirebook.runtime.message import ORIGINS, Origin
 
 
 @dataclass
@@ -28,7 +30,7 @@ class Span:
     member: Field | None
     """None for an item or a prefix."""
     secret: bool
-    """Its own mark, or that of anything that holds it."""
+    """It would reveal a secret, or is part of something that would."""
     end: int | None = None
     """None if reading failed inside it."""
     value: Any = None
@@ -56,42 +58,41 @@ class Attempt:
 
 
 class _Recorder:
-    def __init__(self, fields: list[Field]) -> None:
-        self._fields = fields
+    def __init__(self, fields: dict[TracedMember, Field]) -> None:
+        self._members = list(fields.items())
         self.restart()
 
     def restart(self) -> list[Span]:
         self._open = [Span("", "", 0, None, False)]
         return self._open[0].children
 
-    def open(self, name: str | int, pos: int, field_index: int | None) -> None:
-        holder, member = self._open[-1], None if field_index is None else self._fields[field_index]
+    def open(self, name: str | int, pos: int, member_number: int | None) -> None:
+        holder = self._open[-1]
+        member, field = (None, None) if member_number is None else self._members[member_number]
         step = f"[{name}]" if isinstance(name, int) else name
         path = holder.path + ("." if holder.path and isinstance(name, str) else "") + step
-        span = Span(step, path, pos, member, holder.secret or bool(member and member.secret))
+        span = Span(step, path, pos, field, holder.secret or bool(member and member.secret))
         holder.children.append(span)
         self._open.append(span)
 
     def close(self, pos: int, value: object) -> None:
         span = self._open.pop()
         span.end, span.value = pos, value
-        if span.member and (place := span.member.bits) and isinstance(span.member.type, Int):
-            low, high = place.shift // 8, (place.shift + span.member.type.bits + 7) // 8
-            run = pos - place.size
-            span.start, span.end = (run + low, run + high) if place.little else (pos - high, pos - low)
 
 
 class Tracer:
     """For one thread at a time. Its values are of its own `codec`'s classes."""
 
     def __init__(self, layout: Layout) -> None:
-        unit = Unit(layout, traced=True)
-        source = generate_unit(unit, None)
-        self._recorder = _Recorder(unit.traced_fields)
+        planner = Planner(layout, traced=True)
+        source = generate(replace(plan_with(planner), transform=None))
+        self._recorder = _Recorder(planner.fields)
         module = run_source(source, layout.name, _trace=self._recorder)
         self.codec: Codec[Any, Any] = module.CODEC
         self._messages = {
-            getattr(module, unit.names.classes[message]): message for message in layout.messages
+            kind.cls: message
+            for origin in ORIGINS
+            for kind, message in zip(self.codec.side(origin).kinds, layout.sent_by(origin), strict=True)
         }
 
     def trace(self, origin: Origin, frame: bytes, phase: str | None = None) -> list[Attempt]:

@@ -1,11 +1,10 @@
 """Integer expressions, with Python's meaning: floor division, unbounded integers, `and` and `or` by value."""
 
-import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from wirebook.runtime.reading import shift_count
+from wirebook.plan.operators import OPERATORS
 
 
 @dataclass(frozen=True)
@@ -37,38 +36,13 @@ class Remaining:
 
 @dataclass(frozen=True)
 class Operation:
-    """`operator` is a key of OPERATORS."""
+    """`operator` is a key of `plan.operators.OPERATORS`."""
 
     operator: str
     operands: tuple["Expression", ...]
 
 
 Expression: TypeAlias = Number | Member | Header | Remaining | Operation
-
-COMPARISONS = ("==", "!=", "<", "<=", ">", ">=", "in")
-OPERATORS: dict[str, Callable[..., int]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "//": operator.floordiv,
-    "%": operator.mod,
-    "<<": lambda value, count: value << shift_count(count),
-    ">>": lambda value, count: value >> shift_count(count),
-    "&": operator.and_,
-    "|": operator.or_,
-    "^": operator.xor,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "and": lambda left, right: left and right,
-    "or": lambda left, right: left or right,
-    "not": operator.not_,
-    "in": lambda value, *choices: value in choices,
-    "if": lambda test, then, otherwise: then if test else otherwise,
-}
 
 
 def evaluate(expression: Expression, lookup: Callable[[Expression], int]) -> int:

@@ -10,6 +10,7 @@ from wirebook.layout.expressions import Expression, Header, Number, Remaining, i
 from wirebook.layout.types import (
     Align,
     Array,
+    ChecksumOf,
     Choice,
     Facts,
     Field,
@@ -100,6 +101,14 @@ def followers(fields: Sequence[Field], index: int) -> tuple[list[Field], bool]:
     stops = [span.stop for span in windows(fields).values() if index in span]
     between = fields[index + 1 : min(stops, default=len(fields))]
     return [field for field in between if not isinstance(field.type, Nothing)], bool(stops)
+
+
+def reveals_secret(fields: Sequence[Field], index: int) -> bool:
+    """Whether a member must be hidden. Beside a secret that is any checksum over one: a short secret can be
+    found by trying until the checksum fits."""
+    role = fields[index].role
+    covered = fields[role.first : role.last + 1] if isinstance(role, ChecksumOf) else []
+    return fields[index].secret or any(each.secret or field_facts(each).holds_secret for each in covered)
 
 
 def _sum(*sizes: int | None) -> int | None:

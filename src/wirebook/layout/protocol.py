@@ -5,7 +5,7 @@ from typing import Literal
 
 from wirebook.description.model import Description, Node
 from wirebook.layout.expressions import Expression, Number
-from wirebook.layout.types import Body, Field, Names, Struct, Type, Union
+from wirebook.layout.types import Body, Field, Names, String, Struct, Type, Union, unwrapped
 from wirebook.runtime.message import Origin
 
 
@@ -95,6 +95,12 @@ class Message:
             for value in (self.body.values if field.role == Body() else [field])
             if value.role is None
         ]
+
+    @property
+    def takes_anything(self) -> bool:
+        """Its fitting a frame proves nothing: a damaged frame of another message fits too."""
+        types = [unwrapped(field.type) for field in self.body.fields]
+        return len(types) == 1 and isinstance(types[0], String) and self.body.facts.takes_rest
 
     def claims(self, id: int) -> bool:
         return id & self.id_mask == (self.id or 0)

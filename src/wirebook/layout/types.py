@@ -51,6 +51,16 @@ class Int:
         return least if self.minimum is None else self.minimum, most if self.maximum is None else self.maximum
 
     @property
+    def is_plain(self) -> bool:
+        """Every pattern of its bits is a value, and that value is the integer itself."""
+        return self == Int(self.bits, self.signed, self.little, self.low_first, display=self.display)
+
+    def raw(self, value: Value) -> int:
+        """The integer on the wire for a constant or a default."""
+        assert isinstance(value, int | float)
+        return round(value * self.multiplier)
+
+    @property
     def is_bit_field(self) -> bool:
         return self.packing == "fixed" and self.bits % 8 != 0
 
@@ -179,7 +189,7 @@ class CountOf:
 
 @dataclass(frozen=True)
 class ChecksumOf:
-    """Inside its own range it counts as zero bytes. `algorithm` is a name of `runtime.checksums`."""
+    """Inside its own range it counts as zero bytes. `algorithm` is a name of `layout.checksums`."""
 
     first: int
     last: int

@@ -3,12 +3,12 @@
 import graphlib
 from dataclasses import replace
 
+from wirebook.layout.checksums import algorithm_names, find_algorithm
 from wirebook.layout.computed import encoding_order, has_varying_size
 from wirebook.layout.types import Align, ChecksumOf, CountOf, Field, Int, SizeOf, Struct, Type, is_nullable
 from wirebook.lowering.attributes import bounded
 from wirebook.lowering.context import Context, Mistake
 from wirebook.lowering.scopes import constant
-from wirebook.runtime.checksums import algorithm_names, find_algorithm
 from wirebook.runtime.typed_text import did_you_mean
 
 COMPUTED = ("size-of", "count-of", "checksum-of")

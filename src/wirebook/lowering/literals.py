@@ -11,8 +11,10 @@ from wirebook.lowering.attributes import bounded
 from wirebook.lowering.context import Context, Mistake
 from wirebook.lowering.scopes import constant, constants
 from wirebook.runtime.errors import EncodeError, counted
+from wirebook.runtime.limits import SAFELY_SCALED
+from wirebook.runtime.reading import before
 from wirebook.runtime.typed_text import parse_hex
-from wirebook.runtime.writing import SAFELY_SCALED, holds_terminator, unscaled
+from wirebook.runtime.writing import unscaled
 
 
 def literal(context: Context, text: str, type: Type) -> Value:
@@ -76,7 +78,7 @@ def _string(text: str, type: String, slot: int | None) -> str | bytes:
     if len(raw) < least or (most is not None and len(raw) > most):
         bound = f"at least {least}" if len(raw) < least else f"at most {most}"
         raise Mistake(f"the value has {counted(len(raw))}", f"the member takes {bound}")
-    if type.terminator and holds_terminator(raw, type.terminator, type.unit, slot):
+    if type.terminator and len(before((raw + type.terminator)[:slot], type.terminator, type.unit)) < len(raw):
         raise Mistake("the value holds its own terminator", "leave the terminator out")
     if type.pad and not type.terminator and raw.endswith(type.pad):
         raise Mistake("the value ends in its padding", "leave the padding out")

@@ -6,8 +6,9 @@ import warnings
 from collections.abc import Callable
 from typing import TypeAlias
 
-from wirebook.layout.expressions import OPERATORS, Expression, Number, Operation
+from wirebook.layout.expressions import Expression, Number, Operation
 from wirebook.lowering.context import Mistake
+from wirebook.plan.operators import OPERATORS
 from wirebook.runtime.limits import MAX_SHIFT
 
 MAX_EXPRESSION_LENGTH = 400

@@ -193,7 +193,7 @@ def _settle_delimiting(context: Context, layout: Layout, frame: Frame) -> None:
     """Decide how a stream is cut into these frames, and report the messages for which nothing can tell."""
     messages = [message for message in layout.messages if message.frame is frame]
     endless = [m for m in messages if m.whole.facts.sees_end or not m.whole.facts.least]
-    if frame.length is not None:
+    if frame.extent:
         frame.delimited = "length"
     elif not (endless or frame.struct.facts.sees_end) and layout.transports != ("udp",):
         frame.delimited = "itself"

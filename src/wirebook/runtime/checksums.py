@@ -1,58 +1,20 @@
-"""Checksum algorithms by name."""
+"""The two kinds of arithmetic that all checksums are made of. See `plan.terms.Crc` and `Sum`."""
 
-import functools
-import operator
-import re
-import zlib
-from collections.abc import Callable
+import itertools
+import struct
+from collections.abc import Callable, Iterable
 
 
-def _internet(data: bytes) -> int:
-    """RFC 1071. Adding 16-bit words with end-around carry is taking the whole number modulo 0xffff."""
-    number = int.from_bytes(data + bytes(len(data) % 2))
-    return 0xFFFF - ((number - 1) % 0xFFFF + 1 if number else 0)
+def crc(width: int, poly: int, init: int, refin: bool, refout: bool, xorout: int) -> Callable[..., int]:
+    import anycrc  # Slow to import, and most protocols have no CRC.
 
-
-# Each with the width that it needs, or None if it is cut to the member's.
-_SIMPLE: dict[str, tuple[Callable[[bytes], int], int | None]] = {
-    "sum": (sum, None),
-    "negated-sum": (lambda data: -sum(data), None),
-    "xor": (lambda data: functools.reduce(operator.xor, data, 0), 8),
-    "internet": (_internet, 16),
-    "adler-32": (zlib.adler32, 32),
-}
-
-
-def _spelling(name: str) -> str:
-    return re.sub(r"[-/_ ]", "", name).lower()
-
-
-@functools.cache
-def _catalogue() -> dict[str, str]:
-    import anycrc
-
-    names = {name: name for name in (*_SIMPLE, *anycrc.models)} | anycrc.aliases
-    return {_spelling(name): proper for name, proper in names.items()}
-
-
-def algorithm_names() -> list[str]:
-    return [re.sub(r"^crc(\d+)-", r"crc-\1/", name.lower()) for name in set(_catalogue().values())]
-
-
-def find_algorithm(name: str) -> tuple[str, int | None] | None:
-    """The proper name (anycrc's, for a CRC) and the width in bits, however the name is spelled."""
-    import anycrc
-
-    if proper := _catalogue().get(_spelling(name)):
-        return proper, _SIMPLE[proper][1] if proper in _SIMPLE else anycrc.models[proper].width
-    return None
-
-
-def checksum(name: str, bits: int) -> Callable[[bytes], int]:
-    if name in _SIMPLE:
-        function, mask = _SIMPLE[name][0], (1 << bits) - 1
-        return lambda data: function(data) & mask
-    import anycrc
-
-    calculate: Callable[[bytes], int] = anycrc.Model(name).calc
+    calculate: Callable[..., int] = anycrc.CRC(width, poly, init, refin, refout, xorout).calc
     return calculate
+
+
+def word_sum(data: bytes | bytearray, word: int, running: bool) -> int:
+    words: Iterable[int] = data
+    if word > 1:
+        count = -(-len(data) // word)
+        words = struct.unpack(f">{count}{'HI'[word // 4]}", data.ljust(count * word, b"\0"))
+    return sum(itertools.accumulate(words) if running else words)

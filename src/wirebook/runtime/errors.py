@@ -1,8 +1,9 @@
 """The errors of Wirebook. Each says where: a member's path, and for bytes an offset."""
 
-import re
 from collections.abc import Sequence
 from typing import Self
+
+from wirebook.runtime.error_codes import REVEALS_NOTHING, ErrorCode, worded
 
 
 class WirebookError(Exception):
@@ -10,13 +11,21 @@ class WirebookError(Exception):
 
 
 class CodecError(WirebookError, ValueError):
-    """A fault at one member of one message."""
+    """A fault at one member of one message. The reason is a code with its values, or else plain words."""
 
-    def __init__(self, reason: str, path: str = "") -> None:
-        self.reason = reason
+    def __init__(
+        self, reason: ErrorCode | str, path: str = "", values: Sequence[object] = (), in_hex: bool = False
+    ) -> None:
+        self.code = reason if isinstance(reason, ErrorCode) else ErrorCode.INVALID
+        self._words: str | None = None if reason is self.code else reason
+        self.values, self._in_hex = values, in_hex
         self.path = path
         """Such as `games[3].black.name`; empty if the fault is the whole frame's."""
         self.message_name = ""
+
+    @property
+    def reason(self) -> str:
+        return worded(self.code, self.values, self._in_hex) if self._words is None else self._words
 
     def inside(self, path: str, index: int | None = None) -> Self:
         """Put the path of what holds the faulty member in front, as the error travels outwards."""
@@ -25,14 +34,18 @@ class CodecError(WirebookError, ValueError):
         self.path = outer + dot + self.path
         return self
 
-    def conceal(self) -> None:
-        """The member is secret, so withhold a reason that has a number or a quotation in it."""
-        if re.search(r"""[\d'"]""", self.reason):
-            self.reason = "does not fit; it is secret, so its value is not shown"
-            self.args = (self.reason,)
+    def conceal(self) -> Self:
+        """The member is secret, so drop all that may quote it. Text among the values is the description's."""
+        if self.code not in REVEALS_NOTHING:
+            self.values = [value if isinstance(value, str) else None for value in self.values]
+            self._words, self.args = None, (self.code,)
+        return self
 
     def _place(self) -> str:
         return ".".join(filter(None, (self.message_name, self.path)))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self)!r})"
 
 
 class EncodeError(CodecError):
@@ -45,8 +58,15 @@ class EncodeError(CodecError):
 class DecodeError(CodecError):
     """Bytes do not fit their description."""
 
-    def __init__(self, reason: str, path: str = "", offset: int = 0) -> None:
-        super().__init__(reason, path)
+    def __init__(
+        self,
+        reason: ErrorCode | str,
+        path: str = "",
+        offset: int = 0,
+        values: Sequence[object] = (),
+        in_hex: bool = False,
+    ) -> None:
+        super().__init__(reason, path, values, in_hex)
         self.offset = offset
         """Bytes from the start of the frame."""
         self.frame = b""
@@ -58,13 +78,6 @@ class DecodeError(CodecError):
         if self.attempts:
             return "no message fits: " + "; ".join(map(str, self.attempts))
         return f"{self._place()} at byte {self.offset}: {self.reason}".lstrip()
-
-
-class CutShortError(DecodeError):
-    """The bytes ended before the member did."""
-
-    def conceal(self) -> None:
-        """Its reason tells only sizes."""
 
 
 def counted(number: int, noun: str = "byte") -> str:

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import EncodeError
 from wirebook.runtime.kinds import Kind
+from wirebook.runtime.limits import MAX_DEPTH
 from wirebook.runtime.message import ORIGINS, Message, Origin, Unknown
 from wirebook.runtime.shapes import Binary, Nested, Records, Walk, integer_from_json, json_integer
 from wirebook.runtime.typed_text import did_you_mean
-from wirebook.runtime.writing import too_deep_to_write
 
 
 class JsonForm:
@@ -55,7 +56,7 @@ class JsonForm:
             error.message_name = name
             raise
         except RecursionError:  # before our own limit, if the caller's stack was deep already
-            raise too_deep_to_write() from None
+            raise EncodeError(ErrorCode.TOO_DEEP, "", (MAX_DEPTH,)) from None
         return message
 
     def _kind(self, name: str, origin: Origin | None, id: int | None) -> Kind:

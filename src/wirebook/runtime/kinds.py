@@ -24,14 +24,11 @@ class Kind:
     id_field: str | None = None
     """The field that carries the id, if the message takes more than one."""
     phases: tuple[str | None, ...] = (None,)
-    next_phase: Callable[[Any], str | None] | None = None
+    next_phase: Callable[[Any], int] | None = None
+    """Gives the index of the phase after a message, or -1 for no change."""
     scan: Scan | None = None
     needs_proof: bool = False
     """Only decoding a frame again shows whether it says what was meant."""
-
-    @property
-    def has_exact_id(self) -> bool:
-        return self.id is not None and self.mask is None
 
     def claims(self, id: int | None) -> bool:
         if self.id is None or id is None:

@@ -7,3 +7,6 @@ MAX_FRAME_SIZE = 16 * 1024 * 1024
 """In bytes, unless the description's frame says otherwise."""
 
 MAX_SHIFT = 64
+
+SAFELY_SCALED = 2**50
+"""Up to here, dividing by a multiplier and multiplying again gives the same integer."""

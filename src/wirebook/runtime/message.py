@@ -1,6 +1,7 @@
 """The base classes of generated messages, structs and flag sets."""
 
 import enum
+from collections.abc import Callable, Iterator
 from typing import Any, Generic, Literal, TypeAlias, TypeVar
 
 import msgspec
@@ -15,14 +16,31 @@ class Record(msgspec.Struct, frozen=True, gc=False):
     """A struct, a union's case or a message. Change a copy with `wirebook.replace`."""
 
 
-def repr_without(record: Record, *secrets: str) -> str:
-    """So that printing or logging a message gives no password away."""
-    values = msgspec.structs.asdict(record).items()
-    shown = (
-        f"{name}={'<secret>' if name in secrets and value is not None else repr(value)}"
-        for name, value in values
-    )
-    return f"{type(record).__name__}({', '.join(shown)})"
+R = TypeVar("R", bound=type[Record])
+
+
+class _Secret:
+    def __repr__(self) -> str:
+        return "<secret>"
+
+
+def hiding(*secrets: str) -> Callable[[R], R]:
+    """A class decorator, so that printing or logging a record gives no password away."""
+
+    def shown_fields(record: Record) -> Iterator[tuple[str, object]]:
+        for name, value in msgspec.structs.asdict(record).items():
+            yield name, _Secret() if name in secrets and value is not None else value
+
+    def text(record: Record) -> str:
+        fields = ", ".join(f"{name}={value!r}" for name, value in shown_fields(record))
+        return f"{type(record).__name__}({fields})"
+
+    def decorate(cls: R) -> R:
+        for method, function in (("__repr__", text), ("__rich_repr__", shown_fields)):
+            setattr(cls, method, function)
+        return cls
+
+    return decorate
 
 
 class Message(Record, frozen=True, gc=False):

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, SupportsFloat, TypeAlias
 
+from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import EncodeError
 from wirebook.runtime.limits import MAX_DEPTH
 from wirebook.runtime.message import Flags
@@ -46,7 +47,9 @@ class Shape:
 
 def _expect(value: object, kind: type | tuple[type, ...], wanted: str) -> None:
     if not isinstance(value, kind):
-        raise EncodeError(f"expected {wanted}, not {'None' if value is None else type(value).__name__}")
+        raise EncodeError(
+            ErrorCode.WRONG_TYPE, "", (wanted, "None" if value is None else type(value).__name__)
+        )
 
 
 def json_integer(value: int) -> int | str:
@@ -73,7 +76,7 @@ class Integer(Shape):
         _expect(value, int, "an integer")
         if not self.least <= value <= self.most:
             shown = int(value) if value.bit_length() <= 128 else "the number"
-            raise EncodeError(f"{shown} is outside {self.least} to {self.most}")
+            raise EncodeError(ErrorCode.OUT_OF_RANGE, "", (shown, self.least, self.most))
 
     def to_json(self, value: Any, walk: Walk) -> Any:
         return json_integer(value)
@@ -136,7 +139,7 @@ class Scaled(Shape):
             not least - 1 < value < most + 1
             or not self.least <= unscaled(value, self.multiplier) <= self.most
         ):
-            raise EncodeError(f"the number is outside {least} to {most}")
+            raise EncodeError(ErrorCode.OUT_OF_RANGE, "", ("the number", least, most))
 
     def from_json(self, value: Any, walk: Walk) -> Any:
         return float(super().from_json(_not_boolean(value), walk))
@@ -322,7 +325,7 @@ def _descend(walk: Walk) -> None:
     walk.depth += 1
     # The writer holds the exact limit. This one, with room for plain structs, keeps the stack safe.
     if walk.depth > MAX_DEPTH + 40:
-        raise EncodeError(f"nests deeper than {MAX_DEPTH} levels")
+        raise EncodeError(ErrorCode.TOO_DEEP, "", (MAX_DEPTH,))
 
 
 @dataclass(frozen=True)
@@ -371,7 +374,11 @@ def first_difference(meant: Any, read: Any, records: Records) -> EncodeError | N
     elif meant == read or (isinstance(read, float) and _rounds_to(meant, read)):
         return None
     else:
-        return EncodeError(f"would be read back as {'absent' if read is None else 'another value'}")
+        return EncodeError(
+            ErrorCode.AMBIGUOUS,
+            "",
+            (f"would be read back as {'absent' if read is None else 'another value'}",),
+        )
     for name, index, left, right in pairs:
         if error := first_difference(left, right, records):
             return error.inside(name, index)

@@ -1,16 +1,12 @@
-"""What generated writers call: the rarer steps, and the making of errors."""
+"""The steps of generated writers that are too long to spell out each time."""
 
 from collections.abc import Sequence
 
-from wirebook.runtime.errors import EncodeError, counted
-from wirebook.runtime.limits import MAX_DEPTH
-from wirebook.runtime.reading import find_units
+from wirebook.runtime.errors import EncodeError
+from wirebook.runtime.limits import SAFELY_SCALED
 
 BIT = {False: 0, True: 1}
 """A lookup, so that a truthy value such as "no" is refused."""
-
-SAFELY_SCALED = 2**50
-"""Up to here, dividing by a multiplier and multiplying again gives the same integer."""
 
 
 def unscaled(value: float, multiplier: int, path: str = "") -> int:
@@ -40,39 +36,3 @@ def pack_bits(items: Sequence[int], bits: int, low_first: bool) -> bytes:
         eight = sum((item & mask) << shift for item, shift in zip(items[at : at + 8], shifts, strict=False))
         data += eight.to_bytes(bits, "little" if low_first else "big")
     return bytes(data[: (len(items) * bits + 7) // 8])
-
-
-def holds_terminator(raw: bytes, terminator: bytes, width: int, room: int | None = None) -> bool:
-    """Whether a reader would find the terminator too early. `room` may cut off the one that follows."""
-    written = (raw + terminator)[:room]
-    return 0 <= find_units(written, terminator, 0, len(written), width) < len(raw)
-
-
-def filled(raw: bytes, terminator: bytes, pad: bytes, size: int, path: str) -> bytes:
-    """A slot's content: the text, its terminator unless the text fills the slot, and padding."""
-    if len(raw) < size:
-        if len(raw) + len(terminator) > size:
-            raise EncodeError("leaves room for only part of its terminator", path)
-        raw += terminator
-    return raw + pad * ((size - len(raw)) // len(pad))
-
-
-def does_not_fit(path: str, found: int, least: int, most: int | None, noun: str = "byte") -> EncodeError:
-    bound = f"the least is {least}" if found < least else f"the most is {most}"
-    if least == most:
-        bound = f"it must have {least}"
-    return EncodeError(f"has {counted(found, noun)}; {bound}", path)
-
-
-def against_guard(path: str, value: object, guard: str) -> EncodeError:
-    if value is None:
-        return EncodeError(f"is needed, because {guard}", path)
-    return EncodeError(f"must be None (left out) unless {guard}", path)
-
-
-def too_deep_to_write() -> EncodeError:
-    return EncodeError(f"nests deeper than {MAX_DEPTH} levels")
-
-
-def cannot_measure(path: str, size: int, least: int, most: int) -> EncodeError:
-    return EncodeError(f"can give a size of {least} to {most}, but its range has {counted(size)}", path)

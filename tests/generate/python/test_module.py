@@ -2,13 +2,19 @@
 
 import ast
 import builtins
+import copy
 import keyword
+import multiprocessing
 import os
+import pickle
 import subprocess
 import sys
+import typing
 from xml.sax.saxutils import escape, quoteattr
 
+import msgspec
 import pytest
+import rich
 
 import wirebook
 from tests.conformance.suite import CASES
@@ -17,7 +23,7 @@ from tests.support import protocol, run
 from tests.tangled_descriptions import tangled_description
 from wirebook.compiler.compiled import compile_bytes
 from wirebook.compiler.specs import BUNDLED
-from wirebook.protocols import kgs
+from wirebook.protocols import kgs, mqtt
 
 AWKWARD = [
     *NAMES,
@@ -147,3 +153,60 @@ def test_printing_a_message_hides_its_secrets():
     login = kgs.client.Login(name="ann", password=123456789)
     assert "name='ann', password=<secret>, guest=True" in f"{login}"
     assert login.password == 123456789
+
+
+def test_rich_hides_secrets_too(capsys):
+    rich.print([mqtt.client.Connect(client_id="c", has_password=True, password=b"hunter2")])
+    printed = capsys.readouterr().out
+    assert "password=<secret>" in printed
+    assert "hunter2" not in printed
+
+
+LAMP = protocol("""
+    <enum name="mood" type="u8"><value name="calm" is="0"/></enum>
+    <struct name="room"><member name="mood" type="mood"/></struct>
+    <message name="dim" origin="client"><member name="rooms" type="room" repeat="rest"/></message>""")
+
+
+def test_messages_of_a_loaded_file_reach_another_process(tmp_path):
+    (file := tmp_path / "my lamp.xml").write_text(LAMP)
+    lamp = wirebook.load(file)
+    message = lamp.client.decode(b"\0\7")
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        again = pool.apply(copy.copy, [message])
+    assert again == message
+    assert again.rooms[0].mood is lamp.Mood.CALM
+
+
+def test_a_pickle_of_a_file_that_has_changed_says_so(tmp_path):
+    (file := tmp_path / "lamp.xml").write_text(LAMP)
+    pickled = pickle.dumps(wirebook.load(file).client.decode(b"\0"))
+    file.write_text(LAMP.replace("calm", "wild"))
+    script = "import pickle, sys; pickle.load(sys.stdin.buffer)"
+    result = subprocess.run([sys.executable, "-c", script], input=pickled, capture_output=True)
+    assert b"lamp.xml has changed since" in result.stderr
+
+
+def test_the_types_of_a_loaded_file_can_be_looked_up(tmp_path):
+    (file := tmp_path / "lamp.xml").write_text(LAMP)
+    lamp = wirebook.load(file)
+    assert typing.get_type_hints(lamp.client.Dim) == {"rooms": list[lamp.Room]}
+    assert msgspec.structs.fields(lamp.Room)[0].type == lamp.Mood | int
+
+
+def test_structs_nested_as_deep_as_allowed_may_all_be_secret():
+    inner = "".join(
+        f'<struct name="s{n}"><member name="a" type="s{n + 1}" secret="true"/></struct>' for n in range(31)
+    )
+    last = '<struct name="s31"><member name="a" type="u8" max="9"/></struct>'
+    message = '<message name="m" origin="client"><member name="a" type="s0"/></message>'
+    codec = compile_bytes(protocol(inner + last + message).encode(), "deep.xml").module
+    assert codec.encode(codec.client.decode(b"\7")) == b"\7"
+    with pytest.raises(wirebook.DecodeError, match="its value is <secret>"):
+        codec.client.decode(b"\x77")
+
+
+def test_generated_code_cites_its_source():
+    source = compile_bytes(LAMP.encode(), "some/folder/lamp.xml").source
+    assert "# lamp.xml:5\nclass ClientDim" in source
+    assert "# lamp.xml:5\ndef _read_client_dim" in source

@@ -6,6 +6,7 @@ import pytest
 
 import wirebook
 from tests.snippets import KIND, members, one_message, struct
+from tests.support import protocol
 from wirebook.compiler.compiled import compile_bytes
 
 SECRET = ' secret="true"'
@@ -14,6 +15,7 @@ TYPES = (
     + struct("pin", digits='u32 max="9999"')
     + struct("account", pin="u32" + SECRET)
     + '<union name="one" tag="u32"><case name="a" tag="1"/></union>'
+    + '<union name="tagless"><case name="a" tag="1"/></union>'
 )
 
 
@@ -65,3 +67,32 @@ def test_a_reason_that_quotes_nothing_stays():
     codec = codec_of(members(x="u32" + SECRET))
     assert "expected an integer, not str" in told_by(codec.encode, codec.client.M("sesame"))
     assert "needs 4 bytes" in told_by(codec.client.decode, b"\0")
+
+
+@pytest.mark.parametrize(
+    "follower",
+    [
+        'tagless switch="pin"',
+        'tagless switch="pin + 0 * pin"',
+        'bytes size="pin"',
+        'u8 count="pin"',
+        'u8 guard="1 &lt;&lt; pin"',
+    ],
+)
+@pytest.mark.parametrize("holder", ["pin", "a.pin"])
+def test_a_number_that_follows_from_a_secret_is_secret(follower, holder):
+    first = {"pin": "u32" + SECRET} if holder == "pin" else {"a": "account"}
+    codec = codec_of(members(**first, x=follower.replace("pin", holder)))
+    assert "4711" not in told_by(codec.client.decode, (4711).to_bytes(4))
+
+
+def test_also_in_a_struct_that_sees_the_frame():
+    frame = f"<frame>{members(pin='u32' + SECRET)}<body/></frame>"
+    text = protocol(
+        frame
+        + struct("s", data='bytes size="pin"')
+        + f'<message name="m" origin="client">{members(x="s")}</message>'
+    )
+    codec = compile_bytes(text.encode(), "case.xml").module
+    assert "4711" not in told_by(codec.client.decode, (4711).to_bytes(4))
+    assert "4711" not in told_by(codec.encode, codec.client.M(4711, codec.S(b"")))

@@ -17,15 +17,23 @@ from wirebook.compiler.compiled import compile_bytes, compile_spec
 from wirebook.compiler.specs import bundled_names
 from wirebook.description.grammar import TEXT_ENCODINGS
 from wirebook.generate.wireshark.dissector import READING, dissector
-from wirebook.generate.wireshark.literals import table
-from wirebook.layout.expressions import OPERATORS
+from wirebook.generate.wireshark.literals import literal, table
+from wirebook.generate.wireshark.terms import Terms
+from wirebook.layout.checksums import checksum_of
+from wirebook.plan.operators import OPERATORS
+from wirebook.plan.shapes import Integer
+from wirebook.plan.terms import Const, Op, Var, binary
+from wirebook.planning.protocol import plan_of
 
 
 @pytest.fixture(params=["lua5.2", "lua5.4"])
 def lua(request):
     def run(*jobs):
         """Each job is a description, and lines to run after its modules. Gives the printed lines."""
-        script = "\n".join(f"do\n{dissector(c.layout, modules=READING)}\n{code}\nend" for c, code in jobs)
+        script = "\n".join(
+            f"do\n{dissector(plan_of(c.layout, traced=True), modules=READING)}\n{code}\nend"
+            for c, code in jobs
+        )
         result = subprocess.run(
             [program(request.param), "-"], input=script, capture_output=True, encoding="utf-8"
         )
@@ -50,31 +58,38 @@ def test_operators_have_pythons_meaning(lua):
         for a, b in itertools.product(numbers, (0, 1, 11, 53, 64) if symbol in ("<<", ">>") else numbers)
         if b or symbol not in ("//", "%")
     ]
-    statement = "local n = expressions.evaluate(row); print(integers.decimal(n), n == row[4])"
-    assert lua((described(""), each(rows, statement))) == [f"{row[3]}\ttrue" for row in rows]
+    # Built without `op`, which would work them out here. Their exact bounds choose the cheapest Lua.
+    terms = [Op(symbol, (Var("a", Integer(a, a)), Const(b)), result, result) for symbol, a, b, result in rows]
+    lines = [
+        f"v = {table(a_0=a)}; n = {Terms()(term)}; print(integers.decimal(n), n == {literal(result)})"
+        for term, (_, a, _, result) in zip(terms, rows, strict=True)
+    ]
+    assert lua((described(""), "\n".join(lines))) == [f"{row[3]}\ttrue" for row in rows]
+
+
+def checksums_in(lua, rows):
+    terms = [checksum_of(name, (binary(data),), bits) for name, data, bits in rows]
+    return [
+        int(n)
+        for n in lua((described(""), "\n".join(f"print(integers.decimal({Terms()(t)}))" for t in terms)))
+    ]
 
 
 def test_every_crc_gives_its_catalogued_check_value(lua):
-    sums = {
-        f"c{n}": f'u64 checksum-of="data" algorithm="{name}"' for n, name in enumerate(list(anycrc.models))
-    }
-    compiled = described(f'<message name="m" origin="client">{members(data="u8", **sums)}</message>')
-    statement = 'print(integers.decimal(checksums.of("123456789", row[1], 64)))'
-    printed = lua((compiled, each([[name] for name in anycrc.models], statement)))
-    assert printed == [str(model.check) for model in anycrc.models.values()]
+    rows = [(name, b"123456789", 64) for name in anycrc.models]
+    assert checksums_in(lua, rows) == [model.check for model in anycrc.models.values()]
 
 
 def test_the_other_checksums(lua):
-    rows = [
-        ("adler-32", b"Wikipedia", 32, 0x11E60398),
-        ("internet", bytes.fromhex("0001f203f4f5f6f7"), 16, 0x220D),  # RFC 1071, section 3
-        ("internet", b"", 16, 0xFFFF),
-        ("sum", b"\xff\x02", 8, 1),
-        ("negated-sum", b"\x01", 64, 2**64 - 1),
-        ("xor", b"\x0f\x3c", 8, 0x33),
-    ]
-    printed = lua((described(""), each(rows, "print(checksums.of(row[2], row[1], row[3]) == row[4])")))
-    assert printed == ["true"] * len(rows)
+    known = {
+        ("adler-32", b"Wikipedia", 32): 0x11E60398,
+        ("internet", bytes.fromhex("0001f203f4f5f6f7"), 16): 0x220D,  # RFC 1071, section 3
+        ("internet", b"", 16): 0xFFFF,
+        ("sum", b"\xff\x02", 8): 1,
+        ("negated-sum", b"\x01", 64): 2**64 - 1,
+        ("xor", b"\x0f\x3c", 8): 0x33,
+    }
+    assert checksums_in(lua, known) == list(known.values())
 
 
 def test_text_is_decoded_as_strictly_as_by_python(lua):
@@ -96,8 +111,8 @@ def test_the_search_for_a_frames_end_goes_on_where_it_waited(lua):
     body = members(items='u16 until="0xff"')
     compiled = described(f'<message name="m" origin="client">{body}</message>', 'transport="tcp"')
     code = """
-        local reads, integer, found = 0, Cursor.integer, {}
-        function Cursor.integer(...) reads = reads + 1; return integer(...) end
+        local reads, append, found = 0, Reader.append, {}
+        function Reader.append(...) reads = reads + 1; return append(...) end
         local frame = ("\\0"):rep(2000) .. "\\xff"
         for n = 1, #frame do found = framing.measure("client", nil, frame:sub(1, n), 0, found.search) end
         print(integers.decimal(found.size), reads)"""

@@ -166,14 +166,17 @@ def test_a_stream_that_starts_wrong_is_told_its_constant(tshark):
     magic = '<member name="magic" type="text" size="2" constant="GH"/><member'
     tshark.load(described(BY_LENGTH.replace("<member", magic, 1) + message(members(n="u8")), TCP))
     tshark.record([(flow("tcp", 9999), "client", b"GET / HTTP/1.1")])
-    assert tshark.info("test") == ['[magic: must be "GH"]']
+    assert tshark.info("test") == ["[magic: is 'GE', but must be 'GH']"]
 
 
 def test_an_impossible_length_is_noted_without_waiting_for_it(tshark):
     connection = flow("tcp", 9999)
     tshark.load(described(BY_LENGTH + message(members(n="u8")), TCP))
     tshark.record([(connection, "client", b"\x7f\0\0\0"), (connection, "client", b"\0\0\0\1\5")])
-    assert tshark.info("test") == ["[the frame has 2130706436 bytes or more; the limit is 200000]", "m n=5"]
+    assert tshark.info("test") == [
+        "[length: the frame has 2130706436 bytes or more; the limit is 200000]",
+        "m n=5",
+    ]
 
 
 def test_a_frame_that_the_capture_lacks_the_rest_of_is_no_error(tshark):
@@ -233,16 +236,27 @@ def test_secrets_show_only_when_asked_for(tshark):
     tshark.record((flow("udp", 9999), "client", b"sesame" + pin.to_bytes(4)) for pin in (7654321, 8765432))
     secrets = ["sesame", "7654321", "8765432"]
     hidden, shown = tshark.run("-P", "-V"), tshark.run("-P", "-V", "-otest.show_secrets:TRUE")
-    assert "keys.pin: is faulty" in hidden
+    assert "keys.pin: its value is <secret>" in hidden
     assert [secret for secret in secrets if secret in hidden] == []
     assert [secret for secret in secrets if secret in shown] == secrets
+
+
+@pytest.mark.parametrize("stray", ["", message(members(a="bytes"))])
+def test_a_login_after_a_missed_change_of_phase_is_hidden(tshark, stray):
+    frame = f"""<frame>{members(id='u8 selects="message"')}<body/></frame>"""
+    word = members(word='text secret="true"')
+    login = f'<message name="login" origin="client" id="2" phase="b">{word}</message>'
+    tshark.load(described(f'<phase name="a"/><phase name="b"/>{frame}{login}{stray}'))
+    tshark.record([(flow("udp", 9999), "client", b"\2hunter2")])
+    assert "hunter2" not in tshark.run("-P", "-V")
+    assert "hunter2" in tshark.run("-P", "-V", "-otest.show_secrets:TRUE")
 
 
 def test_the_checksum_of_a_secret_is_one_too(tshark):
     body = members(pin='u8 secret="true"', sum='u8 checksum-of="pin" algorithm="sum"')
     tshark.load(described(message(body)))
     tshark.record((flow("udp", 9999), "client", frame) for frame in (b"\xd3\xd3", b"\xd3\0"))
-    assert tshark.info("test && !test.m.sum") == ["m", "m [sum: is faulty]"]
+    assert tshark.info("test && !test.m.sum") == ["m", "m [sum: is <secret>, but the bytes give <secret>]"]
 
 
 def test_a_peers_text_cannot_steer_the_terminal(tshark):

@@ -22,6 +22,7 @@ from wirebook.generate.wireshark.dissector import dissector
 from wirebook.generate.wireshark.filters import word
 from wirebook.layout.facts import nested_types
 from wirebook.layout.types import Choice, Float, Int, Nothing, Padding, Struct
+from wirebook.planning.protocol import plan_of
 from wirebook.tools.capture.flows import PLAIN_INTERFACE, Endpoint, Flow
 from wirebook.tools.capture.writing import CaptureWriter
 from wirebook.tools.sampler.choices import SeededChoices
@@ -76,7 +77,7 @@ class Tshark:
         """`changes` are to the layout: its name, port or transports."""
         layout = dataclasses.replace(compiled.layout, **changes)
         self._scripts.append(path := self.folder / f"{len(self._scripts)}.lua")
-        path.write_text(dissector(layout, transform=compiled.transform), encoding="utf-8")
+        path.write_text(dissector(plan_of(layout, traced=True)), encoding="utf-8")
         return self
 
     def record(self, packets, interface=PLAIN_INTERFACE):
@@ -133,7 +134,7 @@ class Oracle:
 
     def __init__(self, compiled):
         self._codec, self._tracer = compiled.codec, Tracer(compiled.layout)
-        self._classes = PythonNames(compiled.layout).classes
+        self._case_names = {name: item.name for item, name in PythonNames(compiled.plan).classes.items()}
 
     def check(self, shown, origin, frame, phase=None):
         """Gives whether the frame decodes."""
@@ -169,8 +170,7 @@ class Oracle:
             if not any(child.name.startswith("[") for child in span.children):
                 yield from ((member.name, item, type) for item in span.value)
         elif isinstance(type, Choice):
-            names = {self._classes[case.struct]: case.struct.name for case in type.union.cases}
-            yield member.name, names[span.value.__class__.__name__], None
+            yield member.name, self._case_names[span.value.__class__.__name__], None
         else:
             yield member.name, span.value, type
             for name, bit in type.names.values.items() if _is_set(type) else ():

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from wirebook.plan.shapes import Source
 from wirebook.runtime.typed_text import printable
 
 BUILTINS_USED = frozenset(
@@ -42,6 +43,10 @@ class Code:
         ]
         if lines := "\n\n".join(wrapped).splitlines():
             self.add(*([f'"""{lines[0]}"""'] if len(lines) == 1 else [f'"""{lines[0]}', *lines[1:], '"""']))
+
+    def cite(self, source: Source) -> None:
+        if source.line:
+            self.add(f"# {printable(source.place)}")
 
     def __str__(self) -> str:
         return "\n".join(self.lines)
@@ -98,11 +103,3 @@ def ascii_name(name: str) -> str:
     """For locals and private names, which therefore never hide a class."""
     text = "_".join(re.findall(r"[a-z0-9]+", name.lower()))[-60:].strip("_")
     return text if text[:1].isalpha() else f"x{text}"
-
-
-def joined(path: str, name: str) -> str:
-    return f"{path}.{name}" if path else name
-
-
-def plus(code: str, number: int) -> str:
-    return code if number == 0 else f"{code} + {number}" if number > 0 else f"{code} - {-number}"

@@ -1,62 +1,73 @@
-"""The bytes that a generated writer will join. Neighbouring fixed pieces share one `pack`."""
+"""What a writer stores, as Python code. Neighbouring numbers share one `pack`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import TypeVar, assert_never
 
-from wirebook.generate.python.code import plus
-from wirebook.generate.python.unit import Unit, chunks
+from wirebook.generate.python.terms import Terms
+from wirebook.generate.python.unit import byte_order, struct_code
+from wirebook.plan.statements import Bytes, Fill, Fixed, Format, Packed, Piece, Varint
+from wirebook.plan.terms import Const, binary, item_shape
 
-
-@dataclass(frozen=True)
-class Piece:
-    """`code` is pure, and runs only when the pieces are joined: after sizes and checksums are known."""
-
-    code: str
-    size: int | None = None
-    format: str | None = None
-    """A `struct` code; without one, `code` gives bytes."""
-    little: bool | None = None
+T = TypeVar("T")
 
 
-def integer_pieces(code: str, size: int, little: bool, signed: bool) -> list[Piece]:
-    """`struct` checks the range of the top chunk, and so of the whole."""
-    pieces = []
-    for part in chunks(size, little, signed):
-        shifted = f"{code} >> {part.shift}" if part.shift else code
-        masked = shifted if part.is_top else f"{shifted} & {256**part.size - 1:#x}"
-        pieces.append(Piece(masked, part.size, part.code, little if size > 1 else None))
-    return pieces
+def by_byte_order(parts: Sequence[tuple[T, Format]]) -> Iterator[tuple[str, list[tuple[T, Format]]]]:
+    """Splits a run where `struct` would need another byte order."""
+    order: str | None = None
+    run: list[tuple[T, Format]] = []
+    for part in parts:
+        own = byte_order(part[1])
+        if own and order and own != order:
+            yield order, run
+            run = []
+        order = own or order
+        run.append(part)
+    if run:
+        yield order or ">", run
 
 
-def size_of(pieces: Sequence[Piece]) -> int | str:
-    fixed = sum(piece.size or 0 for piece in pieces)
-    lengths = [f"len({piece.code})" for piece in pieces if piece.size is None]
-    if len(lengths) > 8:
-        return plus(f"sum([{', '.join(lengths)}])", fixed)
-    return plus(" + ".join(lengths), fixed) if lengths else fixed
+def bytes_of(pieces: Sequence[Piece], terms: Terms) -> list[str]:
+    """Expressions that give bytes."""
+    found = []
+    for is_fixed, group in itertools.groupby(map(_as_fixed, pieces), lambda piece: isinstance(piece, Fixed)):
+        if not is_fixed:
+            found += [_other(piece, terms) for piece in group]
+            continue
+        for order, run in by_byte_order(
+            [(each.value, each.format) for each in group if isinstance(each, Fixed)]
+        ):
+            pack = terms.unit.packer(order + "".join(struct_code(format) for _, format in run), "pack")
+            found.append(f"{pack}({', '.join(terms(value) for value, _ in run)})")
+    return found
 
 
-def join(unit: Unit, pieces: Sequence[Piece]) -> str:
-    terms: list[str] = []
-    run: list[Piece] = []
+def joined(parts: Sequence[str]) -> str:
+    return f"b''.join(({', '.join(parts)}))" if len(parts) > 3 else " + ".join(parts) or "b''"
 
-    def order() -> bool | None:
-        return next((piece.little for piece in run if piece.little is not None), None)
 
-    def close_run() -> None:
-        if run:
-            pack = unit.packer(
-                ("<" if order() else ">") + "".join(piece.format or "" for piece in run), "pack"
-            )
-            terms.append(f"{pack}({', '.join(piece.code for piece in run if piece.code)})")
-            run.clear()
+def _as_fixed(piece: Piece) -> Piece:
+    """So that padding does not split a run."""
+    match piece:
+        case Fill(b"\0", Const(count)) if count > 0:
+            return Fixed(binary(b""), Format("bytes", 8 * count))
+    return piece
 
-    for piece in pieces:
-        if not piece.format or (piece.little is not None and order() not in (None, piece.little)):
-            close_run()
-        if piece.format:
-            run.append(piece)
-        else:
-            terms.append(piece.code)
-    close_run()
-    return f"b''.join(({', '.join(terms)}))" if len(terms) > 3 else " + ".join(terms) or "b''"
+
+def _other(piece: Piece, terms: Terms) -> str:
+    match piece:
+        case Bytes(value):
+            return terms.atom(value)
+        case Fill(pattern, count):
+            return repr(pattern) if count == Const(1) else f"{pattern!r} * {terms.atom(count)}"
+        case Varint(value):
+            return f"_writing.varint({terms(value)})"
+        case Packed(items, format) if format.bits % 8:
+            numbers = f"[{terms.raw('each', item_shape(items))} for each in {terms(items)}]"
+            return f"_writing.pack_bits({numbers}, {format.bits}, {format.little})"
+        case Packed(items, format):
+            codes = f"{byte_order(format) or '>'}{{len({terms(items)})}}{struct_code(format)}"
+            return f"_struct.pack(f'{codes}', *{terms(items)})"
+        case Fixed():
+            raise AssertionError("it belongs to a run")
+    assert_never(piece)

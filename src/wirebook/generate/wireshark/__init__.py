@@ -1,1 +1,1 @@
-"""The Wireshark dissector: a layout as Lua tables, followed by the modules in `lua/` that walk them."""
+"""The Wireshark dissector: a traced plan as Lua functions and tables, beside the modules in `lua/`."""

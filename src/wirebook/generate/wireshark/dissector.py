@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from importlib.resources import files
 
 from wirebook.generate.wireshark.filters import protocol_name
-from wirebook.generate.wireshark.tables import Tables
-from wirebook.layout.protocol import Layout
+from wirebook.generate.wireshark.tables import heading, procedures
+from wirebook.plan.protocol import Plan
 from wirebook.runtime.typed_text import printable
 
-READING = ("integers", "expressions", "checksums", "text", "Cursor", "Ranges", "Reader", "framing", "labels")
+READING = ("integers", "bytes", "checksums", "text", "labels", "Reader", "framing")
 """The modules that run without Wireshark. Each may use those before it, by these names."""
 SHOWING = ("fields", "trees", "packets")
 
@@ -17,19 +17,15 @@ _HEAD = """\
 -- Copy it to the folder under Help > About Wireshark > Folders > Personal Lua Plugins, or run
 --   tshark -X lua_script:THIS_FILE -r CAPTURE -O {name}
 --
--- First comes the protocol's layout, as tables. The code after it is the same for every protocol."""
+-- First come the protocol's members, and last its readers. The code between is the same for all."""
 
 
-def dissector(
-    layout: Layout, *, transform: str | None = None, modules: Sequence[str] = READING + SHOWING
-) -> str:
-    """Lua source. With a `transform` the wire holds no plain frames, so it reads only exported captures."""
-    notices = [line for notice in layout.description.notices for line in ("", *notice.strip().splitlines())]
-    head = [_HEAD.format(name=protocol_name(layout.name))]
+def dissector(plan: Plan, *, modules: Sequence[str] = READING + SHOWING) -> str:
+    """Lua source, from a traced plan. With a transform, it reads only exported captures."""
+    notices = [line for notice in plan.notices for line in ("", *notice.strip().splitlines())]
+    head = [_HEAD.format(name=protocol_name(plan.name))]
     head += [f"-- {printable(line.expandtabs())}".rstrip() for line in notices]
-    return (
-        "\n\n".join(["\n".join(head), *Tables(layout, transform).statements(), *map(_module, modules)]) + "\n"
-    )
+    return "\n\n".join(["\n".join(head), *heading(plan), *map(_module, modules), *procedures(plan)]) + "\n"
 
 
 def _module(name: str) -> str:

@@ -3,9 +3,21 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable
+from typing import assert_never
 
-from wirebook.layout.facts import facts_of, nested_types
-from wirebook.layout.types import Array, Choice, Float, Int, Sized, String, Type, is_nullable
+from wirebook.plan.shapes import (
+    Binary,
+    Boolean,
+    Integer,
+    Items,
+    Maybe,
+    OneOf,
+    Real,
+    Record,
+    Scaled,
+    Shape,
+    Text,
+)
 
 # Wireshark aborts at start-up on a protocol with one of these names, where it refuses others politely:
 # the words of its filter language, and its own groups of preferences.
@@ -42,26 +54,40 @@ def distinct_words(names: Iterable[str], taken: Iterable[str] = ()) -> dict[str,
     return words
 
 
-def field_type(type: Type) -> str:
-    """A key of Wireshark's `ftypes`, for the member's value or each of its items."""
-    *wrappers, leaf = nested_types(type)
-    match leaf:
-        case Int(boolean=True):
+def wrappers(shape: Shape) -> list[type]:
+    """Maybe and Items, from the outside in."""
+    if isinstance(shape, Maybe | Items):
+        return [type(shape), *wrappers(shape.inner if isinstance(shape, Maybe) else shape.item)]
+    return []
+
+
+def leaf_of(shape: Shape) -> Shape:
+    """Of a member's value, or of each of its items."""
+    return (
+        leaf_of(shape.inner if isinstance(shape, Maybe) else shape.item)
+        if isinstance(shape, Maybe | Items)
+        else shape
+    )
+
+
+def field_type(shape: Shape) -> str:
+    """A key of Wireshark's `ftypes`."""
+    match leaf := leaf_of(shape):
+        case Boolean():
             return "BOOLEAN"
-        case Int(multiplier=1):
-            if leaf.bits % 8 == 0 and (address := _ADDRESSES.get((leaf.display or "", leaf.bits // 8))):
+        case Integer(least, _, bits, _, display):
+            if bits % 8 == 0 and (address := _ADDRESSES.get((display or "", bits // 8))):
                 return address
-            width = 64 if leaf.bits > 32 else (leaf.bits + 7) // 8 * 8
-            return f"{'INT' if leaf.signed else 'UINT'}{width}"
-        case Int() | Float():
-            return "FLOAT" if isinstance(leaf, Float) and leaf.bits == 32 else "DOUBLE"
-        case String(encoding=None):
-            size = wrappers[-1].constant if wrappers and isinstance(wrappers[-1], Sized) else None
-            size = None if leaf.terminator else size or facts_of(leaf).size
-            return _ADDRESSES.get((leaf.display or "", size or 0), "BYTES")
-        case String() | Choice():
+            return f"{'INT' if least < 0 else 'UINT'}{64 if bits > 32 else (bits + 7) // 8 * 8}"
+        case Scaled() | Real():
+            return "FLOAT" if leaf == Real(32) else "DOUBLE"
+        case Binary(display, size):
+            return _ADDRESSES.get((display or "", size or 0), "BYTES")
+        case Text() | OneOf():
             return "STRING"
-    return "NONE"
+        case Record() | Maybe() | Items():
+            return "NONE"
+    assert_never(leaf)
 
 
 class Filters:
@@ -70,10 +96,10 @@ class Filters:
     def __init__(self) -> None:
         self._kinds: dict[str, Hashable] = {}
 
-    def claim(self, wish: str, type: Type) -> str:
-        *wrappers, leaf = nested_types(type)
-        shown = (leaf.names, leaf.display) if isinstance(leaf, Int) else None
-        kind = field_type(type), shown, is_nullable(type), any(isinstance(each, Array) for each in wrappers)
+    def claim(self, wish: str, shape: Shape) -> str:
+        leaf = leaf_of(shape)
+        shown = (leaf.names, leaf.display) if isinstance(leaf, Integer) else None
+        kind = field_type(shape), shown, isinstance(shape, Maybe), Items in wrappers(shape)
         name, number = wish, 1
         while self._kinds.setdefault(name, kind) != kind:
             number += 1

@@ -5,7 +5,8 @@ import math
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from typing import TypeAlias
 
-from wirebook.layout.expressions import COMPARISONS, Expression, Number, Operation, evaluate, parts
+from wirebook.layout.expressions import Expression, Number, Operation, evaluate, parts
+from wirebook.plan.operators import COMPARISONS
 from wirebook.runtime.errors import CodecError
 
 Range: TypeAlias = tuple[int, int]

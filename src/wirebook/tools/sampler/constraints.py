@@ -5,7 +5,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from wirebook.layout.expressions import COMPARISONS, Expression, Number, Operation, evaluate, parts
+from wirebook.layout.expressions import Expression, Number, Operation, evaluate, parts
+from wirebook.plan.operators import COMPARISONS
 
 Lookup: TypeAlias = Callable[[Expression], int]
 """The value of a member, a header or `remaining`. Raises LookupError while it is still open."""

@@ -3,7 +3,7 @@
 import itertools
 
 from wirebook.layout.types import Int, String
-from wirebook.runtime.writing import SAFELY_SCALED
+from wirebook.runtime.limits import SAFELY_SCALED
 from wirebook.tools.sampler.choices import Choices
 from wirebook.tools.sampler.size_ranges import SizeRange, Stuck
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from wirebook.compiler.compiled import Compiled
-from wirebook.runtime.codec import Framing
+from wirebook.runtime.framing import Framing
 from wirebook.runtime.message import ORIGINS, Message, Origin
 from wirebook.runtime.net.transform import TransformFactory
 from wirebook.runtime.net.watcher import Watcher

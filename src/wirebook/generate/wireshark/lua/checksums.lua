@@ -1,4 +1,4 @@
--- Each algorithm takes the bytes, and the member's width in bits.
+-- The two kinds of arithmetic that all checksums are made of.
 local checksums = {}
 
 -- A function of a byte, as a table that fills itself.
@@ -17,41 +17,15 @@ local mirrored = remembered(function(byte)
   return result
 end)
 
-local function total(data)
-  local sum = 0
-  for i = 1, #data do sum = sum + data:byte(i) end
-  return sum
-end
-
-local function cut(n, bits)
-  return select(2, integers.divide(n, integers.power_of_two(bits)))
-end
-
-local simple = {}
-
-function simple.sum(data, bits) return cut(total(data), bits) end
-
-simple["negated-sum"] = function(data, bits) return cut(0 - total(data), bits) end
-
-function simple.xor(data)
-  local result = 0
-  for i = 1, #data do result = xor[result][data:byte(i)] end
-  return result
-end
-
-function simple.internet(data)
-  local sum = 0
-  for i = 1, #data, 2 do sum = sum + 256 * data:byte(i) + (data:byte(i + 1) or 0) end
-  return 0xffff - (sum == 0 and 0 or (sum - 1) % 0xffff + 1)
-end
-
-simple["adler-32"] = function(data)
-  local a, b = 1, 0
-  for i = 1, #data do
-    a = (a + data:byte(i)) % 65521
-    b = (b + a) % 65521
+-- Of big-endian words. If `running`, the sum of the sums after each word.
+function checksums.sum(data, modulus, size, running)
+  local sum, sum_of_sums = 0, 0
+  data = data .. ("\0"):rep(-#data % size)
+  for i = 1, #data, size do
+    sum = integers.add(sum, integers.from_bytes(data:sub(i, i + size - 1), false, 0, 8 * size))
+    if running then sum_of_sums = integers.add(sum_of_sums, sum) end
   end
-  return b * 65536 + a
+  return integers.remainder(running and sum_of_sums or sum, modulus)
 end
 
 -- The register is a list of bytes, high first, with the CRC at its high end. So any width works alike.
@@ -81,10 +55,13 @@ local function crc(model)
   end
 end
 
-local algorithms = remembered(function(name) return simple[name] or crc(protocol.crcs[name]) end)
+local crcs = {}
 
-function checksums.of(data, algorithm, bits)
-  return algorithms[algorithm](data, bits)
+function checksums.crc(data, model)
+  local key = table.concat(
+    {model.width, model.poly, model.init, model.xorout, tostring(model.refin), tostring(model.refout)}, " ")
+  crcs[key] = crcs[key] or crc(model)
+  return crcs[key](data)
 end
 
 return checksums

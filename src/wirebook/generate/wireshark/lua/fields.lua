@@ -34,13 +34,10 @@ local function value_names(names)
 end
 
 local function register_member(member)
-  local filter, label, about = member.filter, labels.name(member), member.about
+  local filter, label, about = member.filter, member.name, member.about
   local own, inner = {}, member.type
-  while inner[1] == "sized" or inner[1] == "leaving" or inner[1] == "list" do
-    if inner.null then own.null = register(filter .. ".null", label, ftypes.NONE, about) end
-    if inner[1] == "list" then own.count = register(filter .. ".count", label, ftypes.UINT32, about) end
-    inner = inner[2]
-  end
+  if member.is_nullable then own.null = register(filter .. ".null", label, ftypes.NONE, about) end
+  if member.is_list then own.count = register(filter .. ".count", label, ftypes.UINT32, about) end
   local names, shown_names, display = protocol.names[inner.names], nil, nil
   if member.ftype:find("INT") then
     local is_hex = not inner.signed and (inner.display == "hex" or (names and names.is_set))
@@ -56,24 +53,12 @@ local function register_member(member)
   member.fields = own
 end
 
-local function register_members(members)
-  for _, member in ipairs(members) do
-    if member.filter then register_member(member) end
-  end
-end
-
 fields.message = register("message", "Message", ftypes.STRING, "The message's name")
 fields.origin = register("origin", "Origin", ftypes.STRING, "Who sent it: client or server")
 fields.phase = register("phase", "Phase", ftypes.STRING, "The phase in which it was read")
-for _, frame in ipairs(protocol.frames) do
-  register_members(frame.members)
-  register_members(frame.unknown and frame.unknown.members or {})
+for _, member in ipairs(protocol.members) do
+  if member.filter then register_member(member) end
 end
-for _, members in pairs(protocol.structs) do register_members(members) end
-for _, union in pairs(protocol.unions) do
-  for _, case in ipairs(union.cases) do register_members(case) end
-end
-for _, message in ipairs(protocol.messages) do register_members(message.members) end
 proto.fields = registered
 
 local function note(filter, summary, group, severity)

@@ -9,102 +9,120 @@ local function attempt(reader, work, ...)
   return nil, result
 end
 
-local function frame_of(origin, phase)
+local function dispatch_of(origin, phase)
   return protocol.sides[origin][phase or 1]
 end
 
-local function read_id(reader, frame)
-  if not frame.selector then return nil end
-  reader.is_lenient = true
-  reader:members(frame.members, frame.selector, reader.root)
-  return reader.root.members[frame.members[frame.selector].name].value
-end
-
-local function read_message(reader, frame, message)
-  reader.message = message
-  reader:members(frame.members, #frame.members, reader.root)
-  if reader.is_stream then reader:wait_for(reader.pos) else reader:must_be_at(reader.stop) end
-  return reader.pos
-end
-
-local function read_length(reader, frame)
-  reader.is_measuring = true
-  reader:wait_for(reader.pos + frame.length.header)
-  local ranges = reader:members(frame.members, frame.length.after, reader.root)
-  local stop = ranges:said_stop(frame.length.member) + frame.length.trailer
-  reader:check_limit(stop)
-  return stop
+local function claims(message, id)
+  return not message.id or message.id == (message.mask and integers.band(id, message.mask) or id)
 end
 
 -- The messages that claim an id, in the order in which they are tried.
-local function candidates(origin, phase, id)
+local function candidates(dispatch, id)
+  if id and dispatch.by_id[id] then return dispatch.by_id[id] end
   local found = {}
-  for _, message in ipairs(protocol.messages) do
-    if message.origin == origin and (not message.phases or message.phases[phase])
-      and (not message.id or message.id == (message.mask and integers.band(id, message.mask) or id)) then
-      found[#found + 1] = message
-    end
+  for _, message in ipairs(dispatch.others) do
+    if claims(message, id) then found[#found + 1] = message end
   end
   return found
 end
 
+local function fault_of(code, ...)
+  local values = {}
+  for i, words in ipairs({...}) do values[i] = {words, kind = "words"} end
+  return {code = code, path = "", offset = 0, values = values}
+end
+
 -- The first message that fits, or else the one that got furthest.
-local function first_fit(frame, messages, data)
+local function first_fit(dispatch, messages, data)
   local best
   for _, message in ipairs(messages) do
-    local reader = Reader.new({data = data}, 0, frame.max_size)
-    local _, fault = attempt(reader, read_message, frame, message)
-    local result = {message = message, reader = reader, fault = fault}
+    local reader = Reader.new({data = data}, 0, dispatch.max_size)
+    local record, fault = attempt(reader, message.read or function() end)
+    local result = {message = message, reader = reader, record = record, fault = fault}
     if not fault then return result end
     if not best or fault.offset > best.fault.offset then best = result end
   end
   return best
 end
 
--- One whole frame, as {reader, message, fault}. An id that no message claims gives the frame's `unknown`.
-function framing.decode(origin, phase, data)
-  local frame = frame_of(origin, phase)
-  local reader = Reader.new({data = data}, 0, frame.max_size)
+-- A secret member can be hidden by itself only in a frame that fits its message. In any other, a secret may
+-- stand anywhere: the capture may have begun late, or have missed a change of phase.
+local function may_hold_a_stray_secret(origin, decoded, id)
+  local message = decoded.message
+  if not protocol.sends_secrets[origin] then return false end
+  if not message or message.is_unknown then return true end
+  if message.takes_anything and not message.holds_secret and (protocol.phases[1] or not message.id) then
+    return true
+  end
+  if not decoded.fault then return false end
+  for _, other in ipairs(protocol.messages) do
+    if other.holds_secret and (not id or protocol.phases[1] or claims(other, id)) then return true end
+  end
+  return false
+end
+
+local function read_frame(dispatch, origin, data)
+  local reader = Reader.new({data = data}, 0, dispatch.max_size)
   local id, fault = attempt(reader, function()
     reader:check_limit(#data)
-    return read_id(reader, frame)
+    return dispatch.read_id and dispatch.read_id(reader)
   end)
   if fault then return {reader = reader, fault = fault} end
-  local messages = candidates(origin, phase, id)
-  if #messages > 0 then return first_fit(frame, messages, data) end
-  if not id then return {reader = reader, fault = {reason = "this side sends no message now", offset = 0}} end
-  return first_fit(frame, {frame.unknown}, data) or {reader = reader, message = {name = "unknown"}}
+  local messages = candidates(dispatch, id)
+  if #messages == 0 and not id then return {reader = reader, fault = fault_of("no_message", origin, " now")} end
+  return first_fit(dispatch, #messages > 0 and messages or {dispatch.unknown}, data), id
+end
+
+local function hide(node)
+  node.is_secret = true
+  for _, child in ipairs(node) do hide(child) end
+end
+
+-- One whole frame, as {reader, message, record, fault}. An id that no message claims gives `unknown`.
+function framing.decode(origin, phase, data)
+  local decoded, id = read_frame(dispatch_of(origin, phase), origin, data)
+  if may_hold_a_stray_secret(origin, decoded, id) then
+    local in_body = false -- The trailer goes too: it may hold a checksum.
+    for _, node in ipairs(decoded.reader.root) do
+      in_body = in_body or not node.member.in_frame
+      if in_body then hide(node) end
+    end
+    if decoded.fault and in_body then decoded.fault.is_secret = true end
+  end
+  return decoded
 end
 
 -- The phase once a frame that decoded has passed.
 function framing.next_phase(decoded, phase)
-  local reader = decoded.reader
-  for _, step in ipairs(decoded.message.next or {}) do
-    if not step.guard or reader:evaluate(step.guard, reader.body) ~= 0 then return step.phase end
-  end
-  return phase
+  local index = decoded.message.next_phase and decoded.message.next_phase(nil, decoded.record) or -1
+  return index >= 0 and index + 1 or phase
 end
 
 local function find_stop(origin, phase, source, pos)
-  local frame = frame_of(origin, phase)
-  local function scan(work, message)
-    return attempt(Reader.new(source, pos, frame.max_size, true), work, frame, message)
+  local dispatch = dispatch_of(origin, phase)
+  local function scan(procedure)
+    return attempt(Reader.new(source, pos, dispatch.max_size), procedure, pos)
   end
-  if frame.length then return scan(read_length) end
-  if not frame.delimits_itself then return #source.data end
-  local id, fault = scan(read_id)
+  if dispatch.measure then
+    local size, fault = scan(dispatch.measure)
+    return size and pos + size, fault
+  end
+  if not dispatch.delimits_itself then return #source.data end
+  local id, fault
+  if dispatch.scan_id then id, fault = scan(dispatch.scan_id) end
   if fault then return nil, fault end
-  local messages, first_stop = candidates(origin, phase, id), nil
-  if #messages == 0 and frame.unknown and not frame.unknown.sees_end then messages = {frame.unknown} end
+  local messages, first_stop = candidates(dispatch, id), nil
+  if #messages == 0 and dispatch.unknown.scan then messages = {dispatch.unknown} end
   for _, message in ipairs(messages) do
-    local stop, why = scan(read_message, message)
+    local stop, why = scan(message.scan)
     -- The text or checksum that a scan passes over may be what tells rivals apart.
-    if stop and (#messages == 1 or not first_fit(frame, {message}, source.data:sub(pos + 1, stop)).fault) then
+    if stop and (#messages == 1 or not first_fit(dispatch, {message}, source.data:sub(pos + 1, stop)).fault) then
       return stop
     end
     first_stop, fault = first_stop or stop, fault or why
   end
-  return first_stop, fault or {reason = "no such message is described, so the frame's end is unknown"}
+  return first_stop, fault or fault_of("no_end", id and "with id " .. integers.decimal(id) or "of this side")
 end
 
 local function can_resume(search, phase, data, pos)
@@ -121,9 +139,11 @@ function framing.measure(origin, phase, data, pos, search)
   search.source.data = data
   local is_fine, stop, fault = coroutine.resume(search.thread, origin, phase, search.source, pos)
   if not is_fine then error(stop, 0) end
-  if stop == pos then return {fault = {reason = "a frame of no bytes cannot be found in a stream"}} end
+  if stop == pos then return {fault = fault_of("no_end", "of any size")} end
   if stop then return {size = stop - pos} end
-  return fault and {fault = fault} or {search = search}
+  if not fault then return {search = search} end
+  fault.is_secret = fault.is_secret or protocol.sends_secrets[origin]
+  return {fault = fault}
 end
 
 return framing

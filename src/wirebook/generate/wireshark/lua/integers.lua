@@ -108,6 +108,19 @@ function integers.divide(a, b)
   return from_digits(list), remainder
 end
 
+function integers.quotient(a, b) return (integers.divide(a, b)) end
+function integers.remainder(a, b) return select(2, integers.divide(a, b)) end
+function integers.shift_left(a, count) return multiply(a, integers.power_of_two(count)) end
+function integers.shift_right(a, count) return integers.quotient(a, integers.power_of_two(count)) end
+function integers.unless_zero(n) return n ~= 0 and n or nil end
+
+function integers.is_among(n, choices)
+  for _, choice in ipairs(choices) do
+    if choice == n then return true end
+  end
+  return false
+end
+
 -- About n / 256^scale, as a float.
 function integers.approximate(n, scale)
   if type(n) == "number" then return n / 256 ^ (scale or 0) end
@@ -168,7 +181,7 @@ function integers.halves(n)
 end
 
 function integers.decimal(n)
-  if type(n) == "number" then return ("%.0f"):format(n) end
+  if type(n) == "number" then return ("%.0f"):format(n + 0) end
   if is_negative(n) then return "-" .. integers.decimal(subtract(0, n)) end
   local high, low = integers.divide(n, 1e12)
   return integers.decimal(high) .. ("%012.0f"):format(low)
@@ -192,6 +205,10 @@ function integers.rounded(x)
   local below = floor(x) + 0
   local rest = x - below
   return (rest > 0.5 or (rest == 0.5 and below % 2 == 1)) and below + 1 or below
+end
+
+function integers.unscaled(x, multiplier)
+  return integers.rounded(x * integers.ratio(multiplier, 1))
 end
 
 return integers

@@ -1,11 +1,7 @@
 -- Values as people want to see them.
 local labels = {}
 
-local LONGEST_VALUE, LONGEST_IN_SUMMARY, LONGEST_SUMMARY = 150, 40, 160
-
-function labels.name(member)
-  return member.label or member.name
-end
+local LONGEST_VALUE, LONGEST_IN_SUMMARY, LONGEST_SUMMARY, LONGEST_QUOTE = 150, 40, 160, 32
 
 local function hex(bytes, separator)
   local pairs_of_digits = {}
@@ -72,22 +68,22 @@ end
 
 function labels.value(value, type, longest)
   longest = longest or LONGEST_VALUE
-  if type.encoding then return '"' .. text.printable(text.shortened(value, longest)) .. '"' end
-  if type[1] == "string" then
+  if type[1] == "text" then return '"' .. text.printable(text.shortened(value, longest)) .. '"' end
+  if type[1] == "bytes" then
     local reads_as_text = (type.display or "char") == "char" and not value:find("[^ -~]")
     if reads_as_text then return 'b"' .. text.printable(text.shortened(value, longest)) .. '"' end
     return labels.address(value, type) or "<" .. text.shortened(hex(value:sub(1, longest)), longest) .. ">"
   end
-  if type[1] == "float" or type.multiplier then return real(value) end
-  if type.boolean then return value == 0 and "false" or "true" end
+  if type[1] == "real" then return real(value) end
+  if type[1] == "boolean" then return value == 0 and "false" or "true" end
   return type.names and named(value, protocol.names[type.names], type) or integer(value, type)
 end
 
 local function brief(node)
   if node.is_null then return "null" end
-  if node.value then return labels.value(node.value, node.type, LONGEST_IN_SUMMARY) end
+  if node.value then return labels.value(node.value, node.member.type, LONGEST_IN_SUMMARY) end
   if node.count then return "[" .. integers.decimal(node.count) .. "]" end
-  return node.case and node.case.label
+  return node.case
 end
 
 -- The members inside a node that a user gives and gets, on one line. Never a secret.
@@ -95,44 +91,48 @@ function labels.summary(node)
   local parts = {}
   for _, child in ipairs(node) do
     local member = child.member
-    local is_given = not (member.is_derived or child.is_constant or child.is_secret)
-    local shown = is_given and child.stop and brief(child)
-    if shown then parts[#parts + 1] = labels.name(member) .. "=" .. shown end
+    local shown = member.is_given and not child.is_secret and child.stop and brief(child)
+    if shown then parts[#parts + 1] = member.name .. "=" .. shown end
   end
   return text.shortened(table.concat(parts, " "), LONGEST_SUMMARY)
 end
 
 -- What follows a node's name in the tree.
 function labels.detail(node)
-  local type = node.type
+  local type = node.member.type
   if node.is_null then return "null" end
   if node.count then return integers.decimal(node.count) .. (node.count == 1 and " item" or " items") end
-  if node.case then return node.case.label .. " " .. labels.summary(node) end
-  if not node.value then return node.members and labels.summary(node) or "" end
+  if node.case then return node.case .. " " .. labels.summary(node) end
+  if not node.value then return node.is_record and labels.summary(node) or "" end
   local shown = labels.value(node.value, type)
   local hides_number = type.names or type.display == "char" or type.display == "time"
-  local number = hides_number and type[1] == "int" and not type.multiplier and integers.decimal(node.value)
+  local number = hides_number and type[1] == "integer" and integers.decimal(node.value)
   return number and number ~= shown and shown .. " (" .. number .. ")" or shown
 end
 
-local function path(node)
-  if not (node and node.member) then return "" end
-  local holder = path(node.parent)
-  if node.index then return holder .. "[" .. integers.decimal(node.index) .. "]" end
-  return holder .. (holder == "" and "" or ".") .. labels.name(node.member)
+local function quoted(value)
+  local start, more = value:sub(1, LONGEST_QUOTE), #value > LONGEST_QUOTE and "…" or ""
+  return start:find("[^ -~]") and hex(start, " ") .. more or "'" .. start .. more .. "'"
 end
 
+local function shown_in_fault(value, in_hex)
+  local n = value[1]
+  if value.kind then return value.kind == "words" and text.printable(n) or quoted(n) end
+  if not in_hex or integers.less(n, 0) then return integers.decimal(n) end
+  return "0x" .. hex(integers.to_bytes(n, 8)):gsub("^0+(.)", "%1")
+end
+
+-- In the words of the Python codec. A fault that may quote a secret loses all but the description's words.
 function labels.fault(fault, shows_secrets)
-  local node, reason = fault.node, fault.reason
-  if node and node.is_secret and not shows_secrets then
-    reason = "is faulty"
-  elseif node and node.wanted then
-    local type = node.member.type
-    while type[1] == "sized" or type[1] == "leaving" do type = type[2] end
-    reason = "must be " .. labels.value(node.wanted, type)
-  end
-  local place = path(node)
-  return (place == "" and "" or place .. ": ") .. reason:gsub("%f[%d]1 bytes", "1 byte")
+  local hides = fault.is_secret and not shows_secrets and not protocol.reveals_nothing[fault.code]
+  local count = 0
+  local reason = protocol.wording[fault.code]:gsub("{}", function()
+    count = count + 1
+    local value = fault.values[count]
+    return hides and value.kind ~= "words" and "<secret>" or shown_in_fault(value, fault.values.in_hex)
+  end)
+  reason = reason:gsub("%f[%d]1 bytes", "1 byte"):gsub("%f[%d]1 items", "1 item")
+  return fault.path == "" and reason or text.printable(fault.path) .. ": " .. reason
 end
 
 return labels

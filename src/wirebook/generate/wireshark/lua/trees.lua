@@ -1,7 +1,7 @@
 -- Puts the nodes of a frame into Wireshark's tree.
 local trees = {}
 
-local function address(node) return labels.address(node.value, node.type) end
+local function address(node) return labels.address(node.value, node.member.type) end
 
 -- From a node to the value that Wireshark takes for each type of field.
 local values = {
@@ -11,15 +11,15 @@ local values = {
   IPv6 = function(node) return Address.ipv6(address(node)) end,
   ETHER = function(node) return Address.ether(address(node)) end,
   STRING = function(node)
-    if node.case then return node.case.label end
+    if node.case then return node.case end
     -- A field's text would end at a zero, so that is shown by its symbol.
-    return node.type.encoding and (node.value:gsub("%z", "␀")) or address(node)
+    return node.member.type[1] == "text" and (node.value:gsub("%z", "␀")) or address(node)
   end,
 }
 
 local function add_item(tree, node, frame, shows_secrets)
   local member, own = node.member, node.member.fields
-  local range, name = frame:range(node.start, node.stop), labels.name(member)
+  local range, name = frame:range(node.start, node.stop), member.name
   if node.is_secret and not shows_secrets then return tree:add(range, name .. ": (secret)") end
   if member.text then return tree:add(range, name .. ": " .. member.text) end
   if not own then return tree:add(range, name) end -- padding
@@ -32,7 +32,7 @@ local function add_item(tree, node, frame, shows_secrets)
     item = tree:add(own.value, frame:range(node.content_start, node.content_start + #node.value))
   elseif node.value or node.case then
     item = tree:add(own.value, range, values[member.ftype] and values[member.ftype](node) or node.value)
-  elseif node.members then
+  elseif node.is_record then
     item = tree:add(own.value, range)
   else
     item = tree:add(range, name) -- reading failed here

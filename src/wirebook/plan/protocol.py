@@ -1,0 +1,93 @@
+"""The plan of a whole protocol: its types, its procedures, and which of them a frame goes to."""
+
+from dataclasses import dataclass
+
+from wirebook.plan.shapes import Enumeration, OneOf, Record, Slot, Source
+from wirebook.plan.statements import Procedure, TracedMember
+from wirebook.runtime.message import Origin
+
+
+@dataclass(eq=False, repr=False)
+class FramePlan:
+    """What can be done with a frame before its message is known. Procedures of a stream take its start."""
+
+    max_size: int
+    read_id: Procedure | None = None
+    check_unknown: Procedure | None = None
+    """Reads a frame whose id no message claims."""
+    measure: Procedure | None = None
+    """Gives the frame's size from its header alone."""
+    delimits_itself: bool = False
+    """On a stream it ends where the first of its candidates does whose `scan` succeeds."""
+    scan_id: Procedure | None = None
+    scan_unknown: Procedure | None = None
+
+
+@dataclass(frozen=True)
+class ExamplePlan:
+    frame: bytes
+    fields: str
+    """In the JSON form."""
+    source: Source
+
+
+@dataclass(eq=False, repr=False)
+class MessagePlan:
+    name: str
+    """As in JSON. Several messages of one origin may share it, but not the name of their record."""
+    origin: Origin
+    record: Record
+    id: int | None
+    mask: int | None
+    id_field: Slot | None
+    """The field that carries the id, if the message takes more than one."""
+    phases: tuple[str | None, ...]
+    frame: FramePlan
+    read: Procedure
+    """Gives the record."""
+    write: Procedure | None
+    """Takes the record. A traced plan has no writers."""
+    scan: Procedure | None
+    """Gives the position at which the frame ends."""
+    next_phase: Procedure | None
+    """Takes the record, and gives the index of the phase that follows it, or -1 for no change."""
+    needs_proof: bool
+    """Only decoding a frame again shows whether it says what was meant."""
+    holds_secret: bool
+    takes_anything: bool
+    """Its fitting a frame proves nothing: a damaged frame of another message fits too."""
+    examples: list[ExamplePlan]
+
+
+@dataclass(eq=False, repr=False)
+class Dispatch:
+    """The messages that one side may send in one phase. The first candidate that fits a frame wins."""
+
+    frame: FramePlan
+    by_id: dict[int, list[MessagePlan]]
+    """All candidates for each id that a message has exactly."""
+    others: list[MessagePlan]
+    """For any other id, or none: those of these whose `id` is None or equals `id & mask`."""
+
+
+@dataclass(eq=False, repr=False)
+class Plan:
+    name: str
+    title: str
+    notices: list[str]
+    """The comments that head the description, where copyright and licence usually stand."""
+    transform: str | None
+    """What connections do to their bytes, as `module:Class`. It never comes from a description."""
+    transports: tuple[str, ...]
+    port: int | None
+    phases: tuple[str, ...]
+    declarations: list[Enumeration | Record | OneOf]
+    messages: list[MessagePlan]
+    dispatch: dict[tuple[Origin, str | None], Dispatch]
+    """For each origin and phase, the first phase first. The phase is None if the protocol has none."""
+    procedures: list[Procedure]
+    members: list[TracedMember]
+    """Of a traced plan: those that its spans name."""
+
+    def sent_by(self, origin: Origin) -> list[MessagePlan]:
+        return [message for message in self.messages if message.origin == origin]

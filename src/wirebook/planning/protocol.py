@@ -1,0 +1,52 @@
+"""Plans a whole protocol."""
+
+from wirebook.layout.protocol import Layout
+from wirebook.plan.protocol import Dispatch, FramePlan, MessagePlan, Plan
+from wirebook.planning.frames import plan_frame, plan_message
+from wirebook.planning.planner import Planner
+
+
+def plan_of(layout: Layout, *, traced: bool = False) -> Plan:
+    """A traced plan's readers also say which bytes hold which member."""
+    return plan_with(Planner(layout, traced=traced))
+
+
+def plan_with(planner: Planner) -> Plan:
+    layout = planner.layout
+    frames = {frame: plan_frame(planner, frame) for frame in dict.fromkeys(layout.frames.values())}
+    messages = [plan_message(planner, message, frames[message.frame]) for message in layout.messages]
+    dispatch = {
+        (origin, phase): _dispatch(
+            frames[frame], [m for m in messages if m.origin == origin and phase in m.phases]
+        )
+        for (origin, phase), frame in layout.frames.items()
+    }
+    procedures = planner.finish()
+    return Plan(
+        layout.name,
+        " ".join((layout.title or "").split()) or layout.name,
+        layout.description.notices,
+        layout.description.transform,
+        layout.transports,
+        layout.port,
+        layout.phases,
+        planner.shapes.declarations,
+        messages,
+        dispatch,
+        procedures,
+        list(planner.fields),
+    )
+
+
+def _dispatch(frame: FramePlan, messages: list[MessagePlan]) -> Dispatch:
+    by_id: dict[int, list[MessagePlan]] = {m.id: [] for m in messages if m.id is not None and m.mask is None}
+    others = []
+    for message in messages:
+        if message.id is not None and message.mask is None:
+            by_id[message.id].append(message)
+            continue
+        others.append(message)
+        for id, candidates in by_id.items():
+            if message.id is None or message.id == id & (message.mask or 0):
+                candidates.append(message)
+    return Dispatch(frame, by_id, others)

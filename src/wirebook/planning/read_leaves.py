@@ -1,0 +1,150 @@
+"""Plans the reading of numbers, text and bytes."""
+
+import struct
+
+from wirebook.layout.literals import as_bytes
+from wirebook.layout.types import Float, Int, String, Type, Value, unwrapped
+from wirebook.plan.shapes import POSITION, Binary, Boolean, Integer, Real, Scaled, Shape, Text
+from wirebook.plan.statements import DecodeText, Format, Let, LoadVarint, While
+from wirebook.plan.terms import (
+    Before,
+    Const,
+    Convert,
+    EndsWith,
+    Find,
+    Given,
+    Length,
+    Raw,
+    Size,
+    Slice,
+    StartsWith,
+    Term,
+    binary,
+    exists,
+    inner,
+    op,
+    raw,
+)
+from wirebook.planning.cursor import Cursor
+from wirebook.planning.words import joined_words, sign_extended
+from wirebook.runtime.error_codes import ErrorCode
+from wirebook.runtime.limits import SAFELY_SCALED
+
+
+def read_float(cursor: Cursor, type: Float, path: str) -> Term:
+    value = cursor.var(path, Real(type.bits))
+    cursor.take([(value, Format("float", type.bits, type.little))], path)
+    return value
+
+
+def read_integer(cursor: Cursor, type: Int, path: str) -> Term:
+    """Of whole bytes or a varint, and not yet checked."""
+    if type.packing == "fixed":
+        return cursor.keep(
+            path, joined_words(cursor.take_words(type.bits // 8, type.little, type.signed, path))
+        )
+    number, after = cursor.var(path, Integer(0, 2**type.bits - 1)), cursor.var("pos", POSITION)
+    cursor.add(LoadVarint(number, after, cursor.here, cursor.end, type.bits, path))
+    cursor.here = after
+    if type.packing == "zigzag":
+        return cursor.let(path, number >> 1 ^ op("-", 0, number & 1), Integer(*type.span))
+    return cursor.keep(path, sign_extended(number, type.bits)) if type.signed else number
+
+
+def converted(cursor: Cursor, type: Int, shape: Shape, number: Term, path: str, at: Term) -> Term:
+    """The checked value of an integer."""
+    cursor.check_bounds(number, "value", *type.allowed, path, at)
+    assert isinstance(shape, Integer | Boolean | Scaled)
+    if isinstance(shape, Integer) and not shape.names:
+        return number
+    value = Convert(number, shape)
+    if isinstance(shape, Scaled) and max(map(abs, type.allowed)) > SAFELY_SCALED:
+        cursor.fail_if(Raw(value).differs(number), ErrorCode.IMPRECISE, path, at)
+    return value
+
+
+def fits_a_run(type: String) -> bool:
+    """Whether a slot of constant size can be loaded with its neighbours."""
+    zero_padded = type.terminator == type.pad == bytes(type.unit) and type.at_end != "required"
+    return (zero_padded or not (type.terminator or type.pad)) and not type.min_size and type.max_size is None
+
+
+def read_slot(cursor: Cursor, type: String, size: int, path: str) -> Term:
+    slot = cursor.var(path, Binary(size=size))
+    cursor.take([(slot, Format("bytes", 8 * size))], path)
+    return Before(slot, type.pad, type.unit) if type.pad else slot
+
+
+def read_string(cursor: Cursor, type: String, path: str) -> Term:
+    """Its bytes, without terminator or padding."""
+    start, end = cursor.here, cursor.end
+    if type.terminator:
+        stop, after = _find_terminator(cursor, type, type.terminator, path)
+    else:
+        assert end
+        stop = after = end
+        if type.pad:
+            stop = cursor.let("stop", end, POSITION)
+            with cursor.inside(While(EndsWith(Slice(start, stop), type.pad))):
+                cursor.add(Let(stop, stop - len(type.pad)))
+    if type.min_size or type.max_size is not None:
+        cursor.check_bounds(stop - start, "size", type.min_size, type.max_size, path, start)
+    cursor.here = end if end and type.pad else after
+    return Slice(start, stop)
+
+
+def _find_terminator(cursor: Cursor, type: String, terminator: bytes, path: str) -> tuple[Term, Term]:
+    """Where the content stops, and where the next member starts."""
+    if not (end := cursor.end):
+        found = _await_terminator(cursor, terminator, type.unit)
+        return found, found + len(terminator)
+    found = cursor.let("stop", Find(Slice(cursor.here, end), terminator, type.unit))
+    if type.at_end == "required":
+        cursor.fail_if(found < 0, ErrorCode.NO_TERMINATOR, path, cursor.here)
+        return found, found + len(terminator)
+    after = cursor.position("pos", op("if", found < 0, end, found + len(terminator)))
+    return cursor.position("stop", op("if", found < 0, end, found)), after
+
+
+def _await_terminator(cursor: Cursor, terminator: bytes, unit: int) -> Term:
+    """Each search goes on where the last one stopped, so the time stays linear."""
+    start = cursor.let("unsearched", cursor.here, POSITION)
+    found = cursor.let("stop", search := Find(Slice(start, Length()), terminator, unit))
+    with cursor.inside(While(found < 0)):
+        searched = Length() - start - len(terminator)
+        cursor.add(Let(start, start + op("if", searched > 0, searched // unit * unit, 0)))
+        cursor.wait_for_more()
+        cursor.add(Let(found, search))
+    return found
+
+
+def decoded(cursor: Cursor, type: String, data: Term, path: str, at: Term) -> Term:
+    if not type.encoding:
+        return data
+    if cursor.lenient:
+        return Given("", Text(type.encoding))
+    cursor.add(DecodeText(text := cursor.var(path, Text(type.encoding)), data, at, path))
+    return text
+
+
+def check_constant(cursor: Cursor, type: Type, wanted: Value, value: Term, path: str, at: Term) -> None:
+    """Text is compared as its bytes, and a number as its raw integer."""
+    leaf, found, in_hex = unwrapped(type), inner(value), False
+    if isinstance(leaf, String):
+        expected = binary(data := as_bytes(wanted, leaf))
+        is_right = op("and", Size(found).equals(len(data)), StartsWith(found, expected))
+    else:
+        assert isinstance(leaf, Int | Float) and isinstance(wanted, int | float)
+        numbers = _raw_constants(leaf, wanted)
+        found, expected = raw(found), Const(numbers[0])
+        is_right = op("in", found, *numbers) if numbers[1:] else found.equals(expected)
+        in_hex = isinstance(leaf, Float) or leaf.display == "hex" or numbers[0] > 255
+    cursor.fail_if(op("not", exists(value)), ErrorCode.WRONG_CONSTANT, path, at, "null", expected)
+    cursor.fail_if(op("not", is_right), ErrorCode.WRONG_CONSTANT, path, at, found, expected, in_hex=in_hex)
+
+
+def _raw_constants(type: Int | Float, value: float) -> list[int]:
+    if isinstance(type, Int):
+        return [type.raw(value)]
+    code = {16: ">e", 32: ">f", 64: ">d"}[type.bits]
+    return [int.from_bytes(struct.pack(code, each)) for each in ([value] if value else [0.0, -0.0])]

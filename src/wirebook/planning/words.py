@@ -1,0 +1,99 @@
+"""Integers of any width as arithmetic on words of 1, 2, 4 or 8 bytes, which is all that a back end loads."""
+
+from collections.abc import Iterator, Sequence
+from typing import TypeAlias
+
+from wirebook.layout.types import Float, Int, Type
+from wirebook.plan.shapes import Integer
+from wirebook.plan.statements import Fixed, Format, Piece
+from wirebook.plan.terms import Const, Term, bounds
+
+Word: TypeAlias = tuple[int, Format]
+"""Its shift in the whole number, and its format."""
+
+
+def words_of(size: int, little: bool, signed: bool = False) -> list[Word]:
+    """In wire order. Three bytes are a word of two and a word of one; only the highest has a sign."""
+    found: list[Word] = []
+    done = 0
+    while done < size:
+        part = max(each for each in (1, 2, 4, 8) if each <= size - done)
+        is_signed = signed and done + part == size
+        found.append((8 * done, Format("signed" if is_signed else "unsigned", 8 * part, little)))
+        done += part
+    return found if little else found[::-1]
+
+
+def word_shape(format: Format) -> Integer:
+    return Integer(*Int(format.bits, format.kind == "signed").span)
+
+
+def plain_format(type: Type) -> Format | None:
+    """Of a number that is one word, and needs neither checks nor conversion."""
+    if isinstance(type, Float):
+        return Format("float", type.bits, type.little)
+    if isinstance(type, Int) and type.bits in (8, 16, 32, 64) and type.is_plain:
+        return Format("signed" if type.signed else "unsigned", type.bits, type.little)
+    return None
+
+
+def list_format(item: Int) -> Format:
+    """Of bit fields as the items of a list."""
+    return Format("signed" if item.signed else "unsigned", item.bits, item.low_first)
+
+
+def _either(terms: Iterator[Term]) -> Term:
+    result: Term = Const(0)
+    for term in terms:
+        result |= term
+    return result
+
+
+def _moved(value: Term, low: int, bits: int, to: int) -> Term:
+    """`bits` bits of a value from bit `low` up, put at bit `to`."""
+    return (value >> low & (1 << bits) - 1) << to
+
+
+def joined_words(loaded: Sequence[tuple[Word, Term]]) -> Term:
+    return _either(value << shift for (shift, _), value in loaded)
+
+
+def extracted(loaded: Sequence[tuple[Word, Term]], shift: int, type: Int) -> Term:
+    """A bit field, from the words of its run."""
+    number = _either(
+        _moved(value, low - start, high - low, low - shift)
+        for (start, format), value in loaded
+        if (low := max(start, shift)) < (high := min(start + format.bits, shift + type.bits))
+    )
+    return sign_extended(number, type.bits) if type.signed else number
+
+
+def sign_extended(number: Term, bits: int) -> Term:
+    return (number ^ 1 << bits - 1) - (1 << bits - 1)
+
+
+def stored_run(words: Sequence[Word], fields: Sequence[tuple[Term, int, int]]) -> list[Piece]:
+    """The words that hold some numbers, each given with its shift and width."""
+    return [
+        Fixed(
+            _either(
+                _moved(value, low - shift, high - low, low - start)
+                for value, shift, bits in fields
+                if (low := max(start, shift)) < (high := min(start + format.bits, shift + bits))
+            ),
+            format,
+        )
+        for start, format in words
+    ]
+
+
+def stored_integer(number: Term, type: Int) -> list[Piece]:
+    """Of whole bytes. The number must be in the type's range."""
+    if len(words := words_of(type.bits // 8, type.little, type.signed)) == 1:
+        return [Fixed(number, words[0][1])]
+    return stored_run(words_of(type.bits // 8, type.little), [(number, 0, type.bits)])
+
+
+def varint_size(number: Term) -> Term:
+    most = bounds(number)[1]
+    return sum((number >= 1 << bits for bits in range(7, most.bit_length(), 7)), Const(1))

@@ -1,0 +1,46 @@
+"""Plans the writing of a list's items."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from wirebook.layout.types import Array, Int, Until
+from wirebook.plan.shapes import POSITION
+from wirebook.plan.statements import Each, Fill, Packed, Within
+from wirebook.plan.terms import Const, Length, Size, Slice, StartsWith, Term, Var, binary, item_shape
+from wirebook.planning.output import Output
+from wirebook.planning.words import list_format, plain_format
+from wirebook.planning.write_leaves import accepted_integer
+from wirebook.runtime.error_codes import ErrorCode
+
+
+def write_items(out: Output, type: Array, items: Var, path: str, write_item: Callable[[Term], None]) -> None:
+    item = type.item
+    mark = type.count.mark if isinstance(type.count, Until) else None
+    if (format := plain_format(item)) and not mark:
+        out.put(Packed(items, format, path))
+    elif isinstance(item, Int) and item.is_bit_field:
+        if type.count is None:
+            spare_bits = (Const(0) - Size(items) * item.bits) % 8
+            out.fail_if(spare_bits >= item.bits, ErrorCode.LAST_BYTE_UNFILLED, path, None)
+        with _each(out, items, path) as value:
+            accepted_integer(out, value, "")
+        out.put(Packed(items, list_format(item), path))
+    else:
+        out.flush()
+        with _each(out, items, path) as value:
+            start = out.here
+            write_item(value)
+            out.flush()
+            if mark:
+                looks_like_mark = StartsWith(Slice(start, Length()), binary(mark))
+                out.fail_if(looks_like_mark, ErrorCode.LOOKS_LIKE_END_MARK, "", None)
+        out.flush()
+        if mark:
+            out.put(Fill(mark, Const(1)))
+
+
+@contextmanager
+def _each(out: Output, items: Var, path: str) -> Iterator[Term]:
+    index, item = out.var("index", POSITION), out.var("item", item_shape(items))
+    with out.inside(Within(path, index, False)), out.inside(Each(index, item, items)):
+        yield item

@@ -1,0 +1,160 @@
+"""Finds where a frame ends and which message it holds, with the functions of a generated module."""
+
+import copy
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeAlias, TypeVar
+
+from wirebook.runtime.error_codes import ErrorCode
+from wirebook.runtime.errors import DecodeError
+from wirebook.runtime.kinds import Kind, Scan
+from wirebook.runtime.message import Message, Origin, Unknown
+
+M = TypeVar("M", bound=Message, covariant=True)
+
+Buffer: TypeAlias = bytes | bytearray | memoryview
+
+
+@dataclass(frozen=True)
+class FrameReaders:
+    """The generated functions for what surrounds messages."""
+
+    max_size: int
+    read_id: Callable[[bytes], int] | None = None
+    check_unknown: Callable[[bytes], None] | None = None
+    measure: Callable[[Any, int], int] | None = None
+    scan_id: Callable[[Any, int], Generator[int, None, int]] | None = None
+    scan_unknown: Scan | None = None
+    delimits_itself: bool = False
+
+
+class Framing(Generic[M]):
+    """The frames of one origin in one phase."""
+
+    def __init__(
+        self,
+        origin: Origin,
+        phase: str | None,
+        kinds: Sequence[Kind],
+        frame: FrameReaders,
+        by_id: Mapping[int, Sequence[int]],
+        others: Sequence[int],
+    ) -> None:
+        self.origin, self.phase = origin, phase
+        self.max_size = frame.max_size
+        self.measure = frame.measure
+        """For frames by length: `(data, start)` gives the frame's size, or 0 while its header is cut."""
+        self.scan = self._scan if frame.delimits_itself else None
+        """For frames that end where their message does: see `_scan`."""
+        self.read_id = frame.read_id
+        self._frame = frame
+        self._loose = [kinds[index] for index in others]
+        self._by_id: dict[int | None, list[Kind]] = {
+            id: [kinds[at] for at in each] for id, each in by_id.items()
+        }
+        if not frame.read_id:
+            self._by_id[None] = self._loose
+
+    def candidates(self, id: int | None) -> Sequence[Kind]:
+        """The messages that claim an id, in the order in which they are tried."""
+        return self._by_id.get(id) or [kind for kind in self._loose if kind.claims(id)]
+
+    def identify(self, frame: bytes) -> int | None:
+        if len(frame) > self.max_size:
+            raise self._too_large(len(frame), 0)
+        return self.read_id(frame) if self.read_id else None
+
+    def decode(self, frame: Buffer) -> M:
+        if type(frame) is not bytes:
+            frame = memoryview(frame).tobytes()
+        id = self.identify(frame)
+        attempts: tuple[DecodeError, ...] = ()
+        for kind in self._by_id.get(id) or self.candidates(id):
+            try:
+                message: M = kind.read(frame)
+                return message
+            except DecodeError as error:
+                error.message_name = kind.name
+                attempts += (error,)
+        if attempts:
+            raise _none_fits(attempts)
+        return self.unclaimed(id, frame)  # type: ignore[return-value]
+
+    def unclaimed(self, id: int | None, frame: bytes) -> Unknown:
+        if id is None:
+            when = f" in phase {self.phase}" if self.phase else ""
+            raise DecodeError(ErrorCode.NO_MESSAGE, "", 0, (self.origin, when))
+        if self._frame.check_unknown:
+            self._frame.check_unknown(frame)
+        return Unknown(self.origin, id, frame, self.phase)
+
+    def _scan(self, buffer: bytearray, start: int) -> Generator[int, None, int]:
+        """Yield each buffer length to wait for, and return where the frame at `start` ends.
+
+        The buffer may only grow meanwhile. After a DecodeError the stream cannot be followed.
+        """
+        try:
+            return (yield from self._find_end(buffer, start))
+        except DecodeError as error:
+            for each in (error, *error.attempts):
+                each.offset -= start
+            raise
+
+    def _find_end(self, buffer: bytearray, start: int) -> Generator[int, None, int]:
+        frame = self._frame
+        id = (yield from self._limited(frame.scan_id(buffer, start), start)) if frame.scan_id else None
+        kinds = self.candidates(id)
+        if not kinds and frame.scan_unknown:
+            return (yield from self._end_by(frame.scan_unknown, buffer, start))
+        if not kinds:
+            which = "of this side" if id is None else f"with id {id:#x}"
+            raise DecodeError(ErrorCode.NO_END, "", start, (which,))
+        ends, attempts = [], []
+        for kind in kinds:
+            assert kind.scan
+            try:
+                ends.append((yield from self._end_by(kind.scan, buffer, start)))
+                if kinds[1:]:  # A scan passes over text and checksums, which may be what tells rivals apart.
+                    kind.read(bytes(buffer[start : ends[-1]]))
+                return ends[-1]
+            except DecodeError as error:
+                error.message_name = kind.name
+                attempts.append(error)
+        if not ends:
+            raise _none_fits(attempts)
+        return ends[0]  # The frame is bad, but the stream can go on.
+
+    def _end_by(self, scan: Scan, buffer: bytearray, start: int) -> Generator[int, None, int]:
+        end = yield from self._limited(scan(buffer, start), start)
+        if end - start > self.max_size:
+            raise self._too_large(end - start, start)
+        return end
+
+    def _limited(self, search: Generator[int, None, int], start: int) -> Generator[int, None, int]:
+        try:
+            while (wanted := next(search)) - start <= self.max_size:
+                yield wanted
+        except StopIteration as stop:
+            return int(stop.value)
+        raise self._too_large(wanted - start, start)
+
+    def _too_large(self, size: int, start: int) -> DecodeError:
+        return DecodeError(ErrorCode.FRAME_TOO_LARGE, "", start, (size, self.max_size))
+
+    def ends_with_its_last_byte(self, frame: bytes) -> bool:
+        """Whether a reader of a stream would take exactly this frame, whatever follows it."""
+        try:
+            next(self._scan(bytearray(frame), 0))
+        except StopIteration as stop:
+            return bool(stop.value == len(frame))
+        except DecodeError:
+            pass
+        return False
+
+
+def _none_fits(attempts: Sequence[DecodeError]) -> DecodeError:
+    if len(attempts) == 1:
+        return attempts[0]
+    error = copy.copy(max(attempts, key=lambda attempt: attempt.offset))
+    error.attempts = attempts
+    return error
