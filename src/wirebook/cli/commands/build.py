@@ -9,12 +9,20 @@ import typer
 from wirebook.cli.common import Spec
 from wirebook.cli.files import write_files
 from wirebook.runtime.errors import WirebookError
-from wirebook.runtime.typed_text import printable
+from wirebook.runtime.typed_text import did_you_mean, printable
 
 Folder = Annotated[
     Path, typer.Option("--output", "-o", metavar="DIR", file_okay=False, help="Where to write.")
 ]
 Force = Annotated[bool, typer.Option("--force", help="Also replace files that Wirebook did not write.")]
+Targets = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--target",
+        metavar="NAME",
+        help="What to write: python, html or wireshark. May be repeated.",
+    ),
+]
 TransformName = Annotated[
     str | None,
     typer.Option(
@@ -29,18 +37,25 @@ _OUR_MARK = re.compile(
 )
 
 
-def command(spec: Spec, output: Folder, transform: TransformName = None, force: Force = False) -> None:
-    """Write the Python codec, the reference page and the Wireshark dissector."""
+def command(
+    spec: Spec, output: Folder, target: Targets = None, transform: TransformName = None, force: Force = False
+) -> None:
+    """Write the Python codec, the reference page and the Wireshark dissector, or other targets."""
     from wirebook.compiler.compiled import compile_spec
-    from wirebook.compiler.outputs import outputs_of
+    from wirebook.compiler.outputs import TARGETS, USUAL_TARGETS, outputs_of
 
+    targets = [name.strip().lower() for name in target or USUAL_TARGETS]
+    for name in targets:
+        if name not in TARGETS:
+            reason = f"there is no target {name!r}; {did_you_mean(name, TARGETS)}"
+            raise typer.BadParameter(reason, param_hint="--target")
     compiled = compile_spec(spec)
     own = None if transform is None or transform.lower() == "none" else _importable(transform)
-    texts = outputs_of(compiled, compiled.transform if transform is None else own)
+    texts = outputs_of(compiled, compiled.transform if transform is None else own, targets)
     if own and f"{own.partition(':')[0]}.py" in texts:
         raise typer.BadParameter("the codec will have that module's name", param_hint="--transform")
     _write({output / name: text for name, text in texts.items()}, force)
-    if own:
+    if own and "python" in targets:
         _try_transform(own, output)
 
 
