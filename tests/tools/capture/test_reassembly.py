@@ -36,9 +36,11 @@ def with_resends(tcp, turns, random):
 @given(st.tuples(STARTS, STARTS), TURNS, st.randoms(use_true_random=False), st.sampled_from(Coupling))
 def test_any_order_with_resends_wrap_and_padding_gives_the_streams(starts, turns, random, coupling):
     tcp = Tcp(starts)
-    syn, *rest = *tcp.handshake(), *with_resends(tcp, turns, random), *tcp.close()
-    random.shuffle(rest)
-    assert streams(pcap(map(ethernet, [syn, *rest]), 1), coupling=coupling) == (whole(turns), [])
+    *packets, last = *tcp.handshake(), *with_resends(tcp, turns, random), *tcp.close()
+    random.shuffle(packets)
+    # A SYN after both FINs would rightly start another connection.
+    packets.insert(random.randint(packets.index(Tcp(starts).handshake()[0]) + 1, len(packets)), last)
+    assert streams(pcap(map(ethernet, packets), 1), coupling=coupling) == (whole(turns), [])
 
 
 @given(st.tuples(STARTS, STARTS), TURNS, st.randoms(use_true_random=False))
@@ -136,6 +138,18 @@ def test_a_missing_start_is_reported_once(count):
     found, ((packet, text),) = streams(pcap(packets))
     assert (found, packet) == ({(1, "server"): b"ab" * count}, 1)
     assert "misses the start" in text
+
+
+def test_a_fault_met_while_looking_ahead_costs_no_packet():
+    capture = pcap(Tcp().talk(("client", b"a"), ("client", b"b"))[2:])
+    found, faults = streams(capture[:-1])
+    assert (found, "cut short" in faults[1][1]) == ({(1, "client"): b"ab"}, True)
+
+
+def test_bytes_from_before_a_late_start_are_not_passed_over_in_silence():
+    first, second = Tcp().talk(("client", b"one"), ("client", b"two"))[2:4]
+    found, faults = streams(pcap([second, first]))
+    assert (found, "from before the first" in faults[1][1]) == ({(1, "client"): b"two"}, True)
 
 
 def test_a_new_connection_without_its_handshake_is_not_taken_for_the_old():

@@ -122,7 +122,6 @@ class Selection:
         self.count += 1
         flow = Flow(self.count, transport, ends[from_server], ends[not from_server])
         flow.is_plain = interface == PLAIN_INTERFACE
-        flow.began_earlier = transport == "tcp" and not segment.flags & SYN
         return flow, "server" if from_server else "client"
 
     def why_nothing(self) -> str:

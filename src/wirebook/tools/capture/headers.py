@@ -109,7 +109,8 @@ class Headers:
         try:
             for depth in range(MAX_HEADERS):
                 if header:
-                    limit = limit or links.stated_end(header, data, at)
+                    if header is links.pppoe:
+                        limit = links.pppoe_end(data, at)
                     header, at = header(data, at)
                     continue
                 if key:

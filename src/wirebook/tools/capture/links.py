@@ -78,7 +78,12 @@ def _typed(type_at: int, size: int) -> Header:
     return lambda data, at: _by_ether_type(_U16(data, at + type_at)[0], at + size)
 
 
-_ethernet, _vlan = _typed(12, 14), _typed(2, 4)
+def _ethernet(data: bytes, at: int) -> Next:
+    (ether_type,) = _U16(data, at + 12)
+    return (None, at + 14) if ether_type == 0x0800 else _by_ether_type(ether_type, at + 14)
+
+
+_vlan = _typed(2, 4)
 
 
 def _loopback(data: bytes, at: int) -> Next:
@@ -119,13 +124,13 @@ def _mpls(data: bytes, at: int) -> Next:
     raise Unreadable(UNKNOWN, "MPLS pseudowire")
 
 
-def _pppoe(data: bytes, at: int) -> Next:
+def pppoe(data: bytes, at: int) -> Next:
     return _ppp, at + 6
 
 
-def stated_end(header: Header, data: bytes, at: int) -> int | None:
-    """Where this header says that its payload ends. Some routers count the padding after that as IP's."""
-    return at + 6 + size if header is _pppoe and (size := _U16(data, at + 4)[0]) else None
+def pppoe_end(data: bytes, at: int) -> int | None:
+    """Where its payload ends. Some routers count the padding after that into IP's length."""
+    return at + 6 + size if (size := _U16(data, at + 4)[0]) else None
 
 
 def _ppp(data: bytes, at: int) -> Next:
@@ -253,7 +258,7 @@ _ETHER_TYPES: dict[int, Header | None] = {
     0x9100: _vlan,
     0x8847: _mpls,
     0x8848: _mpls,
-    0x8864: _pppoe,
+    0x8864: pppoe,
     0x880B: _ppp,
     0x6558: _ethernet,
     0x22EB: _erspan_3,
@@ -265,7 +270,7 @@ LINK_TYPES: dict[int, Header | None] = {
     12: None,
     14: None,
     50: _hdlc,
-    51: _pppoe,
+    51: pppoe,
     100: _llc,
     RAW_IP: None,
     104: _hdlc,

@@ -13,7 +13,7 @@ from wirebook.tools.capture.flows import Flow
 from wirebook.tools.capture.headers import ACK, FIN, RST, SYN, Segment
 
 MAX_BEFORE_START = 64
-"""How many of the server's segments may come between the client's SYN and its own."""
+"""How many segments may come before their SYN, in a connection that began in the capture."""
 MAX_BEHIND_HOLE = 256
 """How many segments wait for bytes that the peer has acknowledged. Those will not be sent again, but the
 capture may have them out of order."""
@@ -332,7 +332,7 @@ def _check_in_time(side: Direction, segment: Segment) -> None:
     if offset < -_NEAR and not (side.began_earlier and offset > -_NEAR * 16):
         raise Unreadable("belong to a second connection between the same ports, whose start is missing")
     if side.began_earlier and offset < 0 and offset + segment.size <= 0 and segment.size > 1:
-        raise Unrelated("have bytes from before the first that was seen of their stream")
+        raise Unreadable("have bytes from before the first that was seen of their stream")
     if offset in side.last_gap and offset + segment.size <= side.offset:
         raise Unrelated("came after their bytes were given up as a gap")
 

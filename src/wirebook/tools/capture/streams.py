@@ -13,6 +13,7 @@ from wirebook.tools.capture.flows import Flow, Route, Selection
 from wirebook.tools.capture.fragments import MAX_FRAGMENTED
 from wirebook.tools.capture.headers import RST, SYN, TCP, Headers, Segment
 from wirebook.tools.capture.links import SUBFRAME, Aggregate
+from wirebook.tools.capture.lookahead import Lookahead
 from wirebook.tools.capture.reassembly import Coupling, Direction, TcpConnection
 
 MAX_OPEN = 65_536
@@ -46,9 +47,10 @@ class Streams:
 
     def read(self, packets: Iterable[Packet]) -> Iterator[Chunk | CaptureError]:
         """Faults that belong to no flow come bare, and once each."""
+        self._packets = Lookahead(packets)
         packet, fragmented = None, self._headers.fragments.waiting
         try:
-            for packet in packets:
+            for packet in self._packets:
                 self.account.total += 1
                 yield from self._add_packet(packet)
                 if len(fragmented) > MAX_FRAGMENTED:
@@ -119,6 +121,8 @@ class Streams:
         if segment.flags & RST or not (segment.size or segment.flags & SYN):
             return []
         flow, origin = self._selection.admit(segment)
+        if not segment.flags & SYN:
+            flow.began_earlier = self._is_live or not self._packets.has_syn_of(segment)
         self.account.late_starts += flow.began_earlier
         chunks = self._forget(next(iter(self._open)), segment.packet) if len(self._open) >= MAX_OPEN else []
         connection = TcpConnection(flow, Coupling.NONE if flow.is_plain else self._coupling, self._is_live)
