@@ -207,6 +207,16 @@ def test_kgs_without_its_handshake_is_read_only_on_the_users_word():
     assert [each.frame.hex() for each in found] == vector["client_frames"] + vector["server_frames"]
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_large_frames_are_found_after_a_large_one_has_lost_its_head(seed):
+    def segments():
+        frame = b"\x30\x80\xb5\x18" + b"\0\x0acamera/one" + random.randbytes(400_000 - 12)
+        return [("server", frame[at : at + 1460]) for at in range(0, len(frame), 1460)]
+
+    random = Random(seed)
+    assert read(MQTT, *segments()[1:], *segments(), *segments(), late=True)[1:] == ["publish"] * 2
+
+
 def test_a_long_stream_of_noise_is_mostly_passed_over_and_frames_after_it_are_found(monkeypatch):
     places, may_start = [], search.Search._may_start
     monkeypatch.setattr(search.Search, "_may_start", lambda *given: places.append(1) or may_start(*given))
@@ -214,4 +224,4 @@ def test_a_long_stream_of_noise_is_mostly_passed_over_and_frames_after_it_are_fo
     turns = [("client", noise[at : at + 1000]) for at in range(0, len(noise), 1000)]
     fault, *found = read(MODBUS, *turns, *TURNS, late=True)
     assert ("1000000 captured bytes" in fault, len(found)) == (True, 2)
-    assert len(places) < 200_000
+    assert len(places) < 400_000

@@ -11,7 +11,7 @@ from wirebook.runtime.net.watcher import Watcher
 from wirebook.tools.capture.chunks import Chunk, Gap
 from wirebook.tools.capture.files import CaptureError, Packet
 from wirebook.tools.capture.flows import Flow
-from wirebook.tools.capture.reassembly import Coupling
+from wirebook.tools.capture.reassembly import SEGMENT_COST, Coupling
 from wirebook.tools.traffic.anatomy import Anatomy
 from wirebook.tools.traffic.decoder import FlowDecoder
 from wirebook.tools.traffic.observed import ObservedFrame
@@ -83,7 +83,7 @@ class Follower:
         for chunk in chunks:
             yield chunk
             if type(chunk) is Chunk and type(chunk.content) is bytes:
-                unchecked += len(chunk.content)
+                unchecked += SEGMENT_COST + len(chunk.content)
                 if unchecked > MAX_UNFINISHED // 8:
                     unchecked = 0
                     yield from self._give_up_largest(chunk.packet)

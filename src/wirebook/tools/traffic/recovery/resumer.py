@@ -16,14 +16,12 @@ from wirebook.tools.capture.reassembly import SEGMENT_COST
 from wirebook.tools.traffic.decoder import FlowDecoder
 from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.recovery.loss import Loss
-from wirebook.tools.traffic.recovery.search import Found, Protocol, Queued, Search, Waiting
+from wirebook.tools.traffic.recovery.search import MAX_LOOKAHEAD, Found, Protocol, Queued, Search, Waiting
 from wirebook.tools.traffic.recovery.trial import Start
 from wirebook.tools.traffic.state import State
 
-MAX_LOOKAHEAD = 1024 * 1024
-"""The memory for a connection's segments that wait as evidence."""
 LIVE_PATIENCE = 5 * NANOSECONDS
-"""How long they wait in a live capture."""
+"""How long segments wait as evidence in a live capture."""
 
 
 @dataclass
@@ -103,11 +101,11 @@ class Resumer:
             elif (ahead := self._ahead(side, chunk.origin)) or (ahead == 0 and not self._doubts):
                 yield from self._go_to_known_frame(side, chunk, content, ahead)
             else:
-                try:
-                    self._search(side, chunk, content)
+                self._searching = self._searching or self._start_search(side, chunk, content)
+                is_done, found = self._go_on(self._searching)
+                if not is_done:
                     return
-                except StopIteration as done:
-                    self._searching, found = None, done.value
+                self._searching = None
                 yield from self._conclude(side, chunk, content, found)
 
     def _lose(self, side: _Side, chunk: Chunk, gap: Gap) -> Iterator[ObservedFrame]:
@@ -161,23 +159,27 @@ class Resumer:
             yield from self._report(side)
             side.is_reading, side.next_frame = True, None
 
-    def _search(self, side: _Side, chunk: Chunk, data: bytes) -> None:
-        """Returns if the search must wait. Otherwise StopIteration has its result."""
-        if not self._searching:
-            start = Start.SEGMENT
-            if self._may_be_keep_alive(side, chunk, data):
-                side.next_frame, start = None, Start.TRUSTED if self.midstream and any(data) else start
-            elif side.next_frame is not None:
-                start = Start.KNOWN
-            elif self.midstream and side.loss and self._is_at_gap(side.loss, chunk.origin):
-                start = Start.TRUSTED
-            self._searching = side.search.in_segment(data, start, self._states())
-            next(self._searching)
-        waited = (self._queue[-1].packet.time or 0) - (chunk.packet.time or 0)
+    def _start_search(self, side: _Side, chunk: Chunk, data: bytes) -> Waiting[Found | None]:
+        start = Start.SEGMENT
+        if self._may_be_keep_alive(side, chunk, data):
+            side.next_frame, start = None, Start.TRUSTED if self.midstream and any(data) else start
+        elif side.next_frame is not None:
+            start = Start.KNOWN
+        elif self.midstream and side.loss and self._is_at_gap(side.loss, chunk.origin):
+            start = Start.TRUSTED
+        return side.search.in_segment(data, start, self._states())
+
+    def _go_on(self, searching: Waiting[Found | None]) -> tuple[bool, Found | None]:
+        """Whether the search is done, and what it found. It waits for more segments only so long."""
+        waited = (self._queue[-1].packet.time or 0) - (self._queue[0].packet.time or 0)
         must_decide = self.queued > MAX_LOOKAHEAD or (self.is_live and waited > LIVE_PATIENCE)
-        self._searching.send(must_decide)
-        while must_decide:
-            self._searching.send(True)
+        try:
+            next(searching)
+            while must_decide:
+                searching.send(True)
+        except StopIteration as done:
+            return True, done.value
+        return False, None
 
     def _conclude(
         self, side: _Side, chunk: Chunk, data: bytes, found: Found | None

@@ -12,16 +12,19 @@ from wirebook.tools.traffic.recovery.evidence import BYTE, Evidence
 from wirebook.tools.traffic.recovery.trial import MAX_INNER_FRAME, Start, Trial
 from wirebook.tools.traffic.state import State, States
 
+MAX_LOOKAHEAD = 1024 * 1024
+"""The memory for a connection's segments that wait as evidence."""
+
 # Work is counted in steps of about 10 ns, so that a stream with no frames in it costs linear time.
-BUDGET = 8_000_000
-"""For each loss: enough to try every place in 40 KB. Then segments are mostly tried at their start alone."""
-_EARNED_BY_BYTE, _EARNED_BY_SEGMENT = 20, 2000
+BUDGET = 16_000_000
+"""For each loss: enough to try every place in 100 KB. Then segments are mostly tried at their start alone."""
+_EARNED_BY_BYTE, _EARNED_BY_SEGMENT = 50, 2000
 _FOR_PLACE, _FOR_FEED, _FOR_DECODED_BYTE = 200, 500, 5
 _HEAD = 64  # bytes in which a frame's length and id are expected
 
 T = TypeVar("T")
-Waiting: TypeAlias = Generator[None, bool, T]
-"""Yields when it needs more segments, and is then sent whether it must decide without."""
+Waiting: TypeAlias = Generator[None, bool | None, T]
+"""Yields when it needs more segments, and is sent True if it must decide without."""
 
 
 class Queued(NamedTuple):
@@ -71,7 +74,8 @@ class Search:
             return (yield from self._try(data, 0, start, states))
         if start is Start.TRUSTED and (found := (yield from self._try(data, 0, start, states))):
             return found
-        if self._budget > -BUDGET and (found := (yield from self._try(data, 0, Start.SEGMENT, states))):
+        likely = [state for state in states if self._may_start(data, 0, state) and self._budget > -BUDGET]
+        if likely and (found := (yield from self._try(data, 0, Start.SEGMENT, likely))):
             return found
         for at in range(1, len(data)):
             if self._budget < 0:
@@ -89,9 +93,10 @@ class Search:
             size = framing.measure(head, 0) if framing.measure else 0
         except DecodeError:
             return False
-        if size > min(MAX_INNER_FRAME, framing.max_size):
+        if size > min(MAX_INNER_FRAME if at else MAX_LOOKAHEAD, framing.max_size):
             return False
-        if not framing.read_id or self._protocol.transform is not Transform:
+        may_be_unknown = not at and size <= len(data)
+        if may_be_unknown or not framing.read_id or self._protocol.transform is not Transform:
             return True
         try:
             return bool(framing.candidates(framing.read_id(head[: size or None])))
@@ -109,12 +114,10 @@ class Search:
         excused: list[Trial] = []
         while True:
             is_final = segment.data is None
-            if not (trials := trials if segment.data is None else self._feed(trials, segment.data)):
+            if segment.data is not None and not (trials := self._feed(trials, segment.data)):
                 return None
             if proven := [trial for trial in trials if trial.is_proven(is_final)]:
-                rivals = [
-                    trial for trial in everyone if trial in excused or trial in _as_good(trials, proven)
-                ]
+                rivals = sorted({*excused, *_as_good(trials, proven)}, key=everyone.index)
                 rivals = [trial for trial in rivals if trial.state in protocol.states.assumed] or rivals
                 if (first := rivals[0].first) and all(trial.first == first for trial in rivals):
                     fitting = list(dict.fromkeys(trial.state for trial in rivals))
@@ -134,16 +137,16 @@ class Search:
 
     def _feed(self, trials: list[Trial], segment: bytes) -> list[Trial]:
         for trial in trials:
-            before = trial.decoded
+            before = trial.examined
             trial.feed(segment)
-            self._budget -= _FOR_FEED + len(segment) // 8 + _FOR_DECODED_BYTE * (trial.decoded - before)
+            self._budget -= _FOR_FEED + len(segment) // 8 + _FOR_DECODED_BYTE * (trial.examined - before)
         return [trial for trial in trials if not trial.is_refuted]
 
     def _segment(self, index: int) -> Waiting[Queued]:
         """With no data if there is no time to wait for it."""
         while index >= len(self._queue):
             must_decide = yield
-            if must_decide and index >= len(self._queue):
+            if must_decide:
                 return Queued(None, self._queue[-1].turn)
         return self._queue[index]
 

@@ -4,6 +4,7 @@ import enum
 import math
 from typing import Any, NamedTuple
 
+from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.message import Origin, Unknown
 from wirebook.runtime.net.errors import StreamError
 from wirebook.runtime.net.watcher import Watcher
@@ -54,8 +55,9 @@ class Trial:
         self.first: FirstFrame | None = None
         self.state: State = States.of(watcher)
         """Before the first frame."""
-        self.decoded = 0
-        """The bytes of the frames so far."""
+        self.examined = 0
+        """How many bytes the codec has had to look at."""
+        self._decoded = 0  # the bytes of the frames so far
         self._fed = 0
         self._cuts = 0  # segment edges inside the unfinished frame
 
@@ -67,14 +69,15 @@ class Trial:
         watcher = self._watcher
         self._fed += len(segment)
         for seen in watcher.feed(self._origin, segment):
-            start, end = self.decoded, self._fed - watcher.buffered(self._origin)
+            start, end = self._decoded, self._fed - watcher.buffered(self._origin)
             is_message = not isinstance(seen.message, Exception | Unknown)
             edge = 0.0
             if end == self._fed:  # In a frame that is cut into many segments, that may well be chance.
                 edge = min(BYTE, math.log2((end - start) / self._cuts)) if self._cuts else BYTE
             evidence = self._scale.of(seen) + edge
             self.evidence += evidence
-            self.decoded, self._cuts = end, 0
+            self.examined += seen.message.offset if isinstance(seen.message, DecodeError) else end - start
+            self._decoded, self._cuts = end, 0
             if isinstance(seen.message, StreamError) or (not is_message and self._breaks(start, evidence)):
                 self.is_refuted = not (self._start is Start.KNOWN and self.first)
                 return
@@ -86,8 +89,8 @@ class Trial:
                 self.first = FirstFrame(start, end, type(seen.message) if is_message else None)
             else:
                 self.state = self.present_state
-        self._cuts += self.decoded < self._fed
-        if self._start is Start.INSIDE_SEGMENT and not self.decoded and self._fed > MAX_INNER_FRAME:
+        self._cuts += self._decoded < self._fed
+        if self._start is Start.INSIDE_SEGMENT and not self._decoded and self._fed > MAX_INNER_FRAME:
             self.is_refuted = True
 
     def _breaks(self, start: int, evidence: float) -> bool:
@@ -104,5 +107,5 @@ class Trial:
             return True
         if is_final:  # A long frame that never ends is what the bytes after a false one often look like.
             return self.evidence >= (ENOUGH if self._cuts <= 1 else SURE[1])
-        edges = 0 if self.decoded < self._fed else 1 if self._start is Start.INSIDE_SEGMENT else 2
+        edges = 0 if self._decoded < self._fed else 1 if self._start is Start.INSIDE_SEGMENT else 2
         return self.evidence >= SURE[edges]
