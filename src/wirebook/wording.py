@@ -8,6 +8,7 @@ from wirebook.layout.types import (
     Align,
     Array,
     Choice,
+    Coded,
     Float,
     Int,
     Leaving,
@@ -39,12 +40,31 @@ _PHRASES = {
     "max-size": ("at most ", " bytes"),
     "min-count": ("at least ", ""),
     "max-count": ("at most ", ""),
+    "escapes": ("widened by ", ""),
+    "coding": ("coded as ", ""),
+    "key": ("with the key ", ""),
+    "coded-if": ("if ", ""),
+    "plain-size": ("after its plain size as ", ""),
+    "threshold": ("from ", " bytes up"),
+    "max-plain-size": ("inflating to at most ", " bytes"),
+    "pointer": ("or a pointer as ", ""),
+    "pointer-mark": ("marked by ", ""),
+    "max-full-size": ("at most ", " bytes in full"),
     "switch": ("case chosen by ", ""),
     "align": ("to a multiple of ", ""),
     "display": ("shown as ", ""),
 }
-_WHOLE_PHRASES = {("repeat", "rest"): "to the end", ("pad", "none"): "not padded"}
-_ROLES = {"size-of": "size of", "count-of": "count of", "checksum-of": "checksum of"}
+_WHOLE_PHRASES = {
+    ("repeat", "rest"): "to the end",
+    ("pad", "none"): "not padded",
+    ("compress", "false"): "never written with one",
+}
+_ROLES = {
+    "size-of": "size of",
+    "count-of": "count of",
+    "presence-of": "presence of",
+    "checksum-of": "checksum of",
+}
 
 
 def type_notes(node: Node) -> list[str]:
@@ -83,14 +103,14 @@ def value_notes(node: Node) -> list[str]:
 def type_name(type: Type) -> str:
     """The built-in type, struct or union underneath."""
     match type:
-        case Sized(inner=inner) | Leaving(inner=inner):
+        case Sized(inner=inner) | Leaving(inner=inner) | Coded(inner=inner):
             return type_name(inner)
         case Array(item=item):
             return f"{type_name(item)}[]"
         case Int(boolean=True):
             return "bool" if type.bits == 8 else f"bool{type.bits}"
         case Int():
-            packing = "" if type.packing == "fixed" else f" {type.packing}"
+            packing = "" if type.packing in ("fixed", "escaped") else f" {type.packing}"
             return f"{'i' if type.signed else 'u'}{type.bits}{packing}"
         case Float():
             return f"f{type.bits}"
@@ -121,9 +141,9 @@ def bytes_text(least: int, most: int | None) -> str:
 
 def id_text(message: Message) -> str:
     """Empty if it has none."""
-    if message.id is None or message.frame.selector is None:
+    if message.id is None or not message.id_field:
         return ""
-    type = message.frame.struct.fields[message.frame.selector].type
+    type = message.id_field.type
     assert isinstance(type, Int)
     written = message.source.attributes["id"]
     if written.startswith("'"):

@@ -32,7 +32,7 @@ class Entry:
 
     @property
     def plain(self):
-        """What its values encode as, or None if they are refused."""
+        """What its values encode as, or None if they are refused. Not for `encodes: "any"`."""
         return bytes.fromhex(self.hex if self.encodes is True else self.encodes) if self.encodes else None
 
     @property

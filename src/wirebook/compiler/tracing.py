@@ -18,7 +18,7 @@ from wirebook.runtime.message import ORIGINS, Origin
 
 @dataclass
 class Span:
-    """A member, an item of a list, or a prefix: `(size)`, `(count)` or `(tag)`.
+    """A member, an item of a list, or a mark such as `(size)`, `(tag)` or `(pointer)`.
 
     Bytes of a span that none of its children covers are its own: content, a terminator, padding.
     Bit fields of one run may share bytes.
@@ -35,6 +35,8 @@ class Span:
     """None if reading failed inside it."""
     value: Any = None
     children: list["Span"] = field(default_factory=list)
+    is_coded: bool = False
+    """The frame's bytes are not its plain bytes. If they are compressed, the span is empty."""
 
     def walk(self) -> Iterator["Span"]:
         yield self
@@ -64,6 +66,7 @@ class _Recorder:
 
     def restart(self) -> list[Span]:
         self._open = [Span("", "", 0, None, False)]
+        self._codings: list[tuple[int, int, int]] = []
         return self._open[0].children
 
     def open(self, name: str | int, pos: int, member_number: int | None) -> None:
@@ -71,13 +74,26 @@ class _Recorder:
         member, field = (None, None) if member_number is None else self._members[member_number]
         step = f"[{name}]" if isinstance(name, int) else name
         path = holder.path + ("." if holder.path and isinstance(name, str) else "") + step
-        span = Span(step, path, pos, field, holder.secret or bool(member and member.secret))
+        span = Span(step, path, self._in_frame(pos), field, holder.secret or bool(member and member.secret))
+        span.is_coded = bool(self._codings)
         holder.children.append(span)
         self._open.append(span)
 
     def close(self, pos: int, value: object) -> None:
         span = self._open.pop()
-        span.end, span.value = pos, value
+        span.end, span.value = self._in_frame(pos), value
+
+    def enter(self, start: int, stop: int, aligned: int) -> None:
+        self._codings.append((start, stop, aligned))
+        self._open[-1].is_coded = True
+
+    def leave(self) -> None:
+        self._codings.pop()
+
+    def _in_frame(self, pos: int) -> int:
+        for start, stop, aligned in reversed(self._codings):
+            pos = min(start + pos, stop) if aligned else stop
+        return pos
 
 
 class Tracer:

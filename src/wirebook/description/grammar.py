@@ -41,7 +41,22 @@ _NUMBER = _ORDERS | {
     "encoding": Attribute("How integers or text are written.", ("varint", "zigzag", *TEXT_ENCODINGS)),
     "display": Attribute("How it is shown.", ("hex", "char", "ipv4", "ipv6", "mac", "uuid", "time")),
 }
+CODING = {
+    "coding": Attribute("What is done to its bytes.", ("zlib", "deflate", "xor", "zeros")),
+    "coded-if": Attribute("The coding applies only if this expression is not zero."),
+    "key": Attribute("With xor: the earlier member of bytes that is the key."),
+    "plain-size": Attribute("The integer type of a size before compression, which is 0 if there is none."),
+    "threshold": Attribute("With plain-size: fewer bytes than this expression are not compressed."),
+    "max-plain-size": Attribute("The most bytes that it may inflate to."),
+}
+POINTER = {
+    "pointer": Attribute("With until: the integer type of a pointer to where the list goes on."),
+    "pointer-mark": Attribute("The high bits that make it a pointer, such as 0xc000."),
+    "max-full-size": Attribute("The most bytes that the list would take without pointers."),
+    "compress": Attribute("Whether pointers are written as well as read.", _YES_NO),
+}
 FACETS = _NUMBER | {
+    "escapes": Attribute("Values that say a wider integer follows, such as 126: u16, 127: u64."),
     "multiplier": Attribute("Fixed point: the wire holds the value times this."),
     "min": Attribute("The least value on the wire."),
     "max": Attribute("The greatest value on the wire."),
@@ -55,24 +70,29 @@ FACETS = _NUMBER | {
     "null": Attribute("The prefix value that means None."),
     "secret": Attribute("Hides it in traces and decoded captures.", _YES_NO),
 }
-_MEMBER = {
-    "default": Attribute("The value used when none is given."),
-    "constant": Attribute("The only value allowed."),
-    "switch": Attribute("The expression that picks a union's case."),
-    "count": Attribute("Makes it a list of this many items: an expression."),
-    "count-prefix": Attribute("Makes it a list, counted by an integer of this type before it."),
-    "until": Attribute("Makes it a list, ended by these bytes."),
-    "repeat": Attribute("Makes it a list that runs to the end.", ("rest",)),
-    "min-count": Attribute("The fewest items."),
-    "max-count": Attribute("The most items."),
-    "size-of": Attribute("Computed: the size of a member, or of first..last."),
-    "unit": Attribute("With size-of: the bytes that count as one."),
-    "plus": Attribute("With size-of: added to the size."),
-    "count-of": Attribute("Computed: the number of items of a later member."),
-    "checksum-of": Attribute("Computed: a checksum over a member, or over first..last."),
-    "algorithm": Attribute("With checksum-of: sum, xor, internet, crc-16/modbus and so on."),
-    "selects": Attribute("In a frame: this member holds the message's id.", ("message",)),
-}
+_MEMBER = (
+    CODING
+    | POINTER
+    | {
+        "default": Attribute("The value used when none is given."),
+        "constant": Attribute("The only value allowed."),
+        "switch": Attribute("The expression that picks a union's case."),
+        "count": Attribute("Makes it a list of this many items: an expression."),
+        "count-prefix": Attribute("Makes it a list, counted by an integer of this type before it."),
+        "until": Attribute("Makes it a list, ended by these bytes."),
+        "repeat": Attribute("Makes it a list that runs to the end.", ("rest",)),
+        "min-count": Attribute("The fewest items."),
+        "max-count": Attribute("The most items."),
+        "size-of": Attribute("Computed: the size of a member, or of first..last."),
+        "unit": Attribute("With size-of: the bytes that count as one."),
+        "plus": Attribute("With size-of: added to the size."),
+        "count-of": Attribute("Computed: the number of items of a later member."),
+        "presence-of": Attribute("Computed: whether a later member is there."),
+        "checksum-of": Attribute("Computed: a checksum over a member, or over first..last."),
+        "algorithm": Attribute("With checksum-of: sum, xor, internet, crc-16/modbus and so on."),
+        "selects": Attribute("In a frame: this member holds the message's id.", ("message",)),
+    }
+)
 _MEMBERS = ("member", "padding")
 
 ELEMENTS = {
@@ -120,7 +140,7 @@ ELEMENTS = {
         },
         (*_MEMBERS, "body"),
     ),
-    "body": Element("Where the message goes.", {}),
+    "body": Element("Where the message goes. It may hold the id.", CODING, ("member",)),
     "phase": Element("A stage of a connection. It starts in the first.", _NAME),
     "message": Element(
         "A message.",

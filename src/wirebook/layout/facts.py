@@ -12,6 +12,7 @@ from wirebook.layout.types import (
     Array,
     ChecksumOf,
     Choice,
+    Coded,
     Facts,
     Field,
     Float,
@@ -41,6 +42,9 @@ def facts_of(type: Type) -> Facts:
         case Int(packing="fixed") | Float():
             size = (type.bits + 7) // 8
             return Facts(size, size, advances=True)
+        case Int(packing="escaped"):
+            size = (type.bits + 7) // 8
+            return Facts(size, size + type.width // 8, advances=True)
         case Int():
             return Facts(1, (type.bits + 6) // 7, advances=True)
         case String():
@@ -50,6 +54,8 @@ def facts_of(type: Type) -> Facts:
         case Leaving():
             inner = facts_of(type.inner)
             return replace(inner, sees_end=True, omits_terminator=False, advances=inner.least > 0)
+        case Coded():
+            return _coded(type)
         case Array():
             return _array(type)
         case Struct():
@@ -66,7 +72,8 @@ def field_facts(field: Field) -> Facts:
     """With its guard. A run of bit fields has its size at its first member."""
     if field.bits:
         size = field.bits.size * field.bits.is_first
-        return Facts(size, size, advances=size > 0)
+        wider = field.type.width // 8 if isinstance(field.type, Int) and field.type.escapes else 0
+        return Facts(size, size + wider, advances=size > 0)
     facts = facts_of(field.type)
     if field.guard is None:
         return facts
@@ -165,6 +172,17 @@ def _sized(type: Sized) -> Facts:
             return _with(replace(facts, advances=facts.least > 0), size)
 
 
+def _coded(type: Coded) -> Facts:
+    facts = facts_of(type.inner)
+    if type.coding == "zeros":
+        facts = replace(facts, least=min(1, facts.least))
+    elif type.coding != "xor":
+        least = ENDLESS if facts.least >= ENDLESS else 0
+        facts = replace(facts, least=least, most=None, inflation=facts.inflation + type.max_plain_size)
+    facts = replace(facts, may_take_rest=True, takes_rest=True, sees_end=True, omits_terminator=False)
+    return _with(_with(replace(facts, advances=facts.least > 0), type.guard), type.threshold)
+
+
 def _array(type: Array) -> Facts:
     item, count = facts_of(type.item), type.count
     fewest, most_items = type.min_count, type.max_count
@@ -187,7 +205,14 @@ def _array(type: Array) -> Facts:
         omits_terminator=False,
         needs_proof=item.needs_proof or item.may_take_rest,
         empties=0,
+        inflation=min(ENDLESS, item.inflation * (ENDLESS if most_items is None else most_items)),
     )
+    if type.pointer:  # An encoder's offsets would be wrong if a size before them grew, so it proves them.
+        least = min(facts.least + 1, type.pointer.type.bits // 8)
+        most = type.pointer.max_size + type.pointer.type.bits // 8
+        return replace(
+            facts, least=least, most=most, advances=True, sees_end=True, needs_proof=True, points_back=True
+        )
     match count:
         case None:
             return replace(facts, may_take_rest=True, takes_rest=True, sees_end=True)
@@ -203,10 +228,17 @@ def _array(type: Array) -> Facts:
             return _with(facts, count)
 
 
+def _inflation(each: list[int], compound: Compound) -> int:
+    total = max(each, default=0) if isinstance(compound, Union) else sum(each)
+    return ENDLESS if total and compound.recursive else min(total, ENDLESS)
+
+
 def _together(each: Sequence[Facts], compound: Compound) -> Facts:
     return Facts(
         needs_proof=any(facts.needs_proof for facts in each),
         holds_secret=any(facts.holds_secret for facts in each),
+        points_back=any(facts.points_back for facts in each),
+        inflation=_inflation([facts.inflation for facts in each], compound),
         headers=frozenset().union(*(facts.headers for facts in each)),
         depth=0 if compound.recursive else 1 + max((facts.depth for facts in each), default=0),
         faulty=compound.faulty or any(facts.faulty for facts in each),
@@ -264,7 +296,7 @@ def _union_facts(union: Union) -> Facts:
 def nested_types(type: Type) -> Iterator[Type]:
     """A type and those that it wraps, down to a leaf, a struct or a choice."""
     yield type
-    if isinstance(type, Sized | Leaving | Array):
+    if isinstance(type, Sized | Leaving | Coded | Array):
         yield from nested_types(type.item if isinstance(type, Array) else type.inner)
 
 

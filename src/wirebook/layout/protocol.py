@@ -35,7 +35,13 @@ class Frame:
     delimited: Literal["length", "itself", "datagram"] = "datagram"
     """How a reader of a stream finds the end: by `length`, by reading the message, or not at all."""
     unknown: Struct | None = None
-    """With a selector: the whole frame around a body of unknown bytes."""
+    """With an id: the whole frame around a body of unknown bytes."""
+    id_in_body: Field | None = None
+    """In place of a selector: the id that each message's body starts with."""
+
+    @property
+    def id_field(self) -> Field | None:
+        return self.id_in_body if self.selector is None else self.struct.fields[self.selector]
 
     @property
     def length(self) -> int | None:
@@ -80,6 +86,11 @@ class Message:
     """An earlier message might take some of its frames, or on a stream their start."""
     displaced_by: "Message | None" = None
     """The earlier message that takes all of them, which only a lenient description allows."""
+
+    @property
+    def id_field(self) -> Field | None:
+        """A constant if the message has one exact id."""
+        return next((field for field in (*self.whole.fields, *self.body.fields[:1]) if field.is_id), None)
 
     @property
     def id_mask(self) -> int:

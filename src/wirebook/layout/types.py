@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 
 from wirebook.description.model import Node
 from wirebook.layout.expressions import Expression, Header, Number
+from wirebook.plan.statements import Coding
 
 Value: TypeAlias = bool | int | float | str | bytes
 
@@ -32,18 +33,27 @@ class Int:
     little: bool = False
     low_first: bool = False
     """How it is packed when it is a bit field."""
-    packing: Literal["fixed", "varint", "zigzag"] = "fixed"
+    packing: Literal["fixed", "varint", "zigzag", "escaped"] = "fixed"
     minimum: int | None = None
     maximum: int | None = None
     multiplier: int = 1
     boolean: bool = False
     names: Names | None = None
     display: str | None = None
+    escapes: tuple[tuple[int, "Int"], ...] = ()
+    """If `escaped`: each value that announces a wider integer, with that integer, the narrowest first."""
+
+    @property
+    def width(self) -> int:
+        """The bits of its value, which with escapes are more than `bits`."""
+        return self.escapes[-1][1].bits if self.escapes else self.bits
 
     @property
     def span(self) -> tuple[int, int]:
         """The least and greatest integer that its bits can hold."""
-        return (-(1 << self.bits - 1), (1 << self.bits - 1) - 1) if self.signed else (0, (1 << self.bits) - 1)
+        return (
+            (-(1 << self.bits - 1), (1 << self.bits - 1) - 1) if self.signed else (0, (1 << self.width) - 1)
+        )
 
     @property
     def allowed(self) -> tuple[int, int]:
@@ -62,7 +72,7 @@ class Int:
 
     @property
     def is_bit_field(self) -> bool:
-        return self.packing == "fixed" and self.bits % 8 != 0
+        return self.packing in ("fixed", "escaped") and self.bits % 8 != 0
 
 
 @dataclass(frozen=True)
@@ -123,6 +133,38 @@ class Leaving:
 
 
 @dataclass(frozen=True)
+class Coded:
+    """The bytes up to the end are those of `inner`, after a coding. Where `guard` is zero, they are plain."""
+
+    inner: "Type"
+    coding: Coding
+    guard: Expression | None = None
+    key: str | None = None
+    """For `xor`: the earlier member that holds it. Where that is absent, the bytes are plain."""
+    max_plain_size: int = 0
+    """For a compression."""
+    plain_size: Int | None = None
+    """An integer before a compression with the size of `inner`, or 0 if it is not compressed after all."""
+    threshold: Expression | None = None
+    """With `plain_size`: an encoder does not compress fewer bytes than this."""
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """In place of an item, an integer that starts with the bits of `mark` says where its list goes on.
+
+    Its other bits are an offset from the start of the message's body: in DNS, `c0 0c` points to byte 12.
+    """
+
+    type: Int
+    mark: int
+    max_size: int
+    """Of the list as it would be without pointers."""
+    compress: bool = True
+    """Whether an encoder writes pointers."""
+
+
+@dataclass(frozen=True)
 class Until:
     """A list ends where these bytes stand in place of an item."""
 
@@ -137,6 +179,7 @@ class Array:
     count: Expression | Prefix | Until | None
     min_count: int = 0
     max_count: int | None = None
+    pointer: Pointer | None = None
 
 
 @dataclass(frozen=True)
@@ -188,6 +231,13 @@ class CountOf:
 
 
 @dataclass(frozen=True)
+class PresenceOf:
+    """Says whether the member at this index is there, whose guard names this member in turn."""
+
+    index: int
+
+
+@dataclass(frozen=True)
 class ChecksumOf:
     """Inside its own range it counts as zero bytes. `algorithm` is a name of `layout.checksums`."""
 
@@ -203,10 +253,10 @@ class Padding:
 
 @dataclass(frozen=True)
 class Body:
-    """The place of the message in a frame. Its type is the body's Struct, perhaps inside Leaving."""
+    """The message's place in a frame. Its type is the body's Struct, perhaps inside Coded and Leaving."""
 
 
-Role: TypeAlias = Constant | SizeOf | CountOf | ChecksumOf | Padding | Body
+Role: TypeAlias = Constant | SizeOf | CountOf | PresenceOf | ChecksumOf | Padding | Body
 
 
 @dataclass(frozen=True)
@@ -257,6 +307,10 @@ class Facts:
     needs_proof: bool = False
     """An encoder cannot see, member by member, that the bytes will be read as they were meant."""
     holds_secret: bool = False
+    points_back: bool = False
+    """It holds a list with pointers."""
+    inflation: int = 0
+    """The most bytes that the compressed members in it can inflate to, together."""
     headers: frozenset[Header] = frozenset()
     depth: int = 0
     empties: int = 0
@@ -319,12 +373,12 @@ class Union:
         return next((case for case in self.cases if not case.tags), None)
 
 
-Type: TypeAlias = Int | Float | String | Sized | Leaving | Array | Struct | Choice | Align | Nothing
+Type: TypeAlias = Int | Float | String | Sized | Leaving | Coded | Array | Struct | Choice | Align | Nothing
 
 
 def unwrapped(type: Type) -> Type:
-    """The type inside any Sized and Leaving: the one that says what the value is."""
-    while isinstance(type, Sized | Leaving):
+    """The type inside any Sized, Leaving and Coded: the one that says what the value is."""
+    while isinstance(type, Sized | Leaving | Coded):
         type = type.inner
     return type
 

@@ -79,6 +79,13 @@ _NEEDS = {
     "min-size": "it bounds text and bytes; a list has min-count",
     "max-size": "it bounds text and bytes; a list has max-count",
     "terminator": "it ends text and bytes; a list is ended by until",
+    "escapes": "it goes with an unsigned integer that is no varint",
+    "pointer": "it goes with until",
+    **dict.fromkeys(("pointer-mark", "max-full-size", "compress"), "it goes with until and pointer"),
+    "coded-if": "it goes with coding",
+    "key": 'it goes with coding="xor"',
+    **dict.fromkeys(("plain-size", "max-plain-size"), "it goes with the coding zlib or deflate"),
+    "threshold": "it goes with plain-size",
     "switch": "it goes with a union that has no tag of its own",
 }
 

@@ -53,10 +53,12 @@ def _run_from(fields: list[Field], start: int, word: int | None) -> list[tuple[F
     used = 0
     for field in fields[start:]:
         type = field.type
-        if not (isinstance(type, Int) and type.packing == "fixed") or (
-            run and "word" in field.source.attributes
-        ):
+        is_packable = isinstance(type, Int) and type.packing in ("fixed", "escaped")
+        if not (isinstance(type, Int) and is_packable) or (run and "word" in field.source.attributes):
             break
+        if run and run[-1][1].escapes:
+            hint = "the wider integer follows at once, so make it the last of its bit fields"
+            raise Mistake("an integer with escapes must end on a byte boundary", hint, run[-1][0].source)
         run.append((field, type))
         used += type.bits
         if word and used > word:

@@ -5,13 +5,25 @@ from dataclasses import replace
 
 from wirebook.layout.checksums import algorithm_names, find_algorithm
 from wirebook.layout.computed import encoding_order, has_varying_size
-from wirebook.layout.types import Align, ChecksumOf, CountOf, Field, Int, SizeOf, Struct, Type, is_nullable
+from wirebook.layout.types import (
+    Align,
+    ChecksumOf,
+    CountOf,
+    Field,
+    Int,
+    PresenceOf,
+    Role,
+    SizeOf,
+    Struct,
+    Type,
+    is_nullable,
+)
 from wirebook.lowering.attributes import bounded
 from wirebook.lowering.context import Context, Mistake
 from wirebook.lowering.scopes import constant
 from wirebook.runtime.typed_text import did_you_mean
 
-COMPUTED = ("size-of", "count-of", "checksum-of")
+COMPUTED = ("size-of", "count-of", "presence-of", "checksum-of")
 MAX_COMPUTED = 200
 
 _MISPLACED_INTERNET = (
@@ -20,10 +32,12 @@ _MISPLACED_INTERNET = (
 )
 
 
-def computed_role(context: Context, field: Field, names: list[str]) -> SizeOf | CountOf | ChecksumOf | None:
+def computed_role(context: Context, field: Field, names: list[str]) -> Role | None:
     given, type = field.source.attributes, field.type
     if given.keys().isdisjoint(COMPUTED):
         return None
+    if "presence-of" in given:
+        return _presence(field, _index(given["presence-of"], names), names)
     if not isinstance(type, Int) or type.boolean or type.names or type.multiplier != 1:
         raise Mistake("a computed member must be a plain integer", "give it a type such as u16")
     if "size-of" in given:
@@ -43,6 +57,14 @@ def computed_role(context: Context, field: Field, names: list[str]) -> SizeOf | 
     if type.signed or type.packing != "fixed" or type.bits < (width or 0):
         raise Mistake(f"the member cannot hold {name}", f"give it the type u{width or 8}")
     return ChecksumOf(*_range(given["checksum-of"], names), proper)
+
+
+def _presence(field: Field, index: int, names: list[str]) -> PresenceOf:
+    if not (isinstance(field.type, Int) and field.type.boolean):
+        raise Mistake("only a boolean says whether a member is there", "give it the type bool or bool1")
+    if index <= names.index(field.name) or field.guard:
+        raise Mistake("the flag must always be there, before its member", "or guard a struct that holds both")
+    return PresenceOf(index)
 
 
 def internet_checksum_type(type: Type) -> Int:
@@ -72,7 +94,11 @@ def _range(text: str, names: list[str]) -> tuple[int, int]:
 
 def check_computed(context: Context, struct: Struct) -> None:
     fields = struct.fields
-    computed = [i for i, field in enumerate(fields) if isinstance(field.role, SizeOf | CountOf | ChecksumOf)]
+    computed = [
+        i
+        for i, field in enumerate(fields)
+        if isinstance(field.role, SizeOf | CountOf | PresenceOf | ChecksumOf)
+    ]
     if len(computed) > MAX_COMPUTED:
         context.error(struct.source, struct, f"over {MAX_COMPUTED} members are computed", "use structs")
         return
@@ -89,6 +115,12 @@ def check_computed(context: Context, struct: Struct) -> None:
 def _check_one(fields: list[Field], index: int) -> None:
     field = fields[index]
     role = field.role
+    if isinstance(role, PresenceOf):
+        target = fields[role.index]
+        if target.role or is_nullable(target.type) or any(other.role == role for other in fields[:index]):
+            hint = "it must be a field that cannot be null, with no other flag"
+            raise Mistake(f"no flag can say whether {target.name} is there", hint)
+        return
     if isinstance(role, CountOf):
         if fields[role.index].source.tag != "member":
             raise Mistake("only a member can be counted", "use size-of")

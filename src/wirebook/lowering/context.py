@@ -32,6 +32,8 @@ class Context:
     compounds: dict[str, Struct | Union] = field(default_factory=dict)
     headers: dict[str, list[Field]] = field(default_factory=dict)
     """The members that stand before the body in some frame."""
+    ids_in_bodies: set[Node] = field(default_factory=set)
+    """The members that frames have in their <body>."""
     deferred: list[tuple[Node, Struct, Callable[[], None]]] = field(default_factory=list)
     """Checks that must wait until every struct has its members."""
 

@@ -4,16 +4,18 @@ import contextlib
 from dataclasses import replace
 
 from wirebook.description.model import Node, origins_of
-from wirebook.layout.facts import field_facts, followers, size_range, struct_facts
+from wirebook.layout.facts import facts_of, field_facts, followers, nested_types, size_range, struct_facts
 from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.protocol import Frame
-from wirebook.layout.types import Field, Int, SizeOf, String, Struct
+from wirebook.layout.types import Coded, Field, Int, SizeOf, String, Struct
 from wirebook.lowering.attributes import bounded
+from wirebook.lowering.codings import check_coded
 from wirebook.lowering.context import Context, Mistake, listed
 from wirebook.lowering.extents import find_extent
 from wirebook.lowering.members import lower_members
 from wirebook.lowering.scopes import constant
 from wirebook.lowering.soundness import leave_room
+from wirebook.lowering.types import TypeLowering
 from wirebook.runtime.limits import MAX_FRAME_SIZE
 from wirebook.runtime.message import ORIGINS, Origin
 from wirebook.runtime.typed_text import did_you_mean
@@ -48,7 +50,37 @@ def lower_frame(context: Context, node: Node) -> Frame:
             with context.recording(field.source, struct):
                 _check_selector(frame, index, field)
                 frame.selector = index
+    with context.recording(body := struct.fields[frame.body_index].source, struct):
+        frame.id_in_body = _id_in_body(context, frame, body)
     return frame
+
+
+def _id_in_body(context: Context, frame: Frame, body: Node) -> Field | None:
+    """It may share a byte with the message's first member, or be compressed along with it."""
+    nodes = body.children("member")
+    if not nodes:
+        return None
+    if nodes[1:] or "selects" not in nodes[0].attributes:
+        raise Mistake("<body> holds only the member that selects the message", "put the others before it")
+    context.ids_in_bodies.add(node := nodes[0])
+    field = Field(node.name, TypeLowering(context, node).lower(), node, is_id=True)
+    _check_selector(frame, frame.body_index, field)
+    if "guard" in node.attributes or (isinstance(field.type, Int) and field.type.escapes):
+        raise Mistake(
+            "the id must be an integer that is always there", "give it no guard and no escapes", node
+        )
+    return field
+
+
+def _unknown_body(context: Context, frame: Frame) -> Struct:
+    """Bytes, after the id if that is in the body."""
+    body = Struct("unknown", Node("message"))
+    if (id := frame.id_in_body) and isinstance(id.type, Int):
+        spare = -id.type.bits % 8 if id.type.is_bit_field else 0
+        lower_members(context, body, [id.source, *[Node("padding", {"bits": str(spare)})] * bool(spare)])
+    body.fields.append(Field("bytes", String(unknown=True), Node("member")))
+    body.facts = struct_facts(body)
+    return body
 
 
 def bare_frame() -> Node:
@@ -72,7 +104,7 @@ def finish_frame(context: Context, frame: Frame) -> None:
     if not (struct.faulty or struct.facts.faulty):
         _check_and_measure(context, frame)
     if struct.faulty or struct.facts.faulty:
-        frame.selector = frame.extent = None  # so that no code is generated for it
+        frame.selector = frame.extent = frame.id_in_body = None  # so that no code is generated for it
 
 
 def _check_and_measure(context: Context, frame: Frame) -> None:
@@ -94,12 +126,11 @@ def _check_and_measure(context: Context, frame: Frame) -> None:
             )
         elif frame.length is not None:
             frame.max_size = min(MAX_FRAME_SIZE, _longest(fields, fields[frame.length]))
-        if frame.selector is not None:
-            rest = Field("bytes", String(unknown=True), Node("member"))
-            body = Struct("unknown", Node("message"), [rest])
-            body.facts = struct_facts(body)
+        if frame.id_field:
             with contextlib.suppress(Mistake):  # A trailer of varying size hides where such a body ends.
-                frame.unknown = around(frame, body, {})
+                frame.unknown = around(frame, _unknown_body(context, frame), {})
+        if frame.id_in_body and not frame.unknown:
+            raise Mistake("nothing shows where the body with the id ends", 'give a member size-of="body"')
 
 
 def _longest(fields: list[Field], length: Field) -> int:
@@ -114,9 +145,12 @@ def around(frame: Frame, body: Struct, changes: dict[int, Field]) -> Struct:
     """The whole frame around a body, with some of its fields replaced."""
     index = frame.body_index
     fields = [changes.get(at, field) for at, field in enumerate(frame.struct.fields)]
-    fields[index] = replace(fields[index], type=body)
+    coded = next((type for type in nested_types(fields[index].type) if isinstance(type, Coded)), None)
+    fields[index] = replace(fields[index], type=replace(coded, inner=body) if coded else body)
+    if isinstance(type := fields[index].type, Coded) and body.source.line:
+        check_coded(type, is_body=True)
     whole = Struct(body.name, body.source, fields, recursive=body.recursive or frame.struct.recursive)
-    leave_room(whole, index, exact=frame.length is not None or body.facts.sees_end)
+    leave_room(whole, index, exact=frame.length is not None or facts_of(fields[index].type).sees_end)
     whole.facts = struct_facts(whole)
     return whole
 

@@ -1,10 +1,11 @@
 """From the members of a struct, case, message or frame to its fields."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import replace
 
 from wirebook.description.model import Node
-from wirebook.layout.expressions import Number, Remaining, is_late
+from wirebook.layout.expressions import Member, Number, Remaining, is_late
 from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.literals import as_bytes
 from wirebook.layout.types import (
@@ -23,6 +24,7 @@ from wirebook.layout.types import (
 )
 from wirebook.lowering.attributes import bounded
 from wirebook.lowering.bits import place_bits
+from wirebook.lowering.codings import with_coding
 from wirebook.lowering.computed import COMPUTED, check_computed, computed_role, internet_checksum_type
 from wirebook.lowering.context import PLACEHOLDER, Context, Mistake
 from wirebook.lowering.literals import literal
@@ -33,9 +35,9 @@ MAX_MEMBERS = 2000
 MAX_FRAME_MEMBERS = 100
 
 
-def lower_members(context: Context, struct: Struct) -> None:
-    """Add the members of the struct's source to the fields that it has already."""
-    nodes = struct.source.children("member", "padding", "body")
+def lower_members(context: Context, struct: Struct, first: Sequence[Node] = ()) -> None:
+    """Add the members of the struct's source to the fields that it has already. `first` go before them."""
+    nodes = [*first, *struct.source.children("member", "padding", "body")]
     struct.faulty |= struct.source.is_damaged
     is_frame = struct.source.tag == "frame"
     if len(nodes) - is_frame > (limit := MAX_FRAME_MEMBERS if is_frame else MAX_MEMBERS):  # but for the body
@@ -43,6 +45,7 @@ def lower_members(context: Context, struct: Struct) -> None:
         return
     names = _names(context, struct, nodes)
     counters = {node.attributes["count-of"]: node.name for node in nodes if "count-of" in node.attributes}
+    flags = {node.attributes["presence-of"]: node.name for node in nodes if "presence-of" in node.attributes}
     earlier = {field.name: field for field in struct.fields}
     for name, node in zip(names[len(earlier) :], nodes, strict=True):
         scope = MemberScope(context, struct, node, earlier, names)
@@ -51,13 +54,17 @@ def lower_members(context: Context, struct: Struct) -> None:
         with context.recording(node, struct):
             if (guard := node.attributes.get("guard")) is not None:
                 field = replace(field, guard=scope.parse(guard), guard_text=guard)
+            if (flag := flags.get(name)) in earlier and flag:
+                if guard is not None:
+                    raise Mistake(f"its guard and {flag} each say whether it is there", "leave the guard out")
+                field = replace(field, guard=Member((flag,)), guard_text=flag)
         with context.recording(node, struct):
             if node.tag == "member":
                 field = _member(scope, field, counter, names)
             elif node.tag == "padding":
                 field = replace(field, type=_padding(scope), role=Padding())
             else:
-                field = replace(field, type=Struct("body", node))
+                field = replace(field, type=with_coding(scope, Struct("body", node)))
             if field.role and field.guard and is_late(field.guard):
                 hint = "an encoder could not tell whether to write it; put it in a struct, and guard that"
                 raise Mistake("its guard depends on a size, and it has no value of its own", hint)
@@ -85,16 +92,18 @@ def _member(scope: MemberScope, field: Field, counter: str | None, names: list[s
     """The field with its type and role. `counter` is the earlier member that says `count-of` this one."""
     context, given = scope.context, scope.node.attributes
     lowering = TypeLowering(context, scope.node, scope)
-    type = lowering.lower(counter)
+    type = with_coding(scope, lowering.lower(counter))
     field = replace(field, type=type, secret=lowering.secret, is_id="selects" in given)
     if len(uses := [name for name in (*COMPUTED, "constant", "default", "selects") if name in given]) > 1:
         raise Mistake(f"{uses[0]} and {uses[1]} exclude each other", "keep one")
-    if "selects" in given and scope.struct.source.tag != "frame":
+    if "selects" in given and scope.struct.source.tag != "frame" and scope.node not in context.ids_in_bodies:
         raise Mistake("only a member of a frame selects the message", "for a choice inside one, use a union")
     if role := computed_role(context, field, names):
         if isinstance(role, ChecksumOf) and role.algorithm == "internet":
             field = replace(field, type=internet_checksum_type(type))
         return replace(field, role=role)
+    if "coding" in given and ("constant" in given or "default" in given):
+        raise Mistake("a coded member takes no constant or default", "put it in a struct, and code that")
     if "constant" in given:
         value = literal(context, given["constant"], type)
         if isinstance(type, String) and not type.terminator:
@@ -103,7 +112,7 @@ def _member(scope: MemberScope, field: Field, counter: str | None, names: list[s
     if isinstance(type, Nothing):
         raise Mistake("a label needs a constant", 'write constant="…"')
     if "default" in given:
-        if "guard" in given:
+        if field.guard:
             raise Mistake("a guarded member is None by default", "leave the default out")
         try:
             return replace(field, default=literal(context, given["default"], type))
@@ -113,7 +122,7 @@ def _member(scope: MemberScope, field: Field, counter: str | None, names: list[s
             # The bytes mean the same without it.
             context.faults.warning(scope.node, f"the default is dropped: {mistake.message}", mistake.hint)
             del given["default"]
-    if isinstance(type, String) and type.unknown and not type.min_size and "guard" not in given:
+    if isinstance(type, String) and type.unknown and not type.min_size and not field.guard:
         return replace(field, default=b"")
     return field
 

@@ -1,5 +1,6 @@
 """Messages: a body in its frame, with its id, pins, phases and examples."""
 
+import contextlib
 from dataclasses import replace
 
 from wirebook.description.hex.reader import read_frame
@@ -8,13 +9,32 @@ from wirebook.layout.expressions import Expression, Header, can_fail, is_late, p
 from wirebook.layout.protocol import Example, Frame, Layout, Message
 from wirebook.layout.types import Constant, Field, Int, Struct
 from wirebook.lowering.attributes import bounded
+from wirebook.lowering.codings import check_inflation
 from wirebook.lowering.context import Context, Mistake, listed
 from wirebook.lowering.frames import around, phases_of
 from wirebook.lowering.literals import literal
+from wirebook.lowering.members import lower_members
 from wirebook.lowering.scopes import MemberScope, check_integer_at, constant
 from wirebook.runtime.errors import counted
 from wirebook.runtime.message import Origin
 from wirebook.runtime.typed_text import did_you_mean
+
+
+def lower_body(context: Context, layout: Layout, body: Struct) -> None:
+    """Where the frame keeps the id in the body, that is the message's first member."""
+    ids: dict[Field | None, None] = {}
+    with contextlib.suppress(Mistake):  # `lower_message` reports it.
+        phases = phases_of(body.source, layout.phases)
+        ids = {
+            layout.frames[side, phase].id_in_body: None
+            for side in origins_of(body.source)
+            for phase in phases
+        }
+    if len(ids) > 1:
+        context.error(
+            body.source, body, "its frames keep the id in different places", "write one message for each"
+        )
+    lower_members(context, body, [field.source for field in list(ids)[:1] if field])
 
 
 def lower_message(context: Context, layout: Layout, body: Struct, origin: Origin) -> Message | None:
@@ -28,13 +48,17 @@ def lower_message(context: Context, layout: Layout, body: Struct, origin: Origin
         return None
     id, mask = _id(context, node, frame)
     changes = _pins(context, node, frame)
-    if frame.selector is not None and id is not None and mask is None:
-        changes[frame.selector] = replace(frame.struct.fields[frame.selector], role=Constant(id))
+    if id is not None and mask is None:
+        if frame.selector is not None:
+            changes[frame.selector] = replace(frame.struct.fields[frame.selector], role=Constant(id))
+        elif body.fields and not body.faulty:
+            body.fields[0] = replace(body.fields[0], role=Constant(id))
     next_phases = [_next_phase(context, layout, body, frame, each) for each in node.children("next")]
     examples = [each for each in node.children("example") if origin in _example_origins(each, node)]
     if body.faulty or body.facts.faulty:
         return None
     whole = around(frame, body, changes)
+    check_inflation(whole)
     message = Message(
         node.shared_name or node.name, node.name, origin, id, mask, phases, frame, body, whole, node
     )
@@ -60,11 +84,11 @@ def _id(context: Context, node: Node, frame: Frame) -> tuple[int | None, int | N
         if "mask" in given:
             raise Mistake("a mask needs an id", "say what the masked bits must be")
         return None, None
-    if frame.selector is None:
+    if not frame.id_field:
         raise Mistake(
             "the message has an id, but no frame holds one", 'give a <frame> member selects="message"'
         )
-    type = frame.struct.fields[frame.selector].type
+    type = frame.id_field.type
     assert isinstance(type, Int)
     id = bounded("the id", constant(context, given["id"], type.names), *type.allowed)
     if "mask" not in given:

@@ -11,7 +11,7 @@ from wirebook.lowering.attributes import bounded
 from wirebook.lowering.context import PLACEHOLDER, Context, Mistake, listed
 from wirebook.lowering.frames import assign_frames, bare_frame, finish_frame, lower_frame
 from wirebook.lowering.members import lower_members
-from wirebook.lowering.messages import lower_message
+from wirebook.lowering.messages import lower_body, lower_message
 from wirebook.lowering.rivals import find_rivals
 from wirebook.lowering.scopes import constant, constants
 from wirebook.lowering.soundness import check_struct
@@ -44,7 +44,7 @@ def lower(description: Description, faults: Faults) -> Layout:
     *frames, bare = [lower_frame(context, node) for node in (*root.children("frame"), bare_frame())]
     layout.frames = assign_frames(context, frames, bare, phases)
     bodies = [Struct(node.name, node) for node in root.children("message")]
-    compounds = _lower_compounds(context, bodies, [*frames, bare])
+    compounds = _lower_compounds(context, layout, bodies, [*frames, bare])
     work_out_facts(compounds)
     for struct in compounds:
         if isinstance(struct, Struct):
@@ -119,11 +119,15 @@ def _read_values(context: Context, names: Names) -> None:
             names.values[name] = number
 
 
-def _lower_compounds(context: Context, bodies: list[Struct], frames: list[Frame]) -> list[Compound]:
+def _lower_compounds(
+    context: Context, layout: Layout, bodies: list[Struct], frames: list[Frame]
+) -> list[Compound]:
     """Give every struct, union and message body its members. Returns them all, with cases and frames."""
     compounds: list[Compound] = [*context.compounds.values(), *bodies]
     for compound in list(compounds):
-        if isinstance(compound, Struct):
+        if isinstance(compound, Struct) and compound.source.tag == "message":
+            lower_body(context, layout, compound)
+        elif isinstance(compound, Struct):
             lower_members(context, compound)
         else:
             _lower_union(context, compound)
@@ -176,6 +180,8 @@ def _lower_union(context: Context, union: Union) -> None:
 
 
 def _size_of_tag(type: Int, tag: int) -> int:
+    if type.escapes:
+        raise Mistake("a tag cannot have escapes", "give the member a switch")
     if type.packing == "fixed":
         return type.bits // 8
     return len(varint(((tag << 1) ^ (tag >> 64) if type.packing == "zigzag" else tag) % 2**type.bits))
@@ -195,7 +201,12 @@ def _settle_delimiting(context: Context, layout: Layout, frame: Frame) -> None:
     endless = [m for m in messages if m.whole.facts.sees_end or not m.whole.facts.least]
     if frame.extent:
         frame.delimited = "length"
-    elif not (endless or frame.struct.facts.sees_end) and layout.transports != ("udp",):
+    elif frame.id_in_body and layout.streams:
+        hint = 'give the frame a member with size-of="body"'
+        context.error(
+            frame.struct.source, None, "on a stream, a frame with its id in the body needs a length", hint
+        )
+    elif not (endless or frame.struct.facts.sees_end or frame.id_in_body) and layout.transports != ("udp",):
         frame.delimited = "itself"
     elif streams := layout.streams:
         for message in endless:

@@ -14,7 +14,8 @@ from wirebook.layout.facts import (
     size_range,
 )
 from wirebook.layout.limits import MAX_STRUCT_DEPTH
-from wirebook.layout.types import Array, Body, Int, Leaving, Sized, SizeOf, Struct, Type
+from wirebook.layout.types import Array, Body, Coded, Int, Leaving, Sized, SizeOf, Struct, Type
+from wirebook.lowering.codings import check_coded
 from wirebook.lowering.context import Context, Mistake
 from wirebook.runtime.errors import counted
 
@@ -42,6 +43,8 @@ def check_struct(context: Context, struct: Struct) -> None:
         with context.recording(field.source, struct):
             for type in nested_types(field.type):
                 _check_type(type)
+                if isinstance(type, Coded) and field.role != Body():
+                    check_coded(type, is_body=False)
             leave_room(struct, index)
             if isinstance(field.role, SizeOf) and isinstance(field.type, Int) and not field.guard:
                 _check_reach(field.type, field.role, struct)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
-from wirebook.description.grammar import FACETS, TEXT_ENCODINGS
+from wirebook.description.grammar import FACETS, POINTER, TEXT_ENCODINGS
 from wirebook.description.model import Node
 from wirebook.layout.expressions import Expression, Member, Number, Remaining
 from wirebook.layout.limits import MAX_SIZE
@@ -16,6 +16,7 @@ from wirebook.layout.types import (
     Int,
     Names,
     Nothing,
+    Pointer,
     Prefix,
     Sized,
     String,
@@ -36,7 +37,7 @@ _INTEGER = re.compile(r"(u|i|bool)([1-9]|[1-5][0-9]|6[0-4])|bool", re.IGNORECASE
 _OTHERS = ("f32", "f64", "text", "bytes", "unknown", "label")
 _COMMON = ("u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "bool", *_OTHERS)
 _REPEATS = ("count", "count-prefix", "until", "repeat")
-_OF_THE_LIST = (*_REPEATS, "min-count", "max-count", "size", "prefix", "null")
+_OF_THE_LIST = (*_REPEATS, "min-count", "max-count", "size", "prefix", "null", *POINTER)
 # Each with the sizes that it fits, if not all: in bits for integers, and in bytes for bytes.
 _INTEGER_DISPLAYS = {"hex": (), "char": (), "time": (), "ipv4": (32,), "mac": (48,)}
 _BYTES_DISPLAYS = {"hex": (), "char": (), "ipv4": (4,), "ipv6": (16,), "mac": (6, 8), "uuid": (16,)}
@@ -146,17 +147,36 @@ class TypeLowering:
             case str(other):
                 hint = "an integer may be varint, or zigzag if it is signed"
                 raise attributes.mistake("encoding", f"{name} cannot have the encoding {other}", hint)
+        if packing == "fixed" and not type.signed:
+            type = replace(
+                type, escapes=attributes.parsed("escapes", lambda text: self._escapes(text, type)) or ()
+            )
         least, most = type.span
         minimum = attributes.number("min", least, most)
         return replace(
             type,
-            packing=packing,
+            packing="escaped" if type.escapes else packing,
             minimum=minimum,
             maximum=attributes.number("max", least if minimum is None else minimum, most),
             multiplier=1 if self._names else attributes.number("multiplier", 1, 2**64) or 1,
             names=self._names,
             display=self._display(name, _INTEGER_DISPLAYS, bits),
         )
+
+    def _escapes(self, text: str, head: Int) -> tuple[tuple[int, Int], ...]:
+        found: dict[int, Int] = {}
+        for part in text.split(","):
+            marker, _, name = part.partition(":")
+            if not (wide := re.fullmatch(r"u(8|16|24|32|40|48|56|64)", name.strip().lower())):
+                hint = 'write each value with an unsigned type of whole bytes: escapes="126: u16, 127: u64"'
+                raise Mistake(f"{part.strip()!r:.40} is no escape", hint)
+            number = bounded("an escape", constant(self._context, marker), *head.span)
+            if number in found or int(wide[1]) <= max(
+                [head.bits - 1, *(each.bits for each in found.values())]
+            ):
+                raise Mistake("each escape needs its own value, and a wider type", "list the narrowest first")
+            found[number] = Int(int(wide[1]), little=head.little)
+        return tuple(found.items())
 
     def _display(self, type: str, fitting: dict[str, tuple[int, ...]], size: int | None) -> str | None:
         """One that does not fit is dropped. It does not touch the bytes, so that is only a warning."""
@@ -280,11 +300,35 @@ class TypeLowering:
             raise Mistake("null could belong to either prefix", "put the list in a struct, and size that")
         least = attributes.number("min-count", 0, MAX_SIZE) or 0
         array = Array(item, count, least, attributes.number("max-count", least, MAX_SIZE))
+        if isinstance(count, Until) and "pointer" in attributes:
+            array = replace(array, pointer=self._pointer(attributes, count))
+        if isinstance(item, Int) and item.escapes and item.is_bit_field:
+            raise Mistake("bit fields with escapes cannot be packed in a list", "put each in a struct")
         if isinstance(count, Number):
             bounded("count", count.value, least, MAX_SIZE if array.max_count is None else array.max_count)
         type = self._sized(attributes, lambda _: array)
         attributes.refuse_unused("a list")
         return type
+
+    def _pointer(self, attributes: Attributes, until: Until) -> Pointer:
+        type = attributes.parsed(
+            "pointer", lambda name: counting_type(self._context, self._node, name, "big")
+        )
+        assert type
+        if not (type.is_plain and type.bits <= 32) or type.signed or type.little:
+            raise attributes.mistake("pointer", "a pointer is a plain big-endian integer", "write u16, say")
+        mark, size = (
+            attributes.number("pointer-mark", 1, type.span[1]),
+            attributes.number("max-full-size", 1, 65535),
+        )
+        if mark is None or size is None:
+            hint = 'for DNS, write pointer-mark="0xc000" max-full-size="255"'
+            raise Mistake("pointer needs pointer-mark and max-full-size", hint)
+        first, offsets = mark >> type.bits - 8, type.span[1] - mark
+        if offsets & offsets + 1 or first << type.bits - 8 != mark or until.mark[0] & first == first:
+            hint = "it is the top bits of the first byte, such as 0xc000, and the list's end must lack them"
+            raise attributes.mistake("pointer-mark", f"{mark:#x} cannot mark a pointer", hint)
+        return Pointer(type, mark, size, attributes.text("compress") != "false")
 
     def _until(self, text: str) -> Until:
         return Until(bytes(bounded("a byte", number, 0, 255) for number in constants(self._context, text)))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from wirebook.plan.shapes import Record, Shape, Source
-from wirebook.plan.terms import Arithmetic, Term, Var
+from wirebook.plan.terms import Arithmetic, Slice, Term, Var
 from wirebook.runtime.error_codes import ErrorCode
 
 
@@ -187,6 +187,39 @@ class DecodeText:
     path: str
 
 
+Coding: TypeAlias = Literal["zlib", "deflate", "xor", "zeros"]
+
+
+@dataclass(slots=True)
+class Uncode:
+    """Makes plain bytes of coded ones, which stand at `data.start`.
+
+    - `zlib` (RFC 1950) and `deflate` (RFC 1951) must be exactly one stream, or fail with NOT_CODED.
+      `argument` is the most that it may inflate to; past that it fails with INFLATES_TOO_FAR.
+    - `xor` takes a key of at least one byte, over and over.
+    - `zeros` adds zeros to make at least `argument` bytes.
+    """
+
+    target: Var
+    coding: Coding
+    data: Slice
+    argument: Term
+    path: str
+
+
+@dataclass(slots=True)
+class Inside:
+    """For the body, `data` is the buffer. It stands for the bytes of `place` in the buffer outside.
+
+    An error's offset becomes `place.start`; if `aligned`, it counts on from there, up to `place.stop`.
+    """
+
+    data: Var
+    place: Slice
+    aligned: Term
+    body: list["Statement"] = field(default_factory=list)
+
+
 # Writing
 
 
@@ -238,7 +271,15 @@ class Packed:
     path: str
 
 
-Piece: TypeAlias = Fixed | Bytes | Fill | Varint | Packed
+@dataclass(slots=True)
+class When:
+    """These pieces, or else no bytes."""
+
+    condition: Term
+    pieces: list["Piece"]
+
+
+Piece: TypeAlias = Fixed | Bytes | Fill | Varint | Packed | When
 
 
 @dataclass(slots=True)
@@ -255,6 +296,28 @@ class Patch:
     at: Term
     size: Term
     pieces: list[Piece]
+
+
+@dataclass(slots=True)
+class Recode:
+    """The reverse of Uncode, for the buffer from `start` on. `zeros` never cuts the first byte."""
+
+    coding: Coding
+    start: Term
+    key: Term | None = None
+
+
+@dataclass(slots=True)
+class NewIndex:
+    """Starts the frame's index of Notes. It comes first in each procedure that encodes with one."""
+
+
+@dataclass(slots=True)
+class Note:
+    """Puts bytes that stay in the buffer into the index, for Recall. Past a limit, Notes may be dropped."""
+
+    data: Slice
+    link: Term
 
 
 # Tracing: only in a plan that was asked for it
@@ -278,11 +341,15 @@ class TracedMember:
     """Of a list of bit fields, whose items get no spans of their own."""
 
 
+Mark: TypeAlias = Literal["size", "count", "tag", "pointer", "coded"]
+"""Bytes that belong to a member, but hold no value of it."""
+
+
 @dataclass(slots=True)
 class Open:
-    """Starts the span of a member, of a list's item by its index, or of a prefix."""
+    """Starts the span of a member, of a list's item by its index, or of a mark."""
 
-    subject: TracedMember | Term | Literal["size", "count", "tag"]
+    subject: TracedMember | Term | Mark
     at: Term
 
 
@@ -296,8 +363,8 @@ class Close:
 
 Statement: TypeAlias = (
     Let | NewList | Append | FailIf | If | While | Repeat | Each | Within | Call | Return
-    | Need | Wait | Load | LoadList | LoadVarint | DecodeText
-    | Accept | Store | Patch
+    | Need | Wait | Load | LoadList | LoadVarint | DecodeText | Uncode | Inside
+    | Accept | Store | Patch | Recode | NewIndex | Note
     | Open | Close
 )  # fmt: skip
 

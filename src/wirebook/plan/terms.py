@@ -106,6 +106,14 @@ class Get(Arithmetic):
 
 
 @dataclass(slots=True)
+class Item(Arithmetic):
+    """Of a list that is known to have it."""
+
+    items: "Term"
+    index: "Term"
+
+
+@dataclass(slots=True)
 class Exists(Arithmetic):
     """Whether a Maybe holds a value."""
 
@@ -181,6 +189,14 @@ class EndsWith(Arithmetic):
     pattern: bytes
 
 
+@dataclass(slots=True)
+class Recall(Arithmetic):
+    """Where the first Note with the same bytes and the same link starts, or -1."""
+
+    data: Slice
+    link: "Term"
+
+
 @dataclass(frozen=True)
 class CrcModel:
     """As in the CRC RevEng catalogue."""
@@ -216,8 +232,8 @@ class Sum(Arithmetic):
 
 Term: TypeAlias = (
     Const | Given | Var | Op
-    | Convert | Raw | Make | Get | Exists | Inner | Size
-    | Length | Slice | Find | Before | Contains | StartsWith | EndsWith | Crc | Sum
+    | Convert | Raw | Make | Get | Item | Exists | Inner | Size
+    | Length | Slice | Find | Before | Contains | StartsWith | EndsWith | Recall | Crc | Sum
 )  # fmt: skip
 
 FALSE, TRUE = Const(0), Const(1)
@@ -237,13 +253,15 @@ def shape_of(term: Term) -> Shape:
             return term.record
         case Get():
             return term.field.shape
+        case Item(items):
+            return item_shape(items)
         case Inner(value):
             return required(shape_of(value))
         case Size() | Length():
             return POSITION
         case Slice() | Before():
             return Binary()
-        case Find():
+        case Find() | Recall():
             return Integer(-1, POSITION.most)
         case Exists() | Contains() | StartsWith() | EndsWith():
             return Integer(0, 1)

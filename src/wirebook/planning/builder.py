@@ -11,6 +11,7 @@ from wirebook.plan.statements import (
     FailIf,
     Failure,
     If,
+    Inside,
     Let,
     Load,
     Procedure,
@@ -24,7 +25,7 @@ from wirebook.plan.statements import (
 from wirebook.plan.terms import FALSE, Const, Get, Given, Make, Op, Size, Term, Var, shape_of
 from wirebook.runtime.error_codes import ErrorCode
 
-Block = If | While | Repeat | Each | Within
+Block = If | While | Repeat | Each | Within | Inside
 WORDS = Text("utf-8")
 
 
@@ -147,6 +148,10 @@ def _drop_unused(statements: list[Statement], used: set[Var]) -> None:
                 statement.parts = [(name if name in used else None, form) for name, form in statement.parts]
                 if not any(name for name, _ in statement.parts):
                     continue
+            case If(Const(condition), body, otherwise):
+                _drop_unused(taken := body if condition else otherwise, used)
+                kept += reversed(taken)
+                continue
             case If():
                 _drop_unused(statement.otherwise, used)
                 _drop_unused(statement.body, used)
@@ -157,6 +162,9 @@ def _drop_unused(statements: list[Statement], used: set[Var]) -> None:
             case Within():
                 _drop_unused(statement.body, used)
                 used |= _variables(statement.index)
+            case Inside():
+                _drop_unused(statement.body, used)
+                used |= _variables((statement.data, statement.place, statement.aligned))
         if not isinstance(statement, Block):
             used |= _variables(statement)
         kept.append(statement)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Literal
 
 from wirebook.plan.shapes import POSITION
 from wirebook.plan.statements import (
@@ -11,6 +10,7 @@ from wirebook.plan.statements import (
     Format,
     Let,
     Load,
+    Mark,
     Need,
     Open,
     Procedure,
@@ -118,6 +118,9 @@ class Cursor(Builder):
         with self.inside(block):
             yield
             self.add(Let(position, self.here))
+        self.jump(position)
+
+    def jump(self, position: Term) -> None:
         self.here, self._run, self.known_byte = position, None, None
 
     @contextmanager
@@ -126,9 +129,7 @@ class Cursor(Builder):
         yield
         self.end = outer
 
-    def open(
-        self, subject: TracedMember | Term | Literal["size", "count", "tag"] | None, at: Term | None = None
-    ) -> None:
+    def open(self, subject: TracedMember | Term | Mark | None, at: Term | None = None) -> None:
         if self.traced and subject:
             self.add(Open(subject, at or self.here))
 

@@ -7,7 +7,7 @@ from wirebook.layout.protocol import Frame, Message
 from wirebook.layout.types import Field, Int, Struct
 from wirebook.plan.protocol import ExamplePlan, FramePlan, MessagePlan
 from wirebook.plan.shapes import POSITION, Integer, Shape
-from wirebook.plan.statements import If, Mode, Procedure, Return
+from wirebook.plan.statements import If, Mode, NewIndex, Procedure, Return
 from wirebook.plan.terms import Const, Length
 from wirebook.planning.builder import Builder
 from wirebook.planning.planner import Planner
@@ -27,8 +27,8 @@ def plan_frame(planner: Planner, frame: Frame) -> FramePlan:
         return planner.procedure(frame, name, mode, frame.struct.source, results, define)
 
     plan = FramePlan(frame.max_size, delimits_itself=frame.delimited == "itself")
-    if frame.selector is not None:
-        type = frame.struct.fields[frame.selector].type
+    if frame.id_field:
+        type = frame.id_field.type
         assert isinstance(type, Int)
         ids = (Integer(*type.span),)
         plan.read_id = procedure("read_id", "read", ids, lambda each: _id(planner, each, frame))
@@ -59,7 +59,7 @@ def plan_message(planner: Planner, message: Message, frame: FramePlan) -> Messag
     def read(each: Procedure) -> None:
         _whole(planner, each, message.frame, message.whole, message)
 
-    record, selector = planner.records[message], _selector(message.frame, message.whole)
+    record, selector = planner.records[message], message.id_field
     phase = (Integer(-1, len(planner.layout.phases)),)
     return MessagePlan(
         message.name,
@@ -83,10 +83,6 @@ def plan_message(planner: Planner, message: Message, frame: FramePlan) -> Messag
         message.takes_anything,
         [ExamplePlan(each.frame, each.fields, source_of(each.source)) for each in message.examples],
     )
-
-
-def _selector(frame: Frame, whole: Struct) -> Field | None:
-    return None if frame.selector is None else whole.fields[frame.selector]
 
 
 def _reader(planner: Planner, procedure: Procedure, *, lenient: bool = False) -> ReadPlanner:
@@ -115,11 +111,14 @@ def _whole(
 
 
 def _id(planner: Planner, procedure: Procedure, frame: Frame) -> None:
-    assert frame.selector is not None
-    reader, header = _reader(planner, procedure, lenient=True), Scope()
-    selector = frame.struct.fields[frame.selector]
-    reader.fields(frame.struct.fields, header, _FRAME, "", frame.selector + 1)
-    reader.cursor.add(Return((header.integer((selector.name,)),)))
+    reader, scope = _reader(planner, procedure, lenient=True), Scope()
+    if frame.selector is not None:
+        reader.fields(frame.struct.fields, scope, _FRAME, "", frame.selector + 1)
+    elif frame.unknown:
+        reader.fields(frame.unknown.fields, scope, _FRAME, "", frame.body_index + 1)
+        scope = reader.body
+    assert frame.id_field
+    reader.cursor.add(Return((scope.integer((frame.id_field.name,)),)))
     reader.cursor.finish()
 
 
@@ -149,7 +148,9 @@ def _write(planner: Planner, procedure: Procedure, message: Message) -> None:
     writer, header = WritePlanner(planner, procedure), Scope()
     out = writer.out
     value = out.parameter("value", planner.records[message])
-    if message.mask is not None and (selector := _selector(message.frame, message.whole)):
+    if message.whole.facts.points_back:
+        out.add(NewIndex())
+    if message.mask is not None and (selector := message.id_field):
         know_given(header, [selector], value)
         id, mask = message.id or 0, message.mask
         is_foreign = (header.integer((selector.name,)) & mask).differs(id)

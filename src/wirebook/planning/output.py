@@ -10,8 +10,20 @@ from dataclasses import dataclass
 from typing import assert_never
 
 from wirebook.plan.shapes import POSITION
-from wirebook.plan.statements import Bytes, Fill, Fixed, Let, Packed, Patch, Piece, Procedure, Store, Varint
-from wirebook.plan.terms import Const, Length, Size, Term, Var
+from wirebook.plan.statements import (
+    Bytes,
+    Fill,
+    Fixed,
+    Let,
+    Packed,
+    Patch,
+    Piece,
+    Procedure,
+    Store,
+    Varint,
+    When,
+)
+from wirebook.plan.terms import Const, Length, Size, Term, Var, op
 from wirebook.planning.builder import Block, Builder
 from wirebook.planning.words import varint_size
 from wirebook.runtime.error_codes import ErrorCode
@@ -48,6 +60,8 @@ def _size(piece: Piece) -> Term:
             return varint_size(value)
         case Packed(items, format):
             return (Size(items) * format.bits + 7) // 8 if format.bits % 8 else Size(items) * format.size
+        case When(condition, pieces):
+            return op("if", condition, size_of(pieces), 0)
     assert_never(piece)
 
 
@@ -85,6 +99,8 @@ class Output(Builder):
     def fill(self, hole: Hole, number: Var, value: Term) -> None:
         self.add(Let(number, value))
         hole.unknown.remove(number)
+        if hole.size and hole.unknown:  # Its size is still open.
+            return
         if hole.is_stored:
             self.add(Patch(hole.at, Const(0) if hole.size else size_of(hole.pieces), hole.pieces))
             self._stored = self._stored and self._stored + (hole.size or 0)

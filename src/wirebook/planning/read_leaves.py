@@ -5,7 +5,7 @@ import struct
 from wirebook.layout.literals import as_bytes
 from wirebook.layout.types import Float, Int, String, Type, Value, unwrapped
 from wirebook.plan.shapes import POSITION, Binary, Boolean, Integer, Real, Scaled, Shape, Text
-from wirebook.plan.statements import DecodeText, Format, Let, LoadVarint, While
+from wirebook.plan.statements import DecodeText, Format, If, Let, LoadVarint, While
 from wirebook.plan.terms import (
     Before,
     Const,
@@ -43,12 +43,23 @@ def read_integer(cursor: Cursor, type: Int, path: str) -> Term:
         return cursor.keep(
             path, joined_words(cursor.take_words(type.bits // 8, type.little, type.signed, path))
         )
+    if type.packing == "escaped":
+        return widened(cursor, type, read_integer(cursor, Int(type.bits, little=type.little), path), path)
     number, after = cursor.var(path, Integer(0, 2**type.bits - 1)), cursor.var("pos", POSITION)
     cursor.add(LoadVarint(number, after, cursor.here, cursor.end, type.bits, path))
     cursor.here = after
     if type.packing == "zigzag":
         return cursor.let(path, number >> 1 ^ op("-", 0, number & 1), Integer(*type.span))
     return cursor.keep(path, sign_extended(number, type.bits)) if type.signed else number
+
+
+def widened(cursor: Cursor, type: Int, head: Term, path: str) -> Term:
+    """The head itself, or the wider integer that it announces."""
+    number, position = cursor.let(path, head, Integer(*type.span)), cursor.movable()
+    for marker, wide in type.escapes:
+        with cursor.moving(position, If(head.equals(marker))):
+            cursor.add(Let(number, read_integer(cursor, wide, path)))
+    return number
 
 
 def converted(cursor: Cursor, type: Int, shape: Shape, number: Term, path: str, at: Term) -> Term:

@@ -8,13 +8,20 @@ from wirebook.plan.shapes import POSITION, Boolean, Integer, Items, Shape
 from wirebook.plan.statements import Append, Each, Format, LoadList, NewList, Repeat, Wait, While, Within
 from wirebook.plan.terms import Size, Term, Var, op
 from wirebook.planning.cursor import Cursor
+from wirebook.planning.pointers import read_with_pointers
 from wirebook.planning.read_leaves import converted
 from wirebook.planning.words import list_format, plain_format
 from wirebook.runtime.error_codes import ErrorCode
 
 
 def read_list(
-    cursor: Cursor, type: Array, shape: Shape, count: Term | None, path: str, read_item: Callable[[], Term]
+    cursor: Cursor,
+    type: Array,
+    shape: Shape,
+    count: Term | None,
+    path: str,
+    base: Term,
+    read_item: Callable[[], Term],
 ) -> Term:
     """`shape` is an item's. Without a count, the list runs to its end mark or to the end."""
     item, at = type.item, cursor.here
@@ -29,7 +36,9 @@ def read_list(
         else:
             cursor.add(Wait(at + size))
     items = cursor.var(path, Items(shape))
-    if isinstance(item, Int) and is_packed:
+    if type.pointer and isinstance(type.count, Until):
+        read_with_pointers(cursor, type.pointer, type.count.mark, items, base, path, read_item)
+    elif isinstance(item, Int) and is_packed:
         _bit_fields(cursor, item, shape, items, count, path)
     elif (format := plain_format(item)) and not cursor.traced and not isinstance(type.count, Until):
         _at_once(cursor, format, items, count, path)

@@ -13,6 +13,7 @@ from wirebook.layout.types import (
     BitPlace,
     Body,
     Choice,
+    Coded,
     Constant,
     Field,
     Float,
@@ -45,6 +46,7 @@ from wirebook.plan.statements import (
 from wirebook.plan.terms import Const, Convert, Given, Length, Make, Slice, Term, binary, op, shape_of
 from wirebook.planning import read_leaves as leaves
 from wirebook.planning.builder import joined
+from wirebook.planning.codings import reading_coded
 from wirebook.planning.cursor import Cursor
 from wirebook.planning.planner import Planner
 from wirebook.planning.read_lists import read_list
@@ -117,7 +119,7 @@ class ReadPlanner:
         for index, field in enumerate(fields[:count]):
             ranges.before(index)
             if field.role == Body():
-                self._body(field.type, scope.of_body())
+                self._body(field.type, scope)
             elif cursor.traced or not isinstance(field.type, Nothing):
                 is_secret = reveals_secret(fields, index)
                 with cursor.concealing(is_secret):
@@ -134,14 +136,20 @@ class ReadPlanner:
             cursor.open("tag")
             cursor.close(leaves.read_integer(cursor, type, ""))
 
-    def _body(self, type: Type, scope: Scope) -> None:
+    def _body(self, type: Type, header: Scope) -> None:
         if isinstance(type, Leaving):
             with self._leaving(type, ""):
-                self._body(type.inner, scope)
+                self._body(type.inner, header)
+        elif isinstance(type, Coded):
+            with reading_coded(self.cursor, type, header, ""):
+                self._body(type.inner, header)
+                self.body.values = {
+                    name: self.cursor.keep(name, each) for name, each in self.body.values.items()
+                }
         else:
             assert isinstance(type, Struct)
-            self.fields(type.fields, scope, self.body_owner, "")
-            self.body = scope
+            self.body = header.of_body(self.cursor.here)
+            self.fields(type.fields, self.body, self.body_owner, "")
 
     def _member(
         self, field: Field, scope: Scope, owner: tuple[str, ...], is_secret: bool, path: str, start: Term
@@ -190,10 +198,12 @@ class ReadPlanner:
         if place.is_first:
             self._run = cursor.take_words(place.size, place.little, False, path)
         number = cursor.keep(path, extracted(self._run, place.shift, type))
+        if type.escapes:
+            number = leaves.widened(cursor, type, number, path)
         value = leaves.converted(cursor, type, self.planner.shape(type), number, path, at)
         if isinstance(field.role, Constant) and not field.is_id:
             leaves.check_constant(cursor, type, field.role.value, value, path, at)
-        cursor.close(value, at + stop)
+        cursor.close(value, None if type.escapes else at + stop)
         return value
 
     def _padding(self, type: Type, scope: Scope, path: str, start: Term) -> None:
@@ -253,6 +263,9 @@ class ReadPlanner:
             case Leaving():
                 with self._leaving(type, path):
                     return self._value(type.inner, scope, path, as_wire=as_wire)
+            case Coded():
+                with reading_coded(cursor, type, scope, path):
+                    return cursor.keep(path, self._value(type.inner, scope, path))
             case Array():
                 return self._list(type, scope, path)
             case Choice():
@@ -317,7 +330,9 @@ class ReadPlanner:
     def _list(self, type: Array, scope: Scope, path: str) -> Term:
         def read(count: Term | None) -> Term:
             shape = self.planner.shape(type.item)
-            return read_list(self.cursor, type, shape, count, path, lambda: self._value(type.item, scope, ""))
+            return read_list(
+                self.cursor, type, shape, count, path, scope.base, lambda: self._value(type.item, scope, "")
+            )
 
         if isinstance(type.count, Until | None):
             return read(None)

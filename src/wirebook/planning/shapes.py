@@ -9,6 +9,7 @@ from wirebook.layout.types import (
     Align,
     Array,
     Choice,
+    Coded,
     Field,
     Float,
     Int,
@@ -79,7 +80,7 @@ class Shapes:
                 return shapes.Boolean()
             case Int(multiplier=1):
                 return shapes.Integer(
-                    *type.allowed, type.bits, self._names[type.names] if type.names else None, type.display
+                    *type.allowed, type.width, self._names[type.names] if type.names else None, type.display
                 )
             case Int():
                 return shapes.Scaled(*type.allowed, type.multiplier)
@@ -91,7 +92,7 @@ class Shapes:
                 return shapes.Binary(type.display, None if type.terminator else facts_of(type).size)
             case Sized(String(encoding=None, terminator=None) as string) if type.constant is not None:
                 return shapes.Binary(string.display, type.constant)
-            case Sized() | Leaving():
+            case Sized() | Leaving() | Coded():
                 return self._required(type.inner)
             case Array():
                 return shapes.Items(self.of(type.item))

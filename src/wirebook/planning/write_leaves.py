@@ -2,7 +2,7 @@
 
 from wirebook.layout.types import Int, String
 from wirebook.plan.shapes import Binary, Integer
-from wirebook.plan.statements import Accept, Bytes, Fill, Fixed, Format, Piece, Varint
+from wirebook.plan.statements import Accept, Bytes, Fill, Fixed, Format, Piece, Varint, When
 from wirebook.plan.terms import Const, Contains, EndsWith, Size, Term, Var, op, raw_bounds, shape_of
 from wirebook.planning.builder import is_secret
 from wirebook.planning.output import Output
@@ -26,9 +26,27 @@ def accepted_integer(out: Output, value: Term, path: str) -> Term:
 def integer_pieces(type: Int, number: Term) -> list[Piece]:
     if type.packing == "fixed":
         return stored_integer(number, type)
+    if type.packing == "escaped":
+        head, wider = escaped(type, number)
+        return [*stored_integer(head, Int(type.bits, little=type.little)), *wider]
     if type.packing == "zigzag":
         number = number << 1 ^ number >> type.bits - 1
     return [Varint(number & (1 << type.bits) - 1)]
+
+
+def escaped(type: Int, number: Term) -> tuple[Term, list[Piece]]:
+    """The head of an integer with escapes, and what follows it: the narrowest form that holds the number."""
+    head, wider, least = number, list[Piece](), min(marker for marker, _ in type.escapes)
+    for marker, wide in type.escapes:
+        head = op("if", number >= least, marker, head)
+        wider.append(
+            When(
+                op("and", number >= least, number <= wide.span[1]),
+                stored_integer(number & wide.span[1], wide),
+            )
+        )
+        least = wide.span[1] + 1
+    return head & (1 << type.bits) - 1, wider
 
 
 def write_string(out: Output, type: String, value: Term, path: str, *, is_last: bool) -> None:

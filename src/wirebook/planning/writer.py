@@ -14,6 +14,7 @@ from wirebook.layout.types import (
     Body,
     ChecksumOf,
     Choice,
+    Coded,
     Constant,
     CountOf,
     Field,
@@ -23,6 +24,7 @@ from wirebook.layout.types import (
     Nothing,
     Padding,
     Prefix,
+    PresenceOf,
     Sized,
     SizeOf,
     String,
@@ -31,13 +33,13 @@ from wirebook.layout.types import (
     Union,
     Until,
     is_nullable,
-    unwrapped,
 )
 from wirebook.plan.shapes import Integer, Record
-from wirebook.plan.statements import Fill, Fixed, If, Procedure, Switch, Table
+from wirebook.plan.statements import Fill, Fixed, If, Piece, Procedure, Switch, Table
 from wirebook.plan.terms import Const, Get, Given, Size, Term, Var, bounds, exists, inner, op, raw, shape_of
 from wirebook.planning import write_leaves as leaves
 from wirebook.planning.builder import joined
+from wirebook.planning.codings import writing_coded
 from wirebook.planning.output import Hole, Output
 from wirebook.planning.planner import Planner
 from wirebook.planning.scope import Scope
@@ -132,11 +134,7 @@ class WritePlanner:
             with out.concealing(field.secret):
                 self._work_out(field, fields, scope, path)
                 if field.role == Body():
-                    body = unwrapped(field.type)
-                    assert isinstance(body, Struct)
-                    self.fields(
-                        body.fields, holder, scope.of_body(), "", ends or isinstance(field.type, Leaving)
-                    )
+                    self._body(field.type, holder, scope, ends)
                 elif field.bits:
                     holes |= (
                         self._bit_run(fields, index, field.bits, scope, path) if field.bits.is_last else {}
@@ -149,6 +147,16 @@ class WritePlanner:
                 starts[index + 1] = out.here
         for index in encoding_order(fields):
             write_computed(out, fields[index], holes[index], starts, scope, joined(path, fields[index].name))
+
+    def _body(self, type: Type, holder: Term, header: Scope, is_last: bool) -> None:
+        if isinstance(type, Leaving):
+            self._body(type.inner, holder, header, True)
+        elif isinstance(type, Coded):
+            with writing_coded(self.out, type, header, ""):
+                self._body(type.inner, holder, header, True)
+        else:
+            assert isinstance(type, Struct)
+            self.fields(type.fields, holder, header.of_body(self.out.here), "", is_last)
 
     def _work_out(self, field: Field, fields: Sequence[Field], scope: Scope, path: str) -> None:
         """Puts a member into the scope that the user does not give."""
@@ -169,6 +177,8 @@ class WritePlanner:
                     else nullcontext()
                 ):
                     out.check_amount(count, *type.allowed, joined(path, fields[index].name), "items")
+            case PresenceOf(index):
+                scope.values[field.name] = exists(scope.values[fields[index].name])
             case Constant(int(number)) if field.guard:
                 scope.values[field.name] = op(
                     "if", self._evaluate(field.guard, scope, own_path), int(number), 0
@@ -195,6 +205,7 @@ class WritePlanner:
         first = next(at for at in range(last, -1, -1) if (bits := fields[at].bits) and bits.is_first)
         numbers: list[tuple[Term, int, int]] = []
         late: dict[int, Var] = {}
+        wider: list[Piece] = []
         for index, field in enumerate(fields[first : last + 1], first):
             if not (field.bits and isinstance(field.type, Int)) or field.role == Padding():
                 continue
@@ -206,10 +217,12 @@ class WritePlanner:
                 number = leaves.accepted_integer(self.out, scope.values[field.name], joined(path, field.name))
             if isinstance(field.role, SizeOf | ChecksumOf) and isinstance(number, Var):
                 late[index] = number
+            if field.type.escapes:
+                number, wider = leaves.escaped(field.type, number)
             numbers.append((number, field.bits.shift, field.type.bits))
-        pieces = stored_run(words_of(place.size, place.little), numbers)
+        pieces = stored_run(words_of(place.size, place.little), numbers) + wider
         if late:
-            return dict.fromkeys(late, self.out.reserve(pieces, list(late.values())))
+            return dict.fromkeys(late, self.out.reserve(pieces, list(late.values()), varies=bool(wider)))
         self.out.put(*pieces)
         return {}
 
@@ -223,19 +236,21 @@ class WritePlanner:
         if not guard:
             self._value(field.type, value, scope, path, is_last)
             return
+        # Being given may be all that counts: its flag is worked out from that, or its guard reads `remaining`
+        # or a size, and so is proved only by decoding the frame again.
+        by_itself = is_late(guard) or scope.term(guard) == exists(value)
         value, words = out.keep(path, value), field.guard_text
-        # A guard that reads `remaining` or a size cannot be worked out yet. Decoding again proves it.
-        branch = If(exists(value) if is_late(guard) else self._evaluate(guard, scope, path))
+        branch = If(exists(value) if by_itself else self._evaluate(guard, scope, path))
         with out.storing(branch):
-            if not (is_late(guard) or is_nullable(field.type)):
+            if not (by_itself or is_nullable(field.type)):
                 out.fail_if(op("not", exists(value)), ErrorCode.NEEDED, path, None, words)
             self._value(field.type, value if is_nullable(field.type) else inner(value), scope, path, is_last)
-        if not is_late(guard):
+        if not by_itself:
             with out.inside(branch, otherwise=True):
                 out.fail_if(exists(value), ErrorCode.UNWANTED, path, None, words)
 
     def _derived(self, field: Field, scope: Scope, path: str, start: Term, is_last: bool) -> None:
-        """Padding, a constant or a count."""
+        """Padding, a constant, a count or a flag."""
         out, type = self.out, field.type
         if field.role == Padding():
             self._padding(type, scope, path, start)
@@ -281,6 +296,9 @@ class WritePlanner:
                 self._nullable(type.size, value, path, lambda value: self._sized(type, value, scope, path))
             case Leaving():
                 self._value(type.inner, value, scope, path, False)
+            case Coded():
+                with writing_coded(out, type, scope, path):
+                    self._value(type.inner, value, scope, path, True)
             case Array():
                 self._nullable(type.count, value, path, lambda value: self._list(type, value, scope, path))
             case Choice():
@@ -326,7 +344,9 @@ class WritePlanner:
             self._check_measure(count, Size(items), scope, path, "items")
         if isinstance(count, Prefix):
             out.put(*leaves.integer_pieces(count.type, Size(items)))
-        write_items(out, type, items, path, lambda item: self._value(type.item, item, scope, "", False))
+        write_items(
+            out, type, items, path, scope.base, lambda item: self._value(type.item, item, scope, "", False)
+        )
 
     def _check_measure(
         self, measure: Expression | Prefix, found: Term, scope: Scope, path: str, noun: str

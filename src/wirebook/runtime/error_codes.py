@@ -67,6 +67,10 @@ class ErrorCode(enum.StrEnum):
     FOREIGN_ID = "foreign_id", "must be {} in the bits {}"
     AMBIGUOUS = "ambiguous", "{}"
 
+    NOT_CODED = "not_coded", "is not {} data"
+    INFLATES_TOO_FAR = "inflates_too_far", "inflates to more than {} bytes"
+    BAD_POINTER = "bad_pointer", "points to offset {}, which is not before it"
+
 
 REVEALS_NOTHING = frozenset({ErrorCode.CUT_SHORT, ErrorCode.LEFT_OVER, ErrorCode.TOO_DEEP})
 """Their numbers say how long a frame is, which anyone can see. They stay in an error about a secret."""

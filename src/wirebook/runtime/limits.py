@@ -10,3 +10,6 @@ MAX_SHIFT = 64
 
 SAFELY_SCALED = 2**50
 """Up to here, dividing by a multiplier and multiplying again gives the same integer."""
+
+MAX_POINTERS = 128
+"""How many pointers are followed for one list. The longest DNS name could have 127."""

@@ -1,6 +1,7 @@
 """The steps of generated writers that are too long to spell out each time."""
 
 from collections.abc import Sequence
+from typing import cast
 
 from wirebook.runtime.errors import EncodeError
 from wirebook.runtime.limits import SAFELY_SCALED
@@ -36,3 +37,18 @@ def pack_bits(items: Sequence[int], bits: int, low_first: bool) -> bytes:
         eight = sum((item & mask) << shift for item, shift in zip(items[at : at + 8], shifts, strict=False))
         data += eight.to_bytes(bits, "little" if low_first else "big")
     return bytes(data[: (len(items) * bits + 7) // 8])
+
+
+class Indexed(bytearray):
+    """The bytes of a frame that has pointers, with the places that they may point to."""
+
+    def __init__(self) -> None:
+        self.places: dict[tuple[bytes, int], int] = {}
+
+
+def note(out: bytearray, start: int, stop: int, link: int) -> None:
+    cast(Indexed, out).places.setdefault((bytes(out[start:stop]), link), start)
+
+
+def recall(out: bytearray, start: int, stop: int, link: int) -> int:
+    return cast(Indexed, out).places.get((bytes(out[start:stop]), link), -1)

@@ -17,6 +17,7 @@ from wirebook.layout.types import (
     Array,
     ChecksumOf,
     Choice,
+    Coded,
     Field,
     Float,
     Int,
@@ -107,7 +108,7 @@ class Explainer:
         """An id that no message has is looked up by its hex, and its body is no member of the user's."""
         if isinstance(message := observed.message, Unknown):
             frame = self._anatomy.layout.frames[observed.origin, observed.phase]
-            selector = None if frame.selector is None else frame.struct.fields[frame.selector].name
+            selector = frame.id_field and frame.id_field.name
             for row in rows:
                 if row.label == selector and row.value == str(message.id):
                     row.value = self._anatomy.id_text(observed, message.id)
@@ -148,7 +149,7 @@ def _rows(spans: Sequence[Span], holder: Type | None, hide_secrets: bool) -> Ite
                 yield _Row(start, span.end, span.path, _prefix_value(span, holder), "dim")
             case Int() | Float() | String() | Array(item=Int(is_bit_field=True)):
                 yield _leaf(span, start, span.end, inner)
-            case Array() | Struct() | Choice() | Align() | Nothing() | Sized() | Leaving():
+            case Array() | Struct() | Choice() | Align() | Nothing() | Sized() | Leaving() | Coded():
                 yield from _after_children(span, start, span.end)
             case _:
                 assert_never(inner)
@@ -169,13 +170,13 @@ def _leaf(span: Span, start: int, stop: int, type: Type) -> _Row:
     else:
         value = shown(span.value, type)
     role = span.member.role if span.member else None
-    if value.startswith("<") or (span.value is None and role):  # the hex says it all
+    if (value.startswith("<") and not span.is_coded) or (span.value is None and role):  # the hex says it all
         value = counted(stop - start)
         if isinstance(span.value, bytes) and not role:
             value += f"  {_letters(span.value)}"
     style = "dim" if role else "yellow" if isinstance(type, String) and type.unknown else ""
     value += " (a guess)" * bool(span.member and span.member.source.is_guess)
-    return _Row(start, stop, span.path, value, style, member=span.member)
+    return _Row(start, stop, span.path, value, style, member=None if span.is_coded else span.member)
 
 
 def _letters(data: bytes) -> str:

@@ -32,7 +32,10 @@ def test_bytes_decode_to_the_values(case, entry):
 
 @each("frames", lambda entry: not entry.error)
 def test_values_encode_to_the_bytes(case, entry):
-    if entry.plain is None:
+    if entry.encodes == "any":
+        codec = case.compiled.codec
+        check_message(codec, codec.decode(entry.origin, encoded(case, entry), entry.phase), entry)
+    elif entry.plain is None:
         with pytest.raises(wirebook.EncodeError):
             encoded(case, entry)
     else:

@@ -10,6 +10,7 @@ from wirebook.layout.types import (
     Body,
     ChecksumOf,
     Choice,
+    Coded,
     Constant,
     CountOf,
     Field,
@@ -19,6 +20,7 @@ from wirebook.layout.types import (
     Nothing,
     Padding,
     Prefix,
+    PresenceOf,
     Sized,
     SizeOf,
     String,
@@ -40,7 +42,7 @@ def encodings_of(field: Field) -> list[str]:
             return ["padding"]
         case ChecksumOf(algorithm=algorithm):
             keys.append(algorithm.lower())
-        case None | Constant() | SizeOf() | CountOf() | Body():
+        case None | Constant() | SizeOf() | CountOf() | PresenceOf() | Body():
             pass
         case _:
             assert_never(field.role)
@@ -53,7 +55,12 @@ def type_encodings(type: Type) -> Iterator[str]:
     match type:
         case Int():
             yield "boolean" if type.boolean else "integer"
-            yield from {"fixed": [], "varint": ["varint"], "zigzag": ["zigzag", "varint"]}[type.packing]
+            yield from {
+                "fixed": [],
+                "varint": ["varint"],
+                "zigzag": ["zigzag", "varint"],
+                "escaped": ["escapes"],
+            }[type.packing]
             yield from ["fixed point"] * (type.multiplier != 1)
         case Float():
             yield "float"
@@ -67,6 +74,11 @@ def type_encodings(type: Type) -> Iterator[str]:
             yield from type_encodings(type.item)
             yield from ["packed list"] * (isinstance(type.item, Int) and type.item.is_bit_field)
             yield from _extent(type.count)
+            yield from ["pointer"] * bool(type.pointer)
+        case Coded():
+            yield from type_encodings(type.inner)
+            yield type.coding
+            yield from ["plain size"] * bool(type.plain_size)
         case Leaving():
             yield from type_encodings(type.inner)
         case Nothing():

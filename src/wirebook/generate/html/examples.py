@@ -25,6 +25,7 @@ class Span(Protocol):
     end: int | None
     member: Field | None
     value: object
+    is_coded: bool
 
     @property
     def children(self) -> Sequence["Span"]: ...
@@ -62,7 +63,7 @@ class Dissection:
         pieces = []
         spans = [span for span in spans if not (span.member and isinstance(span.member.type, Nothing))]
         for run, members in itertools.groupby(spans, _Runs()):
-            found = [(span, self._piece(span, span.member.type if span.member else item)) for span in members]
+            found = [(span, self._piece(span, _type_of(span, item))) for span in members]
             for span, piece in found if coloured else ():
                 piece.row = self._rows.get(span.member.source) if span.member else None
             if run:
@@ -76,7 +77,7 @@ class Dissection:
 
     def _piece(self, span: Span, type: Type) -> Piece:
         type = unwrapped(type)
-        prefixes = [child for child in span.children if not child.member and child.name.startswith("(")]
+        prefixes = list(itertools.takewhile(_is_prefix, span.children))
         inner = span.children[len(prefixes) :]
         start = (prefixes[-1].end or 0) if prefixes else span.start
         is_padding = span.member is not None and span.member.role == Padding()
@@ -94,6 +95,14 @@ class Dissection:
         return piece
 
 
+def _is_prefix(span: Span) -> bool:
+    return not span.member and span.name in ("(size)", "(count)", "(tag)")
+
+
+def _type_of(span: Span, item: Type) -> Type:
+    return span.member.type if span.member else item if span.name.startswith("[") else Nothing()
+
+
 class _Runs:
     """Numbers the runs of bit fields. Any other member gets 0."""
 
@@ -101,7 +110,7 @@ class _Runs:
         self._count = 0
 
     def __call__(self, span: Span) -> int:
-        if not (span.member and span.member.bits):
+        if span.is_coded or not (span.member and span.member.bits):
             return 0
         self._count += span.member.bits.is_first
         return self._count

@@ -21,21 +21,26 @@ from wirebook.plan.statements import (
     FailIf,
     Failure,
     If,
+    Inside,
     Let,
     Load,
     LoadList,
     LoadVarint,
     Need,
+    NewIndex,
     NewList,
+    Note,
     Open,
     Patch,
     Procedure,
+    Recode,
     Repeat,
     Return,
     Statement,
     Store,
     Switch,
     TracedMember,
+    Uncode,
     Wait,
     While,
     Within,
@@ -95,8 +100,11 @@ class Function:
         """Most small messages are stored all at once, and need no buffer."""
         *steps, last = body if body and isinstance(body[-1], Store) else [*body, Store([])]
         assert isinstance(last, Store)
-        needs_buffer = any(isinstance(node, Store | Patch | Call | Length | Slice) for node in walk(steps))
-        self._code.add(*["out = bytearray()"] * needs_buffer)
+        needs_buffer = any(
+            isinstance(node, Store | Patch | Recode | Call | Length | Slice) for node in walk(steps)
+        )
+        if needs_buffer:
+            self._code.add("out = _writing.Indexed()" if NewIndex() in steps else "out = bytearray()")
         self._all(steps)
         parts = bytes_of(last.pieces, self._term)
         if needs_buffer:
@@ -163,6 +171,16 @@ class Function:
                 self._load_varint(statement)
             case DecodeText():
                 self._decode_text(statement)
+            case Uncode():
+                add(f"{term(statement.target)} = {self._uncoded(statement)}")
+            case Inside():
+                self._inside(statement)
+            case Recode():
+                add(f"out[{term(statement.start)}:] = {self._recoded(statement)}")
+            case NewIndex():
+                pass  # `_encode` has seen it.
+            case Note(Slice(start, stop), link):
+                add(f"_writing.note(out, {term(start)}, {term(stop)}, {term(link)})")
             case Accept():
                 self._accept(statement)
             case Store(pieces):
@@ -297,6 +315,40 @@ class Function:
         error = f"_DecodeError(_Code.NOT_TEXT, {step.path!r}, {term(step.at)} + error.start, [{encoding!r}])"
         self._code.add("try:", f"    {term(step.target)} = {text}")
         self._code.add("except UnicodeDecodeError as error:", f"    raise {error} from None")
+
+    def _uncoded(self, step: Uncode) -> str:
+        data, argument = self._term(step.data), self._term(step.argument)
+        match step.coding:
+            case "zlib" | "deflate":
+                place = f"{step.path!r}, {self._term(step.data.start)}"
+                return f"_codings.inflated({step.coding!r}, {data}, {argument}, {place})"
+            case "xor":
+                return f"_codings.xored({data}, {argument})"
+            case "zeros":
+                return f"{data}.ljust({argument}, b'\\0')"
+        assert_never(step.coding)
+
+    def _recoded(self, step: Recode) -> str:
+        start = self._term(step.start)
+        match step.coding:
+            case "zlib" | "deflate":
+                return f"_codings.deflated({step.coding!r}, out[{start}:])"
+            case "xor":
+                assert step.key
+                return f"_codings.xored(out[{start}:], {self._term(step.key)})"
+            case "zeros":
+                return f"out[{start}:].rstrip(b'\\0') or out[{start}:][:1]"
+        assert_never(step.coding)
+
+    def _inside(self, step: Inside) -> None:
+        add, term, outer = self._code.add, self._term, self._term.local("outer")
+        start, stop, aligned = term.atom(step.place.start), term(step.place.stop), term.atom(step.aligned)
+        add(f"{outer}, data = data, {term(step.data)}")
+        add(*[f"_trace.enter({start}, {stop}, {aligned})"] * self._unit.is_traced)
+        self._block("try:", step.body)
+        offset = f"min({start} + error.offset, {stop}) if {aligned} else {start}"
+        add("except _DecodeError as error:", f"    error.offset = {offset}", "    raise", f"data = {outer}")
+        add(*["_trace.leave()"] * self._unit.is_traced)
 
     def _accept(self, accept: Accept) -> None:
         add, term, shape = self._code.add, self._term, shape_of(accept.value)

@@ -6,7 +6,7 @@ from typing import TypeVar, assert_never
 
 from wirebook.generate.python.terms import Terms
 from wirebook.generate.python.unit import byte_order, struct_code
-from wirebook.plan.statements import Bytes, Fill, Fixed, Format, Packed, Piece, Varint
+from wirebook.plan.statements import Bytes, Fill, Fixed, Format, Packed, Piece, Varint, When
 from wirebook.plan.terms import Const, binary, item_shape
 
 T = TypeVar("T")
@@ -68,6 +68,8 @@ def _other(piece: Piece, terms: Terms) -> str:
         case Packed(items, format):
             codes = f"{byte_order(format) or '>'}{{len({terms(items)})}}{struct_code(format)}"
             return f"_struct.pack(f'{codes}', *{terms(items)})"
+        case When(condition, pieces):
+            return f"({joined(bytes_of(pieces, terms))} if {terms.atom(condition)} else b'')"
         case Fixed():
             raise AssertionError("it belongs to a run")
     assert_never(piece)

@@ -20,10 +20,12 @@ from wirebook.plan.terms import (
     Get,
     Given,
     Inner,
+    Item,
     Length,
     Make,
     Op,
     Raw,
+    Recall,
     Size,
     Slice,
     StartsWith,
@@ -119,6 +121,8 @@ class Terms:
                 owner = shape_of(holder)
                 assert isinstance(owner, Record)
                 return f"{self.atom(holder)}.{names.attributes(owner)[field.name]}", ""
+            case Item(items, index):
+                return f"{self.atom(items)}[{self(index)}]", ""
             case Exists(value):
                 return f"{self.atom(value)} is not None", "=="
             case Inner(value):
@@ -149,6 +153,8 @@ class Terms:
                 return self._affix("startswith", data, self(start)), ""
             case EndsWith(data, pattern):
                 return self._affix("endswith", data, repr(pattern)), ""
+            case Recall(Slice(start, stop), link):
+                return f"_writing.recall(out, {self(start)}, {self(stop)}, {self(link)})", ""
             case Crc(parts, model):
                 parameters = model.width, model.poly, model.init, model.refin, model.refout, model.xorout
                 return (

@@ -27,6 +27,7 @@ class Unit:
         self.names = PythonNames(plan)
         self.constants, self.tables = Code(), Code()
         self.member_numbers = {member: number for number, member in enumerate(plan.members)}
+        self.is_traced = bool(plan.members)
         self._private = Namer(["_records", "_BIT"])
         self.functions = {each: self._private.claim(f"_{ascii_name(each.name)}") for each in plan.procedures}
         self._named: dict[object, str] = {}

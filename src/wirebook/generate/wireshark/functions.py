@@ -18,15 +18,19 @@ from wirebook.plan.statements import (
     Failure,
     Format,
     If,
+    Inside,
     Let,
     Load,
     LoadList,
     LoadVarint,
     Need,
+    NewIndex,
     NewList,
+    Note,
     Open,
     Patch,
     Procedure,
+    Recode,
     Repeat,
     Return,
     Statement,
@@ -34,6 +38,7 @@ from wirebook.plan.statements import (
     Switch,
     Table,
     TracedMember,
+    Uncode,
     Wait,
     While,
     Within,
@@ -140,13 +145,21 @@ class Functions:
             case Open(subject, at):
                 assert not isinstance(subject, TracedMember)
                 return [
-                    "r:open_prefix()"
+                    "r:open_mark()"
                     if isinstance(subject, str)
                     else f"r:open({term(at)}, nil, {term(subject)})"
                 ]
             case Close(value, at):
                 return [f"r:close({term(at)}, {term(value) if value else 'nil'})"]
-            case Accept() | Store() | Patch():
+            case Uncode(target, coding, data, argument, path):
+                given = (
+                    f"{literal(coding)}, {term(data)}, {term(argument)}, {literal(path)}, {term(data.start)}"
+                )
+                return [f"{term(target)} = r:uncode({given})"]
+            case Inside(plain, place, aligned, body):
+                given = f"{term(plain)}, {term(place.start)}, {term(place.stop)}, {term.test(aligned)}"
+                return [f"r:enter_buffer({given})", *self._block(body), "r:leave_buffer()"]
+            case Accept() | Store() | Patch() | Recode() | NewIndex() | Note():
                 raise AssertionError("a traced plan has no writers")
         assert_never(statement)
 

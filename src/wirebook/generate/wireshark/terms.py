@@ -22,10 +22,12 @@ from wirebook.plan.terms import (
     Get,
     Given,
     Inner,
+    Item,
     Length,
     Make,
     Op,
     Raw,
+    Recall,
     Size,
     Slice,
     StartsWith,
@@ -117,6 +119,8 @@ class Terms:
                 owner = shape_of(holder)
                 assert isinstance(owner, Record)
                 return f"{self(holder)}[{owner.fields.index(field) + 1}]"
+            case Item(items, index):
+                return f"{self(items)}[{self(index + 1)}]"
             case Inner(value):
                 return self(value)
             case Size(value):
@@ -134,7 +138,7 @@ class Terms:
                 return f"checksums.crc({self._joined(parts)}, {parameters})"
             case Sum(parts, modulus, size, running):
                 return f"checksums.sum({self._joined(parts)}, {literal(modulus)}, {size}, {literal(running)})"
-            case Contains():
+            case Contains() | Recall():
                 raise AssertionError("only writers use it")
         assert_never(term)
 

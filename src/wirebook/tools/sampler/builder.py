@@ -14,6 +14,7 @@ from wirebook.layout.types import (
     Body,
     ChecksumOf,
     Choice,
+    Coded,
     Constant,
     CountOf,
     Field,
@@ -23,6 +24,7 @@ from wirebook.layout.types import (
     Nothing,
     Padding,
     Prefix,
+    PresenceOf,
     Sized,
     SizeOf,
     String,
@@ -61,8 +63,8 @@ class Builder:
             if guard:
                 self._integers.expect(Constraint(guard, (0, 1), lambda result: (0, result != 0)), body)
         self._expect_of_headers(message.body, max_size - message.whole.facts.least)
-        if message.frame.selector is not None:
-            self._choose_id(message, message.whole.fields[message.frame.selector], rivals)
+        if message.id_field:
+            self._choose_id(message, message.id_field, rivals, body)
         fields: dict[str, Any] = self._struct(message.whole, SizeRange(0, max_size, is_last=True), (), body)[
             0
         ]
@@ -78,7 +80,7 @@ class Builder:
                     if any(isinstance(each, Header) for each in constraint.inputs()):
                         self._integers.expect(constraint, next(self._new_places))
 
-    def _choose_id(self, message: Message, selector: Field, rivals: Sequence[Message]) -> None:
+    def _choose_id(self, message: Message, selector: Field, rivals: Sequence[Message], body: Place) -> None:
         """For a message that takes several ids: one that it claims and, if possible, no rival does."""
         if selector.role or not isinstance(type := selector.type, Int):
             return
@@ -93,7 +95,10 @@ class Builder:
         targets = [id | drawn & free]
         if judge(targets[0])[0]:
             targets += [id | number & free for number in (0, *others)]
-        self._integers.expect(Constraint(Header((selector.name,)), targets, judge), ())
+        if message.frame.id_in_body:
+            self._integers.expect(Constraint(Member((selector.name,)), targets, judge), body)
+        else:
+            self._integers.expect(Constraint(Header((selector.name,)), targets, judge), ())
 
     def _struct(self, struct: Struct, room: SizeRange, place: Place, body: Place = ()) -> Built:
         """`body` is the place of the message's own members, if this is its frame."""
@@ -139,7 +144,7 @@ class Builder:
                 made = None, _constant_size(type, role)
             case SizeOf() | ChecksumOf() if not self._integers.is_expected(place):
                 made = None, facts_of(type).least
-            case None | Body() | Padding() | CountOf() | SizeOf() | ChecksumOf():
+            case None | Body() | Padding() | CountOf() | PresenceOf() | SizeOf() | ChecksumOf():
                 # A size or a checksum that an expression reads is guessed; the encoder will judge.
                 made = self._value(type, allocator.next_room(), struct, place)
             case _:
@@ -159,6 +164,15 @@ class Builder:
                 return leaves.string(self._choices, type, room, stretch=self._budget.stretch())
             case Leaving():
                 return self._value(type.inner, replace(room, is_last=True), struct, place)
+            case Coded():  # What the coding makes of its size shows only in encoding.
+                least = facts_of(type.inner).least
+                inside = (
+                    SizeRange(0, max(least, room.most), is_last=True)
+                    if type.coding != "xor"
+                    else replace(room, is_last=True)
+                )
+                value, found = self._value(type.inner, inside, struct, place)
+                return value, max(room.least, min(found, room.most))
             case Sized(size=size):
                 if isinstance(size, Prefix):
                     return self._prefixed(type.inner, size, room, struct, place)
@@ -218,6 +232,8 @@ class Builder:
     def _array(self, type: Array, room: SizeRange, struct: Place) -> Built:
         count, bits, own = type.count, item_bits(type), 0
         least, most = type.min_count, 8 * room.most if type.max_count is None else type.max_count
+        if type.pointer:
+            room = room.within(0, type.pointer.max_size)
         match count:
             case Prefix():
                 if self._is_null(count, room):

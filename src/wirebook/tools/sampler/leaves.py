@@ -37,6 +37,10 @@ def json_value(type: Int, number: int) -> bool | int | float:
 def integer_size(type: Int, number: int) -> int:
     if type.packing == "fixed":
         return type.bits // 8
+    if type.escapes:
+        is_short = number < min(marker for marker, _ in type.escapes)
+        wider = (wide.bits for _, wide in type.escapes if number <= wide.span[1])
+        return (type.bits + (0 if is_short else next(wider, type.width))) // 8
     if type.packing == "zigzag":
         number = 2 * (~number if number < 0 else number) + (number < 0)
     return max(1, ((number % (1 << type.bits)).bit_length() + 6) // 7)

@@ -35,7 +35,7 @@ class Anatomy:
     def id_text(self, observed: ObservedFrame, id: int) -> str:
         """In hex, as wide as the member that holds it."""
         frame = self.layout.frames[observed.origin, observed.phase]
-        selector = None if frame.selector is None else frame.struct.fields[frame.selector].type
+        selector = frame.id_field and frame.id_field.type
         digits = (
             (selector.bits + 7) // 8 * 2 if isinstance(selector, Int) and selector.packing == "fixed" else 2
         )

@@ -10,6 +10,7 @@ local function remembered(work_out)
 end
 
 local xor = remembered(function(a) return remembered(function(b) return integers.bxor(a, b) end) end)
+checksums.xor = xor
 
 local mirrored = remembered(function(byte)
   local result = 0

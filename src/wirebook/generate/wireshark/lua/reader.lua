@@ -10,6 +10,7 @@ Reader.MAX_NODES = 50000
 
 function Reader.new(source, first, max_size)
   local reader = {source = source, first = first, max_size = max_size, root = {}, nodes = 0, places = {}}
+  reader.buffers = {}
   reader.node = reader.root
   return setmetatable(reader, Reader)
 end
@@ -31,6 +32,10 @@ function Reader:fail(code, path, offset, values)
     local outer = place.path .. (place.index and "[" .. integers.decimal(place.index()) .. "]" or "")
     path = outer .. ((outer == "" or path == "" or path:find("^%[")) and "" or ".") .. path
     is_secret = is_secret or place.secret
+  end
+  for i = #self.buffers, 1, -1 do
+    local buffer = self.buffers[i]
+    offset = buffer.aligned and math.min(buffer.start + offset, buffer.stop) or buffer.start
   end
   error({code = code, path = path, offset = offset, values = values or {}, is_secret = is_secret})
 end
@@ -113,6 +118,24 @@ function Reader:decode_text(data, encoding, path, at)
   return decoded or self:fail("not_text", path, at + offset, {{encoding, kind = "words"}})
 end
 
+function Reader:uncode(coding, data, argument, path, at)
+  local plain = codings[coding](data, argument)
+  if not plain then self:fail("not_coded", path, at, {{coding, kind = "words"}}) end
+  if (coding == "zlib" or coding == "deflate") and #plain > argument then
+    self:fail("inflates_too_far", path, at, {{argument}})
+  end
+  return plain
+end
+
+function Reader:enter_buffer(data, start, stop, aligned)
+  table.insert(self.buffers, {outer = self.source, start = start, stop = stop, aligned = aligned})
+  self.source, self.node.is_coded = {data = data}, true
+end
+
+function Reader:leave_buffer()
+  self.source = table.remove(self.buffers).outer
+end
+
 -- Spans
 
 -- Of a member, or else of an item of the open one. Past the limit, further items are checked but not kept.
@@ -120,6 +143,7 @@ function Reader:open(at, member, index)
   local parent = self.node
   self.node = {member = member or parent.member, index = index, start = at, content_start = at, parent = parent}
   self.node.is_secret = self.node.member.secret or parent.is_secret
+  self.node.plain = self.buffers[1] and self.source.data -- its positions count in there
   self.nodes = self.nodes + 1
   if index and self.nodes > Reader.MAX_NODES then
     self.root.is_abridged = true
@@ -128,9 +152,9 @@ function Reader:open(at, member, index)
   end
 end
 
--- A size, a count or a tag gets no node.
-function Reader:open_prefix()
-  self.in_prefix = true
+-- A size, a count, a tag or a pointer gets no node.
+function Reader:open_mark()
+  self.in_mark = true
 end
 
 function Reader:add_packed_items(node, list)
@@ -144,8 +168,8 @@ end
 
 function Reader:close(at, value)
   local node = self.node
-  if self.in_prefix then
-    node.content_start, self.in_prefix = at, false
+  if self.in_mark then
+    node.content_start, self.in_mark = at, false
     return
   end
   local leaf = node.member.type

@@ -19,6 +19,7 @@ local values = {
 
 local function add_item(tree, node, frame, shows_secrets)
   local member, own = node.member, node.member.fields
+  frame = node.plain and frame:decoded(node.plain) or frame
   local range, name = frame:range(node.start, node.stop), member.name
   if node.is_secret and not shows_secrets then return tree:add(range, name .. ": (secret)") end
   if member.text then return tree:add(range, name .. ": " .. member.text) end
@@ -28,6 +29,8 @@ local function add_item(tree, node, frame, shows_secrets)
     item = tree:add(own.null, range)
   elseif node.count then
     item = tree:add(own.count, range, node.count)
+  elseif node.value and member.ftype == "BYTES" and node.is_coded then
+    item = tree:add(own.value, frame:decoded(node.value):range(0))
   elseif node.value and member.ftype == "BYTES" then
     item = tree:add(own.value, frame:range(node.content_start, node.content_start + #node.value))
   elseif node.value or node.case then
@@ -54,8 +57,16 @@ function Frame:range(start, stop)
   return self.tvb(self.offset + start, (stop or self.size) - start)
 end
 
+-- Bytes that a coding gave. Wireshark shows them in a tab beside the packet's.
+function Frame:decoded(data)
+  if data == "" then return setmetatable({tvb = self.tvb, offset = self.offset, size = 0, tabs = self.tabs}, Frame) end
+  self.tabs[data] = self.tabs[data]
+    or setmetatable({tvb = ByteArray.new(data, true):tvb("Decoded"), offset = 0, size = #data, tabs = self.tabs}, Frame)
+  return self.tabs[data]
+end
+
 function trees.add_frame(tree, tvb, offset, size, decoded, origin, phase)
-  local frame = setmetatable({tvb = tvb, offset = offset, size = size}, Frame)
+  local frame = setmetatable({tvb = tvb, offset = offset, size = size, tabs = {}}, Frame)
   local shows_secrets, message = fields.proto.prefs.show_secrets, decoded.message
   local whole = frame:range(0)
   local item = tree:add(fields.proto, whole)
