@@ -25,6 +25,11 @@ def _adler(parts: Parts, bits: int) -> Term:
     return second % 65521 << 16 | (Sum(parts, 65521) + 1) % 65521
 
 
+def _fletcher(parts: Parts, modulus: int) -> Term:
+    """The sum of the bytes is the low byte, and the sum of those sums the high one."""
+    return Sum(parts, modulus, running=True) << 8 | Sum(parts, modulus)
+
+
 # Each with the width that it needs, or None if it is cut to the member's.
 _FORMULAS: dict[str, tuple[Callable[[Parts, int], Term], int | None]] = {
     "sum": (lambda parts, bits: Sum(parts, _EXACT) & 2**bits - 1, None),
@@ -32,6 +37,8 @@ _FORMULAS: dict[str, tuple[Callable[[Parts, int], Term], int | None]] = {
     "xor": (lambda parts, bits: Crc(parts, CrcModel(width=8, poly=1)), 8),  # what x^8 + 1 comes to
     "internet": (_internet, 16),
     "adler-32": (_adler, 32),
+    "fletcher-8": (lambda parts, bits: _fletcher(parts, 256), 16),  # as u-blox names it
+    "fletcher-16": (lambda parts, bits: _fletcher(parts, 255), 16),
 }
 
 
