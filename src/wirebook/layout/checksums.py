@@ -3,9 +3,11 @@
 import functools
 import re
 from collections.abc import Callable
+from dataclasses import astuple
 from typing import TypeAlias
 
 from wirebook.plan.terms import Const, Crc, CrcModel, Size, Sum, Term, op
+from wirebook.runtime.checksums import crc
 
 Parts: TypeAlias = tuple[Term, ...]
 
@@ -54,11 +56,51 @@ def _catalogue() -> dict[str, str]:
     return {_spelling(name): proper for name, proper in names.items()}
 
 
-def _crc_model(name: str) -> CrcModel:
+def crc_model(name: str) -> CrcModel | None:
+    """Of a proper name. None for a checksum that is no CRC."""
     import anycrc
 
+    if name in _FORMULAS:
+        return None
+    if "=" in name:
+        return _parsed(name)
     model = anycrc.models[name]
     return CrcModel(model.width, model.poly, model.init, model.refin, model.refout, model.xorout)
+
+
+def crc_check(model: CrcModel) -> int:
+    """The CRC of "123456789", by which catalogues tell one from another."""
+    return crc(*astuple(model))(b"123456789")
+
+
+def _parsed(text: str) -> CrcModel:
+    """From a line of the RevEng catalogue: `width=16 poly=0x1021 init=0xffff refin=false ...`."""
+    given: dict[str, int] = {}
+    for word in re.sub(r"\s*=\s*", "=", text.lower()).replace(",", " ").split():
+        key, _, value = word.partition("=")
+        if key in given or key not in (*CrcModel.__match_args__, "check", "residue", "name"):
+            raise ValueError(f"{key!r:.40} is {'given twice' if key in given else 'no parameter of a CRC'}")
+        if not (key == "name" or re.fullmatch(r"true|false|0x[\da-f]{1,20}|0|[1-9]\d{0,20}", value)):
+            raise ValueError(f"{key} cannot be {value!r:.40}")
+        given[key] = 0 if key == "name" or value == "false" else 1 if value == "true" else int(value, 0)
+    if not (1 <= (width := given.get("width", 0)) <= 64 and given.get("poly")):
+        raise ValueError("a CRC needs a width of 1 to 64 bits, and a poly")
+    poly, init, refin, xorout = (given.get(key, 0) for key in ("poly", "init", "refin", "xorout"))
+    if max(poly, init, xorout) >> width:
+        raise ValueError(f"poly, init and xorout have at most {width} bits; poly leaves out its top term")
+    model = CrcModel(width, poly, init, bool(refin), bool(given.get("refout", refin)), xorout)
+    if given.get("check", found := crc_check(model)) != found:
+        raise ValueError(f"these parameters give check={found:#x}, not {given['check']:#x}")
+    return model
+
+
+def _name_of(model: CrcModel) -> str:
+    """One spelling for each CRC, so that `diff` sees when two are the same."""
+    import anycrc
+
+    reflection = f"refin={model.refin} refout={model.refout}".lower()
+    spelled = f"width={model.width} poly={model.poly:#x} init={model.init:#x} {reflection}"
+    return next((n for n in anycrc.models if crc_model(n) == model), f"{spelled} xorout={model.xorout:#x}")
 
 
 def algorithm_names() -> list[str]:
@@ -66,14 +108,15 @@ def algorithm_names() -> list[str]:
 
 
 def find_algorithm(name: str) -> tuple[str, int | None] | None:
-    """The proper name (anycrc's, for a CRC) and the width in bits, however the name is spelled."""
-    if proper := _catalogue().get(_spelling(name)):
-        return proper, _FORMULAS[proper][1] if proper in _FORMULAS else _crc_model(proper).width
+    """The proper name (anycrc's, for a CRC) and the width in bits, however the name is spelled.
+
+    Raises ValueError for a CRC's parameters that make no sense.
+    """
+    if proper := _name_of(_parsed(name)) if "=" in name else _catalogue().get(_spelling(name)):
+        return proper, model.width if (model := crc_model(proper)) else _FORMULAS[proper][1]
     return None
 
 
 def checksum_of(algorithm: str, parts: Parts, bits: int) -> Term:
     """Over the joined parts, for a member of that many bits."""
-    return (
-        _FORMULAS[algorithm][0](parts, bits) if algorithm in _FORMULAS else Crc(parts, _crc_model(algorithm))
-    )
+    return Crc(parts, model) if (model := crc_model(algorithm)) else _FORMULAS[algorithm][0](parts, bits)

@@ -50,7 +50,11 @@ def computed_role(context: Context, field: Field, names: list[str]) -> Role | No
             raise Mistake("a count must come before its list", 'a list can also say repeat="rest"')
         return CountOf(index)
     name = given.get("algorithm", "")
-    if not (algorithm := find_algorithm(name)):
+    try:
+        algorithm = find_algorithm(name)
+    except ValueError as error:
+        raise Mistake(str(error), 'write "width=16 poly=0x1021 init=0xffff refin=false", say') from None
+    if not algorithm:
         problem = f"there is no checksum algorithm {name!r:.40}" if name else "checksum-of needs an algorithm"
         raise Mistake(problem, did_you_mean(name, sorted(algorithm_names(), reverse=True)))
     proper, width = algorithm

@@ -1,8 +1,9 @@
 """Which ways of writing a value a description uses. `templates/encodings.html` explains each, by its key."""
 
 from collections.abc import Iterator
-from typing import Any, assert_never
+from typing import assert_never
 
+from wirebook.layout.checksums import crc_check, crc_model, find_algorithm
 from wirebook.layout.protocol import Alias, Layout
 from wirebook.layout.types import (
     Align,
@@ -29,6 +30,7 @@ from wirebook.layout.types import (
     Union,
     Until,
 )
+from wirebook.plan.terms import CrcModel
 
 BASIC = ("integer", "boolean", "float", "text", "bytes", "label")
 """A built-in type's name links to these. The others get a link of their own."""
@@ -113,8 +115,7 @@ def used_in(layout: Layout) -> set[str]:
     return of_fields.union(*map(type_encodings, types))
 
 
-def crc_models(used: set[str]) -> dict[str, Any]:
-    """The parameters of the CRCs among these keys."""
-    import anycrc
-
-    return {name.lower(): model for name, model in sorted(anycrc.models.items()) if name.lower() in used}
+def crc_models(used: set[str]) -> dict[str, tuple[CrcModel, int]]:
+    """The parameters and the check value of the CRCs among these keys."""
+    models = {key: crc_model(found[0]) for key in sorted(used) if (found := find_algorithm(key))}
+    return {key: (model, crc_check(model)) for key, model in models.items() if model}
