@@ -6,8 +6,10 @@ import uuid
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from wirebook.layout.types import Int, Names, Nothing, String, Type, unwrapped
+from wirebook.layout.types import Float, Int, Names, Nothing, String, Type, unwrapped
 from wirebook.runtime.typed_text import printable
+
+_KEPT_BYTES = {0xDC00 + byte: f"\\x{byte:02x}" for byte in range(0x80, 0x100)}
 
 
 def shown(value: object, type: Type) -> str:
@@ -43,7 +45,23 @@ def _named(number: int, names: Names, type: Int) -> str:
 
 
 def quoted(text: str) -> str:
-    return '"' + printable(text.replace("\\", "\\\\").replace('"', '\\"')) + '"'
+    return '"' + printable(with_kept_bytes(text.replace("\\", "\\\\").replace('"', '\\"'))) + '"'
+
+
+def with_kept_bytes(text: str) -> str:
+    r"""Each byte that was kept for being no text, as `\xe9`."""
+    return text.translate(_KEPT_BYTES)
+
+
+def text_of(value: str | dict[str, str], type: String) -> str:
+    """From the JSON form, which gives invalid text as its bytes."""
+    if isinstance(value, str):
+        return value
+    return bytes.fromhex(value["bytes"]).decode(type.encoding or "", "surrogateescape")
+
+
+def with_unit(text: str, type: Type) -> str:
+    return f"{text} {leaf.unit}" if isinstance(leaf := unwrapped(type), Int | Float) and leaf.unit else text
 
 
 def show_integer(number: int, type: Int) -> str:
@@ -56,7 +74,7 @@ def show_integer(number: int, type: Int) -> str:
             case "char":
                 return f"'{printable(chr(number))}'"
             case "time":
-                return f"{datetime.fromtimestamp(number, UTC):%Y-%m-%dT%H:%M:%SZ}"
+                return f"{datetime.fromtimestamp(number + type.epoch, UTC):%Y-%m-%dT%H:%M:%SZ}"
             case "ipv4" | "mac":
                 return show_bytes(number.to_bytes((type.bits + 7) // 8), type.display)
     return str(number)

@@ -27,6 +27,10 @@ _PHRASES = {
     "bit-order": ("", " bit first"),
     "word": ("starts a word of ", " bits"),
     "multiplier": ("in steps of 1/", ""),
+    "scale": ("times ", ""),
+    "offset": ("plus ", ""),
+    "unit": ("in ", ""),
+    "epoch": ("seconds since ", ""),
     "size": ("", " bytes"),
     "prefix": ("after its size as ", ""),
     "count": ("", " items"),
@@ -57,6 +61,8 @@ _PHRASES = {
 _WHOLE_PHRASES = {
     ("repeat", "rest"): "to the end",
     ("pad", "none"): "not padded",
+    ("round", "true"): "rounded when written",
+    ("invalid", "keep"): "invalid bytes are kept",
     ("compress", "false"): "never written with one",
 }
 _ROLES = {
@@ -73,9 +79,14 @@ def type_notes(node: Node) -> list[str]:
     for name, value in sorted(node.attributes.items(), key=lambda item: _rank(item[0])):
         if phrase := _WHOLE_PHRASES.get((name, value)):
             notes.append(phrase)
+        elif name == "unit" and "size-of" in node.attributes:
+            continue
         elif name in _PHRASES and not (name == "size" and value.isdigit() and node.tag != "type"):
             before, after = _PHRASES[name]
-            notes.append(before + value + (after.removesuffix("s") if value == "1" else after))
+            notes.append(
+                (before + value).replace("plus -", "minus ")
+                + (after.removesuffix("s") if value == "1" else after)
+            )
     return notes
 
 

@@ -8,7 +8,13 @@ from wirebook.runtime.typed_text import did_you_mean
 
 LANGUAGE_VERSION = "1"
 MAX_NAME_LENGTH = 100
-TEXT_ENCODINGS = ("utf-8", "ascii", "latin-1", "utf-16le", "utf-16be", "utf-32le", "utf-32be")
+CODE_PAGES = (
+    *(f"windows-{number}" for number in range(1250, 1259)),
+    *(f"iso-8859-{number}" for number in range(2, 17) if number != 12),
+    *("cp037", "cp437", "cp500", "cp850", "cp852", "cp866", "cp874", "koi8-r", "koi8-u", "mac-roman"),
+)
+TEXT_ENCODINGS = ("utf-8", "ascii", "latin-1", "utf-16le", "utf-16be", "utf-32le", "utf-32be", *CODE_PAGES)
+_OTHER_SPELLINGS = {"iso88591": "latin1", **{f"cp{n}": f"windows{n}" for n in range(1250, 1259)}}
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,12 @@ POINTER = {
 FACETS = _NUMBER | {
     "escapes": Attribute("Values that say a wider integer follows, such as 126: u16, 127: u64."),
     "multiplier": Attribute("Fixed point: the wire holds the value times this."),
+    "scale": Attribute("The value is the number on the wire times this, such as 0.05, 1e-7 or 1/3."),
+    "offset": Attribute("Added to the value, after any scale."),
+    "round": Attribute("Lets an encoder write the nearest step of a scale.", _YES_NO),
+    "unit": Attribute("A physical unit, such as km/h. With size-of: the bytes that count as one."),
+    "epoch": Attribute("Shows it as a time, in seconds since this date, such as 1900-01-01."),
+    "invalid": Attribute("What becomes of bytes that are no valid text.", ("refuse", "keep")),
     "min": Attribute("The least value on the wire."),
     "max": Attribute("The greatest value on the wire."),
     "terminator": Attribute("The code units that end it, such as 0 or 13, 10."),
@@ -84,7 +96,6 @@ _MEMBER = (
         "min-count": Attribute("The fewest items."),
         "max-count": Attribute("The most items."),
         "size-of": Attribute("Computed: the size of a member, or of first..last."),
-        "unit": Attribute("With size-of: the bytes that count as one."),
         "plus": Attribute("With size-of: added to the size."),
         "count-of": Attribute("Computed: the number of items of a later member."),
         "presence-of": Attribute("Computed: whether a later member is there."),
@@ -192,8 +203,7 @@ _MEMBER_HINTS = {
 
 # Attributes that mean nothing without another, on whichever element they are tried.
 _COMPANIONS = {
-    "unit": ("size-of", "it is the bytes that a size counts as one; give a physical unit in the prose"),
-    "plus": ("size-of", "it is added to a size; give the offset of a physical value in the prose"),
+    "plus": ("size-of", "it is added to a size; for a physical value, write offset"),
     "algorithm": ("checksum-of", 'say what a <member> covers, as in checksum-of="header..body"'),
 }
 
@@ -250,7 +260,8 @@ def _tidy_value(node: Node, name: str, value: str, faults: Faults) -> str | None
         problem = f"<{node.tag}> has no attribute {name!r}", hint
     elif choices := known[name].choices:
         by_spelling = {choice.replace("-", ""): choice for choice in choices}
-        if choice := by_spelling.get(value.lower().replace("-", "").replace("_", "")):
+        spelling = value.lower().replace("-", "").replace("_", "")
+        if choice := by_spelling.get(_OTHER_SPELLINGS.get(spelling, spelling)):
             return choice
         problem = f"{name} cannot be {value!r:.40}", _about(known[name])
     elif name == "name" and not (0 < len(value) <= MAX_NAME_LENGTH and value.isprintable()):

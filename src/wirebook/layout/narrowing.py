@@ -12,8 +12,8 @@ from wirebook.layout.types import Align, Constant, Field, Int, Sized, String, Ty
 def _narrowed(type: Type, value: Value) -> Type:
     """With bounds that admit no other number, or no text of another size."""
     match type, value:
-        case Int(multiplier=multiplier), int(number) | float(number):
-            return replace(type, minimum=round(number * multiplier), maximum=round(number * multiplier))
+        case Int(), int() | float():
+            return replace(type, minimum=type.raw(value), maximum=type.raw(value))
         case String(), str() | bytes():
             size = len(as_bytes(value, type))
             return replace(type, min_size=size, max_size=size)

@@ -4,12 +4,15 @@ A reader has a position and an *end*. The end starts as the frame's, and `Sized`
 narrow it for a while.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from struct import pack
 from typing import Literal, TypeAlias
 
 from wirebook.description.model import Node
 from wirebook.layout.expressions import Expression, Header, Number
 from wirebook.plan.statements import Coding
+from wirebook.runtime.scales import Scale
+from wirebook.runtime.writing import FLOAT_CODES
 
 Value: TypeAlias = bool | int | float | str | bytes
 
@@ -36,10 +39,13 @@ class Int:
     packing: Literal["fixed", "varint", "zigzag", "escaped"] = "fixed"
     minimum: int | None = None
     maximum: int | None = None
-    multiplier: int = 1
+    scale: Scale | None = None
     boolean: bool = False
     names: Names | None = None
     display: str | None = None
+    epoch: int = 0
+    """Of a time: the moment that 0 stands for, in seconds since 1970."""
+    unit: str | None = None
     escapes: tuple[tuple[int, "Int"], ...] = ()
     """If `escaped`: each value that announces a wider integer, with that integer, the narrowest first."""
 
@@ -61,14 +67,18 @@ class Int:
         return least if self.minimum is None else self.minimum, most if self.maximum is None else self.maximum
 
     @property
+    def without_hints(self) -> "Int":
+        return replace(self, display=None, epoch=0, unit=None)
+
+    @property
     def is_plain(self) -> bool:
         """Every pattern of its bits is a value, and that value is the integer itself."""
-        return self == Int(self.bits, self.signed, self.little, self.low_first, display=self.display)
+        return self.without_hints == Int(self.bits, self.signed, self.little, self.low_first)
 
     def raw(self, value: Value) -> int:
         """The integer on the wire for a constant or a default."""
         assert isinstance(value, int | float)
-        return round(value * self.multiplier)
+        return self.scale.raw(value) if self.scale else int(value)
 
     @property
     def is_bit_field(self) -> bool:
@@ -79,6 +89,19 @@ class Int:
 class Float:
     bits: int
     little: bool
+    scale: Scale | None = None
+    unit: str | None = None
+
+    @property
+    def carrier(self) -> Int:
+        """The integer that its bits are on the wire."""
+        return Int(self.bits, little=self.little)
+
+    def raw(self, value: Value) -> int:
+        """Those bits, for a constant or a default."""
+        assert isinstance(value, int | float)
+        number = self.scale.steps(value) if self.scale else value
+        return int.from_bytes(pack(FLOAT_CODES[self.bits], number))
 
 
 @dataclass(frozen=True)
@@ -97,6 +120,8 @@ class String:
     max_size: int | None = None
     unknown: bool = False
     display: str | None = None
+    keeps_invalid: bool = False
+    """Bytes that are no text in its encoding are kept, and written back."""
 
     @property
     def unit(self) -> int:

@@ -12,6 +12,7 @@ from wirebook.lowering.scopes import FRACTION, constant
 T = TypeVar("T")
 
 _EXTENTS = ("size", "prefix")
+_STEPS = ("scale", "multiplier")
 
 
 class Attributes:
@@ -29,8 +30,10 @@ class Attributes:
     def underlay(self, node: Node, names: list[str] | None = None) -> None:
         """Add a node's attributes beneath those that are here already."""
         sized = any(name in self._given for name in _EXTENTS)
+        scaled = any(name in self._given for name in _STEPS)
         for name in FACETS if names is None else names:
             overridden = name in self._given or (sized and name in (*_EXTENTS, "null"))
+            overridden |= scaled and name in _STEPS
             if name in node.attributes and not overridden:
                 self._given[name] = node
                 self._unused.add(name)
@@ -86,6 +89,10 @@ _NEEDS = {
     "key": 'it goes with coding="xor"',
     **dict.fromkeys(("plain-size", "max-plain-size"), "it goes with the coding zlib or deflate"),
     "threshold": "it goes with plain-size",
+    "epoch": 'it goes with an integer that has no other display than "time"',
+    "invalid": "it goes with text",
+    "round": "it goes with an integer that has a scale; a float is always rounded",
+    "unit": "it goes with a number",
     "switch": "it goes with a union that has no tag of its own",
 }
 

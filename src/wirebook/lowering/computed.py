@@ -38,7 +38,7 @@ def computed_role(context: Context, field: Field, names: list[str]) -> Role | No
         return None
     if "presence-of" in given:
         return _presence(field, _index(given["presence-of"], names), names)
-    if not isinstance(type, Int) or type.boolean or type.names or type.multiplier != 1:
+    if not isinstance(type, Int) or type.boolean or type.names or type.scale:
         raise Mistake("a computed member must be a plain integer", "give it a type such as u16")
     if "size-of" in given:
         unit = bounded("unit", constant(context, given.get("unit", "1")), 1, 2**32)

@@ -93,7 +93,7 @@ def _check_selector(frame: Frame, index: int, field: Field) -> None:
         raise Mistake("a second member selects the message", "join them in one integer, or use <pin>")
     if index > frame.body_index:
         raise Mistake("the id must come before the body", "try the messages in order, with a <pin> each")
-    if not isinstance(field.type, Int) or field.type.multiplier != 1 or field.type.boolean or field.guard:
+    if not isinstance(field.type, Int) or field.type.scale or field.type.boolean or field.guard:
         hint = "give it a type such as u8, and no guard; an id of four characters, 'IHDR', is a u32"
         raise Mistake("the id must be an integer that is always there", hint)
 

@@ -11,21 +11,21 @@ from wirebook.lowering.attributes import bounded
 from wirebook.lowering.context import Context, Mistake
 from wirebook.lowering.scopes import constant, constants
 from wirebook.runtime.errors import EncodeError, counted
-from wirebook.runtime.limits import SAFELY_SCALED
 from wirebook.runtime.reading import before
+from wirebook.runtime.scales import Scale
 from wirebook.runtime.typed_text import parse_hex
-from wirebook.runtime.writing import unscaled
+from wirebook.runtime.writing import FLOAT_CODES
 
 
 def literal(context: Context, text: str, type: Type) -> Value:
     """The value that this text stands for in this type, if the type can hold it."""
     match unwrapped(type):
-        case Int(multiplier=1) as integer:
+        case Int(scale=Scale() as scale) as scaled:
+            return _scaled(text, scaled, scale)
+        case Int() as integer:
             return _integer(context, text, integer)
-        case Int() as scaled:
-            return _scaled(text, scaled)
-        case Float(bits=bits):
-            return _real(text, bits)
+        case Float() as real:
+            return _real(text, real.bits, real.scale)
         case String() as string:
             return _string(text, string, type.constant if isinstance(type, Sized) else None)
         case Nothing():
@@ -43,10 +43,10 @@ def _integer(context: Context, text: str, type: Int) -> int:
     return bounded("the value", number, *type.allowed)
 
 
-def _real(text: str, bits: int) -> float:
-    code = ">f" if bits == 32 else ">d"
+def _real(text: str, bits: int, scale: Scale | None = None) -> float:
+    code, scale = FLOAT_CODES[bits], scale or Scale()
     try:
-        value: float = struct.unpack(code, struct.pack(code, float(text)))[0]
+        value = scale.value(struct.unpack(code, struct.pack(code, scale.steps(float(text))))[0])
     except (ValueError, OverflowError):
         value = math.nan
     if not math.isfinite(value):
@@ -54,15 +54,14 @@ def _real(text: str, bits: int) -> float:
     return value
 
 
-def _scaled(text: str, type: Int) -> float:
+def _scaled(text: str, type: Int, scale: Scale) -> float:
     try:
-        number = unscaled(_real(text, 64), type.multiplier)
+        number = scale.raw(_real(text, 64))
     except (EncodeError, OverflowError):
-        raise Mistake(f"{text!r:.40} is no multiple of 1/{type.multiplier}", "round it") from None
+        start = f" from {float(scale.offset)}" if scale.plus else ""
+        raise Mistake(f"{text!r:.40} is no multiple of {abs(scale.step)}{start}", "round it") from None
     least, most = type.allowed
-    return (
-        bounded("its integer", number, max(least, -SAFELY_SCALED), min(most, SAFELY_SCALED)) / type.multiplier
-    )
+    return scale.value(bounded("its integer", number, max(least, -scale.safe), min(most, scale.safe)))
 
 
 def _string(text: str, type: String, slot: int | None) -> str | bytes:

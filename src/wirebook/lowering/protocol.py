@@ -83,7 +83,7 @@ def _declare(context: Context, layout: Layout) -> None:
     for name, node in context.distinct(
         context.root.children("type", "enum", "set", "struct", "union")
     ).items():
-        if is_built_in(name) and name.islower():
+        if is_built_in(name) and name.islower() and name != "f16":  # Older descriptions have their own.
             context.error(node, None, f"{name!r} is a built-in type", "choose another name")
             continue
         context.nodes[name] = node

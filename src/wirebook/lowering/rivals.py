@@ -108,7 +108,7 @@ def _never_fails(field: Field) -> bool:
     match field.type:
         case Nothing():
             return True
-        case Int(packing="fixed", minimum=None, maximum=None, multiplier=1) | Float():
+        case Int(packing="fixed", minimum=None, maximum=None, scale=None) | Float():
             return field.role is None
         case Sized(inner=inner) if field.type.constant is not None:
             return field.role is None and _is_plain_bytes(inner)
@@ -119,6 +119,6 @@ def _wire_form(struct: Struct) -> list[Hashable]:
     """Equal for bodies that differ only in names and hints."""
 
     def nameless(type: Type) -> Type:
-        return replace(type, names=None, display=None) if isinstance(type, Int) else type
+        return replace(type.without_hints, names=None) if isinstance(type, Int) else type
 
     return [(nameless(f.type), f.guard, f.role) for f in struct.fields if not isinstance(f.type, Nothing)]

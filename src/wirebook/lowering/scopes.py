@@ -36,9 +36,7 @@ def constants(context: Context, text: str, bare: Names | None = None) -> list[in
         return [bare.values[text.strip()]]
 
     if FRACTION.fullmatch(text.strip()):
-        hint = (
-            "write an integer, such as 10 or 0x0a; only a float or a type with a multiplier holds fractions"
-        )
+        hint = "write an integer, such as 10 or 0x0a; only a float or a type with a scale holds fractions"
         raise Mistake(f"{text.strip()} is not written as a whole number", hint)
 
     def resolve(path: tuple[str, ...]) -> Expression:
@@ -74,8 +72,8 @@ def check_integer_at(field: Field, path: Sequence[str]) -> None:
             raise Mistake(f"{holder.name} has no field {name!r}", hint)
         field = inner
     type = unwrapped(field.type)
-    if not isinstance(type, Int) or type.multiplier != 1 or field.role == Padding():
-        hint = "expressions see integers, booleans, enums and sets, without a multiplier"
+    if not isinstance(type, Int) or type.scale or field.role == Padding():
+        hint = "expressions see integers, booleans, enums and sets, without a scale or multiplier"
         raise Mistake(f"{'.'.join(path)} is not an integer", hint)
 
 

@@ -27,6 +27,7 @@ from wirebook.layout.types import (
 )
 from wirebook.lowering.attributes import Attributes, bounded
 from wirebook.lowering.context import Context, Mistake
+from wirebook.lowering.quantities import epoch_of, scale_of, unit_of
 from wirebook.lowering.scopes import MemberScope, constant, constants
 from wirebook.runtime.errors import counted
 from wirebook.runtime.typed_text import did_you_mean
@@ -34,7 +35,7 @@ from wirebook.runtime.typed_text import did_you_mean
 MAX_TYPE_CHAIN = 32
 
 _INTEGER = re.compile(r"(u|i|bool)([1-9]|[1-5][0-9]|6[0-4])|bool", re.IGNORECASE)
-_OTHERS = ("f32", "f64", "text", "bytes", "unknown", "label")
+_OTHERS = ("f16", "f32", "f64", "text", "bytes", "unknown", "label")
 _COMMON = ("u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "bool", *_OTHERS)
 _REPEATS = ("count", "count-prefix", "until", "repeat")
 _OF_THE_LIST = (*_REPEATS, "min-count", "max-count", "size", "prefix", "null", *POINTER)
@@ -118,8 +119,9 @@ class TypeLowering:
         if isinstance(compound, Union):
             return self._choice(compound)
         match name:
-            case "f32" | "f64":
-                return Float(int(name[1:]), self._is_little())
+            case "f16" | "f32" | "f64":
+                scale = scale_of(self._attributes, is_float=True)
+                return Float(int(name[1:]), self._is_little(), scale, unit_of(self._attributes))
             case "text" | "bytes" | "unknown":
                 return self._string(name, size)
             case "label":
@@ -153,14 +155,19 @@ class TypeLowering:
             )
         least, most = type.span
         minimum = attributes.number("min", least, most)
+        display = self._display(name, _INTEGER_DISPLAYS, bits)
+        epoch = attributes.parsed("epoch", epoch_of) if display in (None, "time") else None
+        unit = attributes.text("unit") if "size-of" in self._node.attributes else unit_of(attributes)
         return replace(
             type,
             packing="escaped" if type.escapes else packing,
             minimum=minimum,
             maximum=attributes.number("max", least if minimum is None else minimum, most),
-            multiplier=1 if self._names else attributes.number("multiplier", 1, 2**64) or 1,
+            scale=None if self._names else scale_of(attributes),
             names=self._names,
-            display=self._display(name, _INTEGER_DISPLAYS, bits),
+            display=display if epoch is None else "time",
+            epoch=epoch or 0,
+            unit=None if "size-of" in self._node.attributes else unit,
         )
 
     def _escapes(self, text: str, head: Int) -> tuple[tuple[int, Int], ...]:
@@ -197,6 +204,11 @@ class TypeLowering:
             raise attributes.mistake("encoding", f"text cannot have the encoding {encoding}", hint)
         display = None if encoding else self._display(name, _BYTES_DISPLAYS, size)
         type = String(encoding, unknown=name == "unknown", display=display)
+        if encoding and attributes.text("invalid") == "keep":
+            if type.unit > 1:
+                hint = "only UTF-8, ASCII and code pages can; make the member bytes"
+                raise attributes.mistake("invalid", f"{encoding} text cannot keep invalid bytes", hint)
+            type = replace(type, keeps_invalid=True)
 
         def units(text: str) -> bytes:
             order: Literal["little", "big"] = "little" if (encoding or "").endswith("le") else "big"
@@ -346,7 +358,7 @@ class TypeLowering:
 
 
 def is_counter(type: Type) -> bool:
-    return isinstance(type, Int) and not type.is_bit_field and not type.boolean and type.multiplier == 1
+    return isinstance(type, Int) and not type.is_bit_field and not type.boolean and not type.scale
 
 
 def counting_type(context: Context, node: Node, name: str, order: str | None = None) -> Int:

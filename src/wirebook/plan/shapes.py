@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from wirebook.runtime.scales import Scale
+
 
 @dataclass(frozen=True)
 class Source:
@@ -38,6 +40,10 @@ class Integer:
     """The width that it was declared with; 0 for what a procedure works out."""
     names: Enumeration | None = None
     display: str | None = None
+    epoch: int = 0
+    """Of a time: the moment that 0 stands for, in seconds since 1970. Only for showing it."""
+    unit: str | None = None
+    """Such as `km/h`, and a stranger's text. Only for showing it."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +53,12 @@ class Boolean:
 
 @dataclass(frozen=True)
 class Scaled:
-    """The float nearest to `raw / multiplier`. The bounds are those of the raw integer."""
+    """The float `scale.value(raw)`; `scale.raw` is the way back. The bounds are those of the raw integer."""
 
     least: int
     most: int
-    multiplier: int
+    scale: Scale
+    unit: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,11 +66,27 @@ class Real:
     """An IEEE 754 number. Its raw integer is its bits."""
 
     bits: int
+    """16, 32 or 64."""
+    scale: Scale | None = None
+    """The value is the double `scale.value(number)`, and `scale.steps` is the way back. Such a float is never
+    loaded or stored as one: it goes through Convert, Raw and Accept."""
+    unit: str | None = None
 
 
 @dataclass(frozen=True)
 class Text:
     encoding: str
+    """`utf-8`, `ascii`, `latin-1`, `utf-16le` and its like; any other name comes with a table."""
+    table: str | None = None
+    """The character for each of the 256 bytes, with U+FFFD where there is none. No other comes twice."""
+    keeps_invalid: bool = False
+    """A bad byte, always over 0x7f, is no error: it is the character U+DC00 + byte, and is written back. In
+    JSON a text that holds one is `{"bytes": HEX}`. Never with UTF-16 or UTF-32."""
+
+    @property
+    def errors(self) -> str:
+        """The same in Python's words."""
+        return "surrogateescape" if self.keeps_invalid else "strict"
 
 
 @dataclass(frozen=True)
@@ -128,3 +151,10 @@ def required(shape: Shape) -> Shape:
 
 def optional(shape: Shape) -> Maybe:
     return Maybe(required(shape))
+
+
+def unit_of(shape: Shape) -> str | None:
+    """Of a number, or of the numbers in a list."""
+    while isinstance(shape, Maybe | Items):
+        shape = shape.inner if isinstance(shape, Maybe) else shape.item
+    return shape.unit if isinstance(shape, Integer | Scaled | Real) else None

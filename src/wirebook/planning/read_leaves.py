@@ -1,10 +1,8 @@
 """Plans the reading of numbers, text and bytes."""
 
-import struct
-
 from wirebook.layout.literals import as_bytes
 from wirebook.layout.types import Float, Int, String, Type, Value, unwrapped
-from wirebook.plan.shapes import POSITION, Binary, Boolean, Integer, Real, Scaled, Shape, Text
+from wirebook.plan.shapes import POSITION, Binary, Boolean, Integer, Real, Scaled, Shape
 from wirebook.plan.statements import DecodeText, Format, If, Let, LoadVarint, While
 from wirebook.plan.terms import (
     Before,
@@ -26,14 +24,16 @@ from wirebook.plan.terms import (
     raw,
 )
 from wirebook.planning.cursor import Cursor
-from wirebook.planning.words import joined_words, sign_extended
+from wirebook.planning.shapes import text_shape
+from wirebook.planning.words import joined_words, plain_format, sign_extended
 from wirebook.runtime.error_codes import ErrorCode
-from wirebook.runtime.limits import SAFELY_SCALED
 
 
-def read_float(cursor: Cursor, type: Float, path: str) -> Term:
-    value = cursor.var(path, Real(type.bits))
-    cursor.take([(value, Format("float", type.bits, type.little))], path)
+def read_float(cursor: Cursor, type: Float, path: str, *, by_its_bits: bool) -> Term:
+    shape = Real(type.bits, type.scale, type.unit)
+    if by_its_bits or not (format := plain_format(type)):
+        return Convert(read_integer(cursor, type.carrier, path), shape)
+    cursor.take([(value := cursor.var(path, shape), format)], path)
     return value
 
 
@@ -69,7 +69,7 @@ def converted(cursor: Cursor, type: Int, shape: Shape, number: Term, path: str, 
     if isinstance(shape, Integer) and not shape.names:
         return number
     value = Convert(number, shape)
-    if isinstance(shape, Scaled) and max(map(abs, type.allowed)) > SAFELY_SCALED:
+    if isinstance(shape, Scaled) and max(map(abs, type.allowed)) > shape.scale.safe:
         cursor.fail_if(Raw(value).differs(number), ErrorCode.IMPRECISE, path, at)
     return value
 
@@ -133,8 +133,8 @@ def decoded(cursor: Cursor, type: String, data: Term, path: str, at: Term) -> Te
     if not type.encoding:
         return data
     if cursor.lenient:
-        return Given("", Text(type.encoding))
-    cursor.add(DecodeText(text := cursor.var(path, Text(type.encoding)), data, at, path))
+        return Given("", text_shape(type))
+    cursor.add(DecodeText(text := cursor.var(path, text_shape(type)), data, at, path))
     return text
 
 
@@ -155,7 +155,6 @@ def check_constant(cursor: Cursor, type: Type, wanted: Value, value: Term, path:
 
 
 def _raw_constants(type: Int | Float, value: float) -> list[int]:
-    if isinstance(type, Int):
-        return [type.raw(value)]
-    code = {16: ">e", 32: ">f", 64: ">d"}[type.bits]
-    return [int.from_bytes(struct.pack(code, each)) for each in ([value] if value else [0.0, -0.0])]
+    """A float has two zeros."""
+    number, sign = type.raw(value), 1 << type.bits - 1
+    return [0, sign] if isinstance(type, Float) and number in (0, sign) else [number]

@@ -30,7 +30,7 @@ from wirebook.layout.types import (
     Until,
     unwrapped,
 )
-from wirebook.plan.shapes import POSITION, Real, Record, Shape, optional
+from wirebook.plan.shapes import POSITION, Record, Shape, optional
 from wirebook.plan.statements import (
     Format,
     If,
@@ -43,7 +43,7 @@ from wirebook.plan.statements import (
     Table,
     TracedMember,
 )
-from wirebook.plan.terms import Const, Convert, Given, Length, Make, Slice, Term, binary, op, shape_of
+from wirebook.plan.terms import Const, Given, Length, Make, Slice, Term, binary, op, shape_of
 from wirebook.planning import read_leaves as leaves
 from wirebook.planning.builder import joined
 from wirebook.planning.codings import reading_coded
@@ -245,11 +245,8 @@ class ReadPlanner:
                 return leaves.converted(
                     cursor, type, planner.shape(type), leaves.read_integer(cursor, type, path), path, at
                 )
-            case Float() if as_wire:
-                bits = leaves.read_integer(cursor, Int(type.bits, little=type.little), path)
-                return Convert(bits, Real(type.bits))
             case Float():
-                return leaves.read_float(cursor, type, path)
+                return leaves.read_float(cursor, type, path, by_its_bits=as_wire)
             case String():
                 data = leaves.read_string(cursor, type, path)
                 return data if as_wire else leaves.decoded(cursor, type, data, path, at)

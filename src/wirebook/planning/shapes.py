@@ -2,6 +2,7 @@
 
 from typing import assert_never
 
+from wirebook.description.grammar import CODE_PAGES
 from wirebook.description.model import Node
 from wirebook.layout.facts import facts_of
 from wirebook.layout.protocol import Layout, Message
@@ -25,10 +26,17 @@ from wirebook.layout.types import (
 )
 from wirebook.plan import shapes
 from wirebook.plan.shapes import Record, Shape, Source, optional
+from wirebook.runtime.scales import Scale
 
 
 def source_of(node: Node) -> Source:
     return Source(*node.position, tuple(node.paragraphs))
+
+
+def text_shape(type: String) -> shapes.Text:
+    assert type.encoding
+    table = bytes(range(256)).decode(type.encoding, "replace") if type.encoding in CODE_PAGES else None
+    return shapes.Text(type.encoding, table, type.keeps_invalid)
 
 
 class Shapes:
@@ -78,16 +86,15 @@ class Shapes:
         match type:
             case Int(boolean=True):
                 return shapes.Boolean()
-            case Int(multiplier=1):
-                return shapes.Integer(
-                    *type.allowed, type.width, self._names[type.names] if type.names else None, type.display
-                )
+            case Int(scale=Scale() as scale):
+                return shapes.Scaled(*type.allowed, scale, type.unit)
             case Int():
-                return shapes.Scaled(*type.allowed, type.multiplier)
+                names = self._names[type.names] if type.names else None
+                return shapes.Integer(*type.allowed, type.width, names, type.display, type.epoch, type.unit)
             case Float():
-                return shapes.Real(type.bits)
-            case String(encoding=str(encoding)):
-                return shapes.Text(encoding)
+                return shapes.Real(type.bits, type.scale, type.unit)
+            case String(encoding=str()):
+                return text_shape(type)
             case String():
                 return shapes.Binary(type.display, None if type.terminator else facts_of(type).size)
             case Sized(String(encoding=None, terminator=None) as string) if type.constant is not None:

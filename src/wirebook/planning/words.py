@@ -30,7 +30,7 @@ def word_shape(format: Format) -> Integer:
 
 def plain_format(type: Type) -> Format | None:
     """Of a number that is one word, and needs neither checks nor conversion."""
-    if isinstance(type, Float):
+    if isinstance(type, Float) and not type.scale:
         return Format("float", type.bits, type.little)
     if isinstance(type, Int) and type.bits in (8, 16, 32, 64) and type.is_plain:
         return Format("signed" if type.signed else "unsigned", type.bits, type.little)

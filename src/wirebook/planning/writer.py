@@ -288,6 +288,8 @@ class WritePlanner:
                 out.put(Fixed(value, format, path))
             case Int():
                 out.put(*leaves.integer_pieces(type, leaves.accepted_integer(out, value, path)))
+            case Float():
+                out.put(*leaves.integer_pieces(type.carrier, leaves.accepted_integer(out, value, path)))
             case String():
                 leaves.write_string(out, type, out.keep(path, value), path, is_last=is_last)
             case Sized(String() as string, Number(size)):
@@ -307,7 +309,7 @@ class WritePlanner:
                 self.fields(type.fields, leaves.accepted(out, value, path), scope.of_struct(), path, is_last)
             case Struct():
                 self._call(struct_writer(planner, type, is_last), type, value, scope, path)
-            case Float() | Align() | Nothing():
+            case Align() | Nothing():
                 raise AssertionError("it has no value")
             case _:
                 assert_never(type)

@@ -70,6 +70,10 @@ class ErrorCode(enum.StrEnum):
     NOT_CODED = "not_coded", "is not {} data"
     INFLATES_TOO_FAR = "inflates_too_far", "inflates to more than {} bytes"
     BAD_POINTER = "bad_pointer", "points to offset {}, which is not before it"
+    NOT_BCD = "not_bcd", "is {}, which has a digit above 9"
+    NO_ITEM = "no_item", "its expression fails: it asks for item {} of {} items"
+    BROKEN_RULE = "broken_rule", "breaks a rule: {}"
+    WRONG_COUNT = "wrong_count", "has {} items, but a reader would {} after {} of them"
 
 
 REVEALS_NOTHING = frozenset({ErrorCode.CUT_SHORT, ErrorCode.LEFT_OVER, ErrorCode.TOO_DEEP})

@@ -6,7 +6,7 @@ import operator
 import re
 import struct
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, SupportsFloat, TypeAlias
 
@@ -14,12 +14,14 @@ from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import EncodeError
 from wirebook.runtime.limits import MAX_DEPTH
 from wirebook.runtime.message import Flags
+from wirebook.runtime.scales import Scale
 from wirebook.runtime.typed_text import did_you_mean, parse_hex
-from wirebook.runtime.writing import BIT, unscaled
+from wirebook.runtime.writing import BIT, FLOAT_CODES
 
 HIDDEN = {"hidden": True}
 _EXACT_IN_JSON = 2**53
 _INTEGER = re.compile(r"\s*[-+]?(\d{1,30}|0x[\da-f]{1,30})\s*", re.ASCII | re.IGNORECASE)
+_KEPT_BYTE = re.compile("[\udc80-\udcff]")
 _FLOAT_WORD = re.compile(r"nan(:(?P<bits>[7f]ff[\da-f]{13}))?|[-+]?inf(inity)?", re.ASCII | re.IGNORECASE)
 
 
@@ -32,7 +34,11 @@ class Walk:
     depth: int = 0
 
 
+@dataclass(frozen=True)
 class Shape:
+    unit: str | None = field(default=None, kw_only=True)
+    """Of a number that is a physical value."""
+
     def check(self, value: Any, walk: Walk) -> None:
         """Raise EncodeError unless the value has the right type and range."""
         raise NotImplementedError
@@ -130,15 +136,14 @@ class Named(Integer):
 class Scaled(Shape):
     least: int
     most: int
-    multiplier: int
+    scale: Scale
 
     def check(self, value: Any, walk: Walk) -> None:
         _expect(value, (int, float), "a number")
-        least, most = self.least / self.multiplier, self.most / self.multiplier
-        if (
-            not least - 1 < value < most + 1
-            or not self.least <= unscaled(value, self.multiplier) <= self.most
-        ):
+        least, most = sorted([self.scale.value(self.least), self.scale.value(self.most)])
+        margin = max(1.0, abs(float(self.scale.step)))
+        is_near = least - margin <= value <= most + margin
+        if not is_near or not self.least <= self.scale.raw(value) <= self.most:
             raise EncodeError(ErrorCode.OUT_OF_RANGE, "", ("the number", least, most))
 
     def from_json(self, value: Any, walk: Walk) -> Any:
@@ -148,11 +153,12 @@ class Scaled(Shape):
 @dataclass(frozen=True)
 class Real(Shape):
     bits: int
+    scale: Scale | None = None
 
     def check(self, value: Any, walk: Walk) -> None:
         _expect(value, (int, float), "a number")
         try:
-            struct.pack(">f" if self.bits == 32 else ">d", float(value))
+            struct.pack(FLOAT_CODES[self.bits], self.scale.steps(value) if self.scale else float(value))
         except OverflowError:
             raise EncodeError(f"the number is too large for f{self.bits}") from None
 
@@ -189,14 +195,27 @@ class Boolean(Shape):
 @dataclass(frozen=True)
 class Text(Shape):
     encoding: str
+    errors: str = "strict"
+    """As for `bytes.decode`. Text that keeps bad bytes has them as U+DC80 to U+DCFF, which no JSON reader
+    can be trusted with. So in JSON such a text is `{"bytes": HEX}`."""
 
     def check(self, value: Any, walk: Walk) -> None:
         _expect(value, str, "text")
         try:
-            value.encode(self.encoding)
+            value.encode(self.encoding, self.errors)
         except UnicodeEncodeError as error:
             character = f"U+{ord(value[error.start]):04X}"
             raise EncodeError(f"character {error.start + 1}, {character}, is not {self.encoding}") from None
+
+    def to_json(self, value: Any, walk: Walk) -> Any:
+        if self.errors != "strict" and _KEPT_BYTE.search(value):
+            return {"bytes": value.encode(self.encoding, self.errors).hex()}
+        return value
+
+    def from_json(self, value: Any, walk: Walk) -> Any:
+        if self.errors != "strict" and isinstance(value, dict) and value.keys() == {"bytes"}:
+            return Binary().from_json(value["bytes"], walk).decode(self.encoding, self.errors)
+        return super().from_json(value, walk)
 
 
 class Binary(Shape):
@@ -354,24 +373,35 @@ class OneOf(Shape):
         return Nested(self.cases[name]).from_json(value.get("fields", {}), walk)
 
 
-def _rounds_to(meant: Any, read: float) -> bool:
-    """Whether an f32 or a fixed-point member could have made `read` of it. Any NaN stands for another."""
+def _rounds_to(meant: Any, read: float, shape: Shape | None) -> bool:
+    """Whether writing a float or a scaled member could have made `read` of it. Any NaN stands for another."""
+    while isinstance(shape, Maybe | Items):
+        shape = shape.inner if isinstance(shape, Maybe) else shape.item
     if not isinstance(meant, SupportsFloat):
         return False
-    if math.isnan(meant):
+    if math.isnan(number := float(meant)):
         return math.isnan(read)
-    return math.isclose(meant, read, rel_tol=2**-23, abs_tol=1e-9)
+    if isinstance(shape, Scaled):
+        return shape.scale.value(shape.scale.raw(number)) == read
+    if not isinstance(shape, Real):
+        return False
+    code, scale = FLOAT_CODES[shape.bits], shape.scale or Scale()
+    return scale.value(struct.unpack(code, struct.pack(code, scale.steps(number)))[0]) == read
 
 
-def first_difference(meant: Any, read: Any, records: Records) -> EncodeError | None:
+def first_difference(
+    meant: Any, read: Any, records: Records, shape: Shape | None = None
+) -> EncodeError | None:
     """Where a value and its decoded copy part. A float may be rounded as writing rounds it."""
-    pairs: list[tuple[str, int | None, Any, Any]]
+    pairs: list[tuple[str, int | None, Any, Any, Shape | None]]
     if type(meant) in records and type(read) is type(meant):
         slots = records[type(meant)]
-        pairs = [(s.name, None, getattr(meant, s.attribute), getattr(read, s.attribute)) for s in slots]
+        pairs = [
+            (s.name, None, getattr(meant, s.attribute), getattr(read, s.attribute), s.shape) for s in slots
+        ]
     elif isinstance(meant, list | tuple) and isinstance(read, list) and len(meant) == len(read):
-        pairs = [("", index, *pair) for index, pair in enumerate(zip(meant, read, strict=True))]
-    elif meant == read or (isinstance(read, float) and _rounds_to(meant, read)):
+        pairs = [("", index, *pair, shape) for index, pair in enumerate(zip(meant, read, strict=True))]
+    elif meant == read or (isinstance(read, float) and _rounds_to(meant, read, shape)):
         return None
     else:
         return EncodeError(
@@ -379,7 +409,7 @@ def first_difference(meant: Any, read: Any, records: Records) -> EncodeError | N
             "",
             (f"would be read back as {'absent' if read is None else 'another value'}",),
         )
-    for name, index, left, right in pairs:
-        if error := first_difference(left, right, records):
+    for name, index, left, right, inner in pairs:
+        if error := first_difference(left, right, records, inner):
             return error.inside(name, index)
     return None

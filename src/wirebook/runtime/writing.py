@@ -3,21 +3,9 @@
 from collections.abc import Sequence
 from typing import cast
 
-from wirebook.runtime.errors import EncodeError
-from wirebook.runtime.limits import SAFELY_SCALED
-
 BIT = {False: 0, True: 1}
 """A lookup, so that a truthy value such as "no" is refused."""
-
-
-def unscaled(value: float, multiplier: int, path: str = "") -> int:
-    """The integer on the wire. Only the noise of float arithmetic, as in 0.1 + 0.2, is rounded away."""
-    number = round(value * float(multiplier))
-    if number / multiplier != value:
-        noise = min(0.01, max(1e-9, abs(number) * 1e-15))
-        if abs(number) > SAFELY_SCALED or abs(value * multiplier - number) > noise:
-            raise EncodeError(f"{value} is no multiple of 1/{multiplier}; round it first", path)
-    return number
+FLOAT_CODES = {16: ">e", 32: ">f", 64: ">d"}
 
 
 def varint(number: int) -> bytes:

@@ -11,7 +11,7 @@ from xml.sax.saxutils import escape
 from rich.text import Text
 
 from wirebook.compiler.tracing import Attempt, Span, Tracer
-from wirebook.display import shown
+from wirebook.display import shown, with_unit
 from wirebook.layout.types import (
     Align,
     Array,
@@ -168,7 +168,7 @@ def _leaf(span: Span, start: int, stop: int, type: Type) -> _Row:
     if isinstance(type, Array) and span.value is not None:
         value = f"[{', '.join(shown(item, type.item) for item in span.value[:MAX_VALUE])}]"
     else:
-        value = shown(span.value, type)
+        value = shown(span.value, type) if span.value is None else with_unit(shown(span.value, type), type)
     role = span.member.role if span.member else None
     if (value.startswith("<") and not span.is_coded) or (span.value is None and role):  # the hex says it all
         value = counted(stop - start)

@@ -15,7 +15,7 @@ from tests.snippets import members
 from tests.support import program
 from wirebook.compiler.compiled import compile_bytes, compile_spec
 from wirebook.compiler.specs import bundled_names
-from wirebook.description.grammar import TEXT_ENCODINGS
+from wirebook.description.grammar import CODE_PAGES, TEXT_ENCODINGS
 from wirebook.generate.wireshark.dissector import READING, dissector
 from wirebook.generate.wireshark.literals import literal, table
 from wirebook.generate.wireshark.terms import Terms
@@ -97,7 +97,7 @@ def test_text_is_decoded_as_strictly_as_by_python(lua):
     telling = bytes.fromhex("00 00 00 10 11 41 7f 80 8f 90 9f a0 bf c0 c2 d8 db dc df e0 ed ef f0 f4 f5 ff")
     inputs = [bytes(rng.choices(telling, k=rng.choice([1, 2, 3, 4, 4]))) for _ in range(2000)]
     rows = []
-    for encoding in TEXT_ENCODINGS:
+    for encoding in (name for name in TEXT_ENCODINGS if name not in CODE_PAGES):
         for data in (*inputs, "a\u07ff\u0800\uffff\U00010000\U0010ffff".encode(encoding, "ignore")):
             try:
                 rows.append((data, encoding, data.decode(encoding)))

@@ -17,6 +17,7 @@ import wirebook
 from tests.support import program, protocol
 from wirebook.compiler.compiled import compile_bytes
 from wirebook.compiler.tracing import Tracer
+from wirebook.display import with_kept_bytes
 from wirebook.generate.python.names import PythonNames
 from wirebook.generate.wireshark.dissector import dissector
 from wirebook.generate.wireshark.filters import word
@@ -155,6 +156,7 @@ class Oracle:
         assert len(members) == len(wanted), f"{wanted}; {where}"
         for (field, text), (name, value, type) in zip(members, wanted, strict=True):
             assert word(name) in field, where
+            value = with_kept_bytes(value) if isinstance(value, str) else value
             assert _parsed(text, value, type) == value, f"{field}; {where}"
         return True
 
@@ -195,7 +197,10 @@ def _parsed(text, like, type):
             return int(text.replace(":", ""), 16) if ":" in text else int(text, 0)
         case float():  # tshark prints 6 or 15 digits
             return pytest.approx(
-                float(text), rel=1e-5 if type == Float(32, type.little) else 1e-14, abs=0, nan_ok=True
+                float(text),
+                rel=1e-5 if isinstance(type, Float) and type.bits < 64 else 1e-14,
+                abs=0,
+                nan_ok=True,
             )
         case bytes():
             return uuid.UUID(text).bytes if "-" in text else bytes.fromhex(text.replace(":", ""))

@@ -18,7 +18,7 @@ EVERYTHING = description(
       {sum u8 checksum-of='body' algorithm='sum'}</frame>
     <enum name='e' type='u8'><value name='x' is='1'/></enum>
     <struct name='s'>{hi u4} {lo u4} {t text terminator='0'} <padding align='4'/></struct>
-    <union name='u' tag='u8'><case name='c' tag='1'>{f f32}</case></union>|"""
+    <union name='u' tag='u8'><case name='c' tag='1'>{f f32 scale='2'}</case></union>|"""
     + message(
         """{k u8 constant='7'} {e e} {s s} {u u} {n u8 count-of='items'} {items u16} {p bytes prefix='u8'}
         {l label constant='note'} {z u8 until='0'} {g u8 guard='e + 1 > v'} <padding size='2'/>

@@ -63,7 +63,7 @@ def type_encodings(type: Type) -> Iterator[str]:
                 "zigzag": ["zigzag", "varint"],
                 "escaped": ["escapes"],
             }[type.packing]
-            yield from ["fixed point"] * (type.multiplier != 1)
+            yield from ["fixed point"] * bool(type.scale)
         case Float():
             yield "float"
         case String():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol, TypeAlias
 
 from wirebook.description.model import Node
-from wirebook.display import shown
+from wirebook.display import shown, with_unit
 from wirebook.generate.html.members import Row
 from wirebook.layout.protocol import Example
 from wirebook.layout.types import Array, Choice, Field, Int, Nothing, Padding, Struct, Type, unwrapped
@@ -134,7 +134,7 @@ def _value(value: object, type: Type) -> str:
         is_flag = isinstance(type.item, Int) and type.item.boolean
         items = value[:LONGEST_VALUE]
         return f"[{', '.join(str(int(item)) if is_flag else shown(item, type.item) for item in items)}]"
-    return shown(value, type)
+    return shown(value, type) if value is None else with_unit(shown(value, type), type)
 
 
 def _case_name(choice: Choice, prefixes: Sequence[Span], members: Sequence[Span]) -> str:

@@ -19,8 +19,13 @@ from wirebook.plan.shapes import (
     Shape,
     Slot,
     Text,
+    unit_of,
 )
 from wirebook.runtime.message import ORIGINS
+
+
+def _unit(shape: Integer | Scaled | Real) -> str:
+    return f", unit={shape.unit!r}" if shape.unit else ""
 
 
 class Classes:
@@ -74,9 +79,9 @@ class Classes:
                 line = f"{attributes[field.name]}: {self._names.annotation(field.shape, builtins)}"
                 default = "None" if field.default is None else self._names.literal(field.default, field.shape)
                 self.code.add(line + f" = {default}" * has_default(field))
-                self.code.docstring(
-                    [*field.source.paragraphs, *[f"Only if {field.condition}."] * bool(field.condition)]
-                )
+                notes = [f"In {unit}."] if (unit := unit_of(field.shape)) else []
+                notes += [f"Only if {field.condition}."] * bool(field.condition)
+                self.code.docstring([*field.source.paragraphs, *notes])
         self.code.add("", "")
 
     def _union(self, union: OneOf) -> None:
@@ -132,13 +137,13 @@ class Classes:
                 values = self._share(repr(names.values)) if names.values else "{}"
                 code = f"Named({least}, {most}, {classes[names]}, {values})"
             case Integer(least, most):
-                code = f"Integer({least}, {most})"
-            case Scaled(least, most, multiplier):
-                code = f"Scaled({least}, {most}, {multiplier})"
-            case Real(bits):
-                code = f"Real({bits})"
+                code = f"Integer({least}, {most}{_unit(shape)})"
+            case Scaled(least, most, scale):
+                code = f"Scaled({least}, {most}, _scales.{scale!r}{_unit(shape)})"
+            case Real(bits, float_scale):
+                code = f"Real({bits}{f', _scales.{float_scale!r}' if float_scale else ''}{_unit(shape)})"
             case Text(encoding):
-                code = f"Text({encoding!r})"
+                code = f"Text({encoding!r}, {shape.errors!r})"
             case Binary():
                 code = "Binary()"
             case Maybe(inner):

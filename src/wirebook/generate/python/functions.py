@@ -46,7 +46,7 @@ from wirebook.plan.statements import (
     Within,
     walk,
 )
-from wirebook.plan.terms import Length, Slice, Term, item_shape, shape_of
+from wirebook.plan.terms import Convert, Length, Slice, Term, item_shape, shape_of
 
 _BUFFERS = {
     "read": "data: bytes",
@@ -61,6 +61,10 @@ def _text_codec(unit: Unit, encoding: str, verb: str) -> str | None:
     if encoding.startswith(("utf-16", "utf-32")):
         return unit.constant(f"{verb}_text", f"_codecs.utf_{encoding[4:6]}_{encoding[6:]}_{verb}")
     return None
+
+
+def _codec_arguments(text: Text) -> str:
+    return repr(text.encoding) + f", {text.errors!r}" * text.keeps_invalid
 
 
 class Function:
@@ -309,7 +313,7 @@ class Function:
     def _decode_text(self, step: DecodeText) -> None:
         assert isinstance(step.target.shape, Text)
         term, encoding = self._term, step.target.shape.encoding
-        text = f"{term.atom(step.data)}.decode({encoding!r})"
+        text = f"{term.atom(step.data)}.decode({_codec_arguments(step.target.shape)})"
         if function := _text_codec(self._unit, encoding, "decode"):
             text = f"{function}({term(step.data)}, None, True)[0]"
         error = f"_DecodeError(_Code.NOT_TEXT, {step.path!r}, {term(step.at)} + error.start, [{encoding!r}])"
@@ -358,9 +362,12 @@ class Function:
                 add(f"{target} = _BIT[{value}]")
             case Integer():  # A plain int: a flag set's operators are slow, and NumPy's integers wrap.
                 add(f"{target} = _operator.index({value})")
-            case Scaled():
-                add(f"{target} = {term.raw(value, shape)}", f"if {target} / {shape.multiplier} != {value}:")
-                add(f"    {target} = _writing.unscaled({value}, {shape.multiplier}, {accept.path!r})")
+            case Scaled(scale=scale):
+                add(f"{target} = {term.raw(value, shape)}")
+                if not scale.rounds:
+                    exact = self._unit.constant("scale", f"_scales.{scale!r}")
+                    add(f"if {term(Convert(accept.target, shape))} != {value}:")
+                    add(f"    {target} = {exact}.raw({value}, {accept.path!r})")
             case Real():
                 add(f"{target} = {term.raw(value, shape)}")
             case Text(encoding):
@@ -368,7 +375,7 @@ class Function:
                 add(
                     f"{target} = {function}({value})[0]"
                     if function
-                    else f"{target} = {value}.encode({encoding!r})"
+                    else f"{target} = {value}.encode({_codec_arguments(shape)})"
                 )
             case Binary():
                 add(

@@ -17,7 +17,17 @@ _STANDARD_IMPORTS = [
 _RUNTIME_IMPORTS = [
     *(
         f"from wirebook.runtime import {name} as _{name}"
-        for name in ("checksums", "codec", "codings", "framing", "message", "reading", "shapes", "writing")
+        for name in (
+            "checksums",
+            "codec",
+            "codings",
+            "framing",
+            "message",
+            "reading",
+            "scales",
+            "shapes",
+            "writing",
+        )
     ),
     "from wirebook.runtime.error_codes import ErrorCode as _Code",
     *(f"from wirebook.runtime.errors import {name} as _{name}" for name in ("DecodeError", "EncodeError")),

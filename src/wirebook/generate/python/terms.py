@@ -4,10 +4,10 @@ from typing import assert_never
 
 from wirebook.generate.python.code import BUILTINS_USED, Namer, ascii_name
 from wirebook.generate.python.names import is_keyword_only
-from wirebook.generate.python.unit import Unit, struct_code
+from wirebook.generate.python.unit import Unit
 from wirebook.plan.operators import COMPARISONS
 from wirebook.plan.shapes import Boolean, Integer, Real, Record, Scaled, Shape
-from wirebook.plan.statements import Format, Mode
+from wirebook.plan.statements import Mode
 from wirebook.plan.terms import (
     Before,
     Const,
@@ -34,6 +34,8 @@ from wirebook.plan.terms import (
     Var,
     shape_of,
 )
+from wirebook.runtime.scales import Scale
+from wirebook.runtime.writing import FLOAT_CODES
 
 _LOOSEST_FIRST = (
     ["if"],
@@ -50,6 +52,18 @@ _LOOSEST_FIRST = (
 )
 _LEVELS = {symbol: level for level, symbols in enumerate(_LOOSEST_FIRST) for symbol in symbols}
 _ATOM = len(_LOOSEST_FIRST)
+
+
+def _scaled(number: str, scale: Scale) -> str:
+    """`Scale.value`, without the steps that change nothing."""
+    code = number if scale.times == 1 else f"{number} * {scale.times}"
+    return f"({code} + {scale.plus}) / {scale.over}" if scale.plus else f"{code} / {scale.over}"
+
+
+def _steps(value: str, scale: Scale) -> str:
+    """`Scale.steps`, likewise."""
+    code = f"{value} * {float(scale.over)}" + f" - {float(scale.plus)}" * bool(scale.plus)
+    return code if scale.times == 1 else f"({code}) / {float(scale.times)}"
 
 
 class Terms:
@@ -177,13 +191,11 @@ class Terms:
         match shape:
             case Boolean():
                 return f"{self(number, _LEVELS['!='] + 1)} != 0", "!="
-            case Scaled():
-                return f"{self(number, _LEVELS['/'])} / {shape.multiplier}", "/"
-            case Real(bits):
-                return (
-                    f"_reading.float_from_bits({self(number)}, '>{struct_code(Format('float', bits))}')",
-                    "",
-                )
+            case Scaled(scale=scale):
+                return _scaled(self.atom(number), scale), "/"
+            case Real(bits, float_scale):
+                code = f"_reading.float_from_bits({self(number)}, {FLOAT_CODES[bits]!r})"
+                return (_scaled(code, float_scale), "/") if float_scale else (code, "")
             case Integer():
                 return self._named(self(number), shape), ""
         assert_never(shape)
@@ -202,10 +214,11 @@ class Terms:
 
     def raw(self, value: str, shape: Shape) -> str:
         match shape:
-            case Scaled():
-                return f"round({value} * {float(shape.multiplier)})"
-            case Real(bits):
-                return f"int.from_bytes(_struct.pack('>{struct_code(Format('float', bits))}', {value}))"
+            case Scaled(scale=scale):
+                return f"round({_steps(value, scale)})"
+            case Real(bits, float_scale):
+                number = _steps(value, float_scale) if float_scale else value
+                return f"int.from_bytes(_struct.pack({FLOAT_CODES[bits]!r}, {number}))"
             case Integer(names=names) if names and names.is_set:
                 return f"int({value})"  # A flag set's own operators have other meanings.
         return value

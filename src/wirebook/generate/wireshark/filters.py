@@ -80,7 +80,7 @@ def field_type(shape: Shape) -> str:
                 return address
             return f"{'INT' if least < 0 else 'UINT'}{64 if bits > 32 else (bits + 7) // 8 * 8}"
         case Scaled() | Real():
-            return "FLOAT" if leaf == Real(32) else "DOUBLE"
+            return "FLOAT" if isinstance(leaf, Real) and leaf.bits < 64 and not leaf.scale else "DOUBLE"
         case Binary(display, size):
             return _ADDRESSES.get((display or "", size or 0), "BYTES")
         case Text() | OneOf():

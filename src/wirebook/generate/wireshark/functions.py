@@ -138,7 +138,7 @@ class Functions:
                 return [f"{term(target)}, {term(after)} = r:load_varint({given})"]
             case DecodeText(target, data, at, path):
                 assert isinstance(target.shape, Text)
-                given = f"{term(data)}, {literal(target.shape.encoding)}, {literal(path)}, {term(at)}"
+                given = f"{term(data)}, {_encoding(target.shape)}, {literal(path)}, {term(at)}"
                 return [f"{term(target)} = r:decode_text({given})"]
             case Open(TracedMember() as member, at):
                 return [f"r:open({term(at)}, members[{self._members[member]}])"]
@@ -179,6 +179,11 @@ class Functions:
 def _kind(value: Term) -> str | None:
     shape = shape_of(value)
     return "words" if isinstance(shape, Text) else "bytes" if isinstance(shape, Binary) else None
+
+
+def _encoding(text: Text) -> Lua:
+    codes = text.table and text.table.encode("utf-16be")
+    return table(text.encoding, codes=codes, keeps_invalid=text.keeps_invalid)
 
 
 def _format(format: Format) -> Lua:

@@ -70,13 +70,12 @@ def _member(member: TracedMember, filter: str | None) -> Lua:
 def _leaf(shape: Shape) -> Lua:
     match shape:
         case Integer(least, _, bits, names, display):
-            return table(
-                "integer", bits=bits, signed=least < 0, names=names.name if names else None, display=display
-            )
+            hints: dict[str, Literal] = {"display": display, "epoch": shape.epoch or None, "unit": shape.unit}
+            return table("integer", bits=bits, signed=least < 0, names=names.name if names else None, **hints)
         case Boolean():
             return table("boolean")
         case Scaled() | Real():
-            return table("real")
+            return table("real", unit=shape.unit)
         case Text():
             return table("text")
         case Binary(display):

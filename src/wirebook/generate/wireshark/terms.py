@@ -37,6 +37,7 @@ from wirebook.plan.terms import (
     bounds,
     shape_of,
 )
+from wirebook.runtime.scales import Scale
 from wirebook.runtime.typed_text import printable
 
 _ON_DOUBLES = {"+": "({} + {})", "-": "({} - {})", "*": "({} * {})", "//": "floor({} / {})", "%": "({} % {})"}
@@ -52,6 +53,10 @@ _BY_LESS = {
 
 def _is_small(*terms: Term) -> bool:
     return all(abs(bound) < 2**52 for term in terms for bound in bounds(term))
+
+
+def _scale(scale: Scale) -> str:
+    return ", ".join(literal(float(each)) for each in (scale.times, scale.plus, scale.over))
 
 
 class Terms:
@@ -107,12 +112,9 @@ class Terms:
             case Convert(number, shape):
                 return self._converted(number, shape)
             case Raw(value):
-                found = shape_of(value)
-                return (
-                    f"integers.unscaled({self(value)}, {literal(found.multiplier)})"
-                    if isinstance(found, Scaled)
-                    else self(value)
-                )
+                if isinstance(found := shape_of(value), Scaled):
+                    return f"integers.unscaled({self(value)}, {_scale(found.scale)})"
+                return self(value)
             case Make(record, values):
                 return table(*map(self, values), label=printable(record.name))
             case Get(holder, field):
@@ -120,7 +122,7 @@ class Terms:
                 assert isinstance(owner, Record)
                 return f"{self(holder)}[{owner.fields.index(field) + 1}]"
             case Item(items, index):
-                return f"{self(items)}[{self(index + 1)}]"
+                return f"{self(items)}[{self(index)} + 1]"
             case Inner(value):
                 return self(value)
             case Size(value):
@@ -170,8 +172,9 @@ class Terms:
                 return self(number)
             case Boolean():
                 return self(number.differs(0))
-            case Scaled():
-                return f"integers.ratio({self(number)}, {literal(shape.multiplier)})"
-            case Real(bits):
-                return f"bytes.float(integers.to_bytes({self(number)}, {bits // 8}), false)"
+            case Scaled(scale=scale):
+                return f"integers.ratio({self(number * scale.times + scale.plus)}, {literal(scale.over)})"
+            case Real(bits, float_scale):
+                code = f"bytes.float(integers.to_bytes({self(number)}, {bits // 8}), false)"
+                return f"integers.scaled({code}, {_scale(float_scale)})" if float_scale else code
         assert_never(shape)

@@ -112,14 +112,14 @@ def keeps_any_bits(field: Field) -> bool:
 def _keeps_any_bits(type: Type) -> bool:
     match type:
         case Int(packing="fixed"):
-            is_exact = type.bits == 1 if type.boolean else type.multiplier == 1 or type.bits <= 32
+            is_exact = type.bits == 1 if type.boolean else not type.scale or type.bits <= 32
             return is_exact and type.allowed == type.span
         case Array(item, Number(count)):
             return _keeps_any_bits(item) and not (isinstance(item, Int) and count * item.bits % 8)
         case Struct():
             return _all_fields(type, keeps_any_bits)
-        case Float(bits):
-            return bits == 64  # a narrower one turns the signalling NaN 7fa00001 into 7fe00001
+        case Float(bits):  # A narrower one turns the signalling NaN 7fa00001 into 7fe00001.
+            return bits == 64 and not type.scale
     return _is_raw(type)
 
 
@@ -145,7 +145,7 @@ def is_regrouped(old: Sequence[WireMember], new: Sequence[WireMember]) -> bool:
 
 
 def _is_unsigned(type: Type) -> bool:
-    return isinstance(type, Int) and not type.signed and type.multiplier == 1
+    return isinstance(type, Int) and not type.signed and not type.scale
 
 
 def _is_split(fields: Sequence[Field]) -> bool:

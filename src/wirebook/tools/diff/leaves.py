@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 
 from wirebook.layout.types import Float, Int, String
+from wirebook.runtime.scales import Scale
 from wirebook.tools.diff.changes import AtEnd, Cause, Finding, Impact, became
 from wirebook.wording import type_name
 
@@ -41,10 +42,28 @@ def compare_integers(old: Int, new: Int, *, in_run: bool = False) -> Iterator[Fi
             yield from compare_byte_orders(old, new)
     elif old.packing == "fixed" and old.bits > 8:
         yield from compare_byte_orders(old, new)
-    if old.multiplier != new.multiplier:
-        yield found(Impact.WIRE, became("multiplier", old.multiplier, new.multiplier))
+    yield from compare_quantities(old, new)
     what = "values" if names[0] == names[1] else f"{became('', *names)}: values"
     yield from compare_bounds(what, values, values_of(new))
+
+
+def compare_quantities(old: Int | Float, new: Int | Float) -> Iterator[Finding]:
+    yield from _compare_scales(old.scale or Scale(), new.scale or Scale())
+    if old.unit != new.unit:
+        yield found(Impact.PROSE, became("unit", old.unit, new.unit))
+
+
+def _compare_scales(old: Scale, new: Scale) -> Iterator[Finding]:
+    if old.step != new.step and old.step.numerator == new.step.numerator == 1:
+        yield found(Impact.WIRE, became("multiplier", 1 / old.step, 1 / new.step))
+    elif old.step != new.step:
+        yield found(Impact.WIRE, became("scale", float(old.step), float(new.step)))
+    if old.offset != new.offset:
+        yield found(Impact.WIRE, became("offset", float(old.offset), float(new.offset)))
+    if old.rounds and not new.rounds:
+        yield found(Impact.API, "values between two steps are no longer rounded")
+    elif new.rounds and not old.rounds:
+        yield found(Impact.ADDITION, "values between two steps are now rounded")
 
 
 def compare_byte_orders(old: Int | Float, new: Int | Float) -> Iterator[Finding]:

@@ -184,7 +184,7 @@ class MemberComparison:
                 yield replace(gaps.addition(new, text), cause=cause)
             case None, Constant(value):
                 type = old.field.type
-                was_fixed = isinstance(type, Int) and type.multiplier == 1 and type.allowed == (value, value)
+                was_fixed = isinstance(type, Int) and not type.scale and type.allowed == (value, value)
                 yield Finding(Impact.API if was_fixed else Impact.WIRE, text, cause=cause)
             case ChecksumOf(), None:
                 yield Finding(Impact.API, text, widens=True)

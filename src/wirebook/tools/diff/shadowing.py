@@ -71,7 +71,7 @@ def _marks(message: Message) -> dict[Hashable, tuple[int, int]]:
             break
         for index, byte in enumerate((constant_bytes(member) or b"")[: MOST_COMPARED_BITS // 8]):
             marks[passed, at + 8 * index, 8, "fixed", False, False] = byte, byte
-        if isinstance(type, Int) and type.multiplier == 1 and (type.bits == 1 or not type.boolean):
+        if isinstance(type, Int) and not type.scale and (type.bits == 1 or not type.boolean):
             order = type.little and (type.bits != 8 or bool(member.field.bits))
             marks[passed, at, type.bits, type.packing, type.signed, order] = type.allowed
         if member.bits is not None:

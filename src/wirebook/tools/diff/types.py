@@ -24,6 +24,7 @@ from wirebook.tools.diff.leaves import (
     compare_bounds,
     compare_byte_orders,
     compare_integers,
+    compare_quantities,
     compare_strings,
     found,
     least_of,
@@ -59,6 +60,7 @@ class TypeComparison:
                 yield from self._integers(old, new)
             case Float(), Float() if old.bits == new.bits:
                 yield from compare_byte_orders(old, new)
+                yield from compare_quantities(old, new)
             case String(), String():
                 yield from compare_strings(old, new, at_end, room)
             case Array(), Array():

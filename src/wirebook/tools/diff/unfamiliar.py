@@ -13,10 +13,12 @@ from wirebook.description.model import Node
 from wirebook.layout import expressions, protocol, types
 from wirebook.layout.expressions import Expression
 from wirebook.layout.types import Names, Struct, Union
+from wirebook.runtime.scales import Scale
 from wirebook.tools.diff.changes import AtEnd, Finding, Impact, TypePair, became
 
 NOT_ON_THE_WIRE: dict[type, str] = {
-    types.Int: "display",
+    types.Int: "display epoch unit",
+    types.Float: "unit",
     types.String: "display unknown",
     types.Field: "name source default secret guard_text",
     types.Names: "name source has_type",
@@ -33,8 +35,9 @@ NOT_ON_THE_WIRE: dict[type, str] = {
 FAMILIAR: dict[type, set[str]] = {
     cls: {*attributes.split(), *NOT_ON_THE_WIRE.get(cls, "").split()}
     for cls, attributes in {
-        types.Int: "bits signed little low_first packing minimum maximum multiplier boolean names",
-        types.Float: "bits little",
+        types.Int: "bits signed little low_first packing minimum maximum scale boolean names",
+        Scale: "times plus over rounds",
+        types.Float: "bits little scale",
         types.String: "encoding terminator at_end pad min_size max_size",
         types.Prefix: "type null",
         types.Sized: "inner size",

@@ -159,7 +159,7 @@ class Builder:
                 number = self._integer(type, room, place)
                 return leaves.json_value(type, number), leaves.integer_size(type, number)
             case Float():
-                return self._choices.real(type.bits), type.bits // 8
+                return leaves.real(self._choices, type), type.bits // 8
             case String():
                 return leaves.string(self._choices, type, room, stretch=self._budget.stretch())
             case Leaving():

@@ -2,8 +2,8 @@
 
 import itertools
 
-from wirebook.layout.types import Int, String
-from wirebook.runtime.limits import SAFELY_SCALED
+from wirebook.layout.types import Float, Int, String
+from wirebook.runtime.scales import Scale
 from wirebook.tools.sampler.choices import Choices
 from wirebook.tools.sampler.size_ranges import SizeRange, Stuck
 
@@ -13,8 +13,8 @@ _HIGHEST = {"ascii": 0x7F, "latin-1": 0xFF}
 def bounds(type: Int) -> tuple[int, int]:
     """The integers on the wire that a value can give."""
     least, most = (0, 1) if type.boolean else type.allowed
-    if type.multiplier != 1 and least <= SAFELY_SCALED and most >= -SAFELY_SCALED:
-        return max(least, -SAFELY_SCALED), min(most, SAFELY_SCALED)
+    if type.scale and (safe := max(0, type.scale.safe)) >= least and most >= -safe:
+        return max(least, -safe), min(most, safe)
     return least, most
 
 
@@ -31,7 +31,14 @@ def any_integer(choices: Choices, type: Int) -> int:
 
 
 def json_value(type: Int, number: int) -> bool | int | float:
-    return bool(number) if type.boolean else number if type.multiplier == 1 else number / type.multiplier
+    return bool(number) if type.boolean else type.scale.value(number) if type.scale else number
+
+
+def real(choices: Choices, type: Float) -> float:
+    """One that is read back as it is, whatever its width and scale."""
+    if type.bits > 16 and not type.scale:
+        return choices.real(type.bits)
+    return (type.scale or Scale()).value(choices.integer(-2048, 2048) / 8)
 
 
 def integer_size(type: Int, number: int) -> int:
@@ -89,7 +96,7 @@ def _fitted(
         # Without its first unit, a terminator of several cannot appear either.
         return not any(units.startswith(char.encode(encoding)) for units in banned)
 
-    text = "".join(filter(allowed, text))
+    text = "".join(filter(allowed, text.encode(encoding, "ignore").decode(encoding)))
     filler = next(char for char in "0abc" if allowed(char) and char.encode(encoding) != pad)
     goal = room.within(min(max(size(text), stretch), room.most - room.step + 1)).least
     goal = min(-(-goal // size(filler)), room.most // size(filler)) * size(filler)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any, Literal, TypeAlias
 
-from wirebook.display import show_bytes, show_integer
+from wirebook.display import show_bytes, show_integer, text_of, with_kept_bytes
 from wirebook.layout.types import Array, Choice, Field, Float, Int, String, Struct, Type, unwrapped
 
 MAX_NESTED = 2000
@@ -64,15 +64,16 @@ class ColumnMaker:
         self._room -= bool(depth)
         match inner := unwrapped(type):
             case Int():
-                return self._for_integer(inner, name)
+                return _with_unit(self._for_integer(inner, name), inner.unit)
             case Float(bits=bits):  # JSON has "Infinity", and "NaN:" with its bits
-                return Column(
-                    "float64" if bits == 64 else "float32", lambda v: float(str(v).partition(":")[0])
-                )
+                kind: Scalar = "float64" if bits == 64 or inner.scale else "float32"
+                return _with_unit(Column(kind, lambda v: float(str(v).partition(":")[0])), inner.unit)
             case String(encoding=None, display=display) if display in _ADDRESSES:
                 return Column("string", lambda value: show_bytes(bytes.fromhex(value), display))
             case String(encoding=None):
                 return Column("binary", bytes.fromhex)
+            case String(keeps_invalid=True) as text:
+                return Column("string", lambda value: with_kept_bytes(text_of(value, text)))
             case String():
                 return Column("string")
             case _ if depth >= MAX_DEPTH or self._room <= 0:
@@ -92,22 +93,26 @@ class ColumnMaker:
         if type.names:  # A value without a name is its number.
             return _list(Column("string", str)) if type.names.is_set else Column("string", str)
         if type.display == "time":
-            return Column("time", lambda seconds: self._time(seconds, name))
-        if type.multiplier != 1:
+            return Column("time", lambda seconds: self._time(seconds, type.epoch, name))
+        if type.scale:
             return Column("float64")
         if type.display in _ADDRESSES:
             return Column("string", lambda value: show_integer(int(value), type))
         width = next(width for width in _INTEGERS[type.signed] if width >= type.bits)
         return Column(_INTEGERS[type.signed][width], int)
 
-    def _time(self, seconds: float | str, name: str) -> datetime | None:
+    def _time(self, seconds: float | str, epoch: int, name: str) -> datetime | None:
         try:
-            return EPOCH + timedelta(seconds=float(seconds))
+            return EPOCH + timedelta(seconds=epoch) + timedelta(seconds=float(seconds))
         except OverflowError:
             self._report(
                 f"{name} is {seconds}, which is no time of the years 1 to 9999, so its cell is empty"
             )
             return None
+
+
+def _with_unit(column: Column, unit: str | None) -> Column:
+    return replace(column, notes={"unit": unit}) if unit else column
 
 
 def _list(item: Column) -> Column:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from wirebook.display import quoted, show_bytes, show_integer
+from wirebook.display import quoted, show_bytes, show_integer, text_of
 from wirebook.layout.facts import nested_types
 from wirebook.layout.types import Array, Choice, Field, Int, String, Struct, Type, unwrapped
 from wirebook.runtime.shapes import HIDDEN
@@ -83,8 +83,8 @@ def _show(type: Type, value: Any, hide_secrets: bool) -> str:
         case String(encoding=None):
             return show_bytes(bytes.fromhex(value), inner.display)
         case String():
-            return quoted(value)
-        case Int(names=None, boolean=False, multiplier=1):
+            return quoted(text_of(value, inner))
+        case Int(names=None, boolean=False, scale=None):
             return show_integer(int(value), inner)
         case Int(boolean=True):
             return "true" if value else "false"

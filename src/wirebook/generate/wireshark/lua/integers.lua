@@ -187,14 +187,15 @@ function integers.decimal(n)
   return integers.decimal(high) .. ("%012.0f"):format(low)
 end
 
--- The float nearest to a / b, for 64-bit a and positive b.
+-- The float nearest to a / b, for positive b.
 function integers.ratio(a, b)
   if both_small(a, b) then return a / b end
   if a == 0 then return 0.0 end
   if is_negative(a) then return -integers.ratio(subtract(0, a), b) end
   -- Take some 66 bits of the quotient, and one that says if more follow. One addition then rounds them.
   local shift = 66 - floor(math.log(integers.approximate(a) / integers.approximate(b), 2))
-  local quotient, remainder = integers.divide(multiply(a, integers.power_of_two(shift)), b)
+  local up, down = integers.power_of_two(math.max(shift, 0)), integers.power_of_two(math.max(-shift, 0))
+  local quotient, remainder = integers.divide(multiply(a, up), multiply(b, down))
   local high, low = integers.divide(quotient, 2 ^ 32)
   return (high * 2 ^ 32 + (remainder == 0 and low or low + 0.5)) / 2 ^ shift
 end
@@ -207,8 +208,13 @@ function integers.rounded(x)
   return (rest > 0.5 or (rest == 0.5 and below % 2 == 1)) and below + 1 or below
 end
 
-function integers.unscaled(x, multiplier)
-  return integers.rounded(x * integers.ratio(multiplier, 1))
+-- Between a float on the wire and its value, and from a value to its integer: as runtime/scales.py has it.
+function integers.scaled(x, times, plus, over)
+  return (plus == 0 and x * times or x * times + plus) / over
+end
+
+function integers.unscaled(x, times, plus, over)
+  return integers.rounded((x * over - plus) / times)
 end
 
 return integers

@@ -47,8 +47,8 @@ local function integer(n, type)
   elseif type.display == "char" and integers.less(0x10ffff, n) then -- several, such as 'IHDR'
     local characters = text.decode(integers.to_bytes(n, 8):gsub("^%z+", ""), "ascii")
     return characters and "'" .. text.printable(characters) .. "'" or decimal
-  elseif type.display == "time" and is_between(n, 0, 32503680000) then
-    return os.date("!%Y-%m-%dT%H:%M:%SZ", n)
+  elseif type.display == "time" and is_between(integers.add(n, type.epoch or 0), 0, 32503680000) then
+    return os.date("!%Y-%m-%dT%H:%M:%SZ", n + (type.epoch or 0))
   end
   return labels.address(n, type) or decimal
 end
@@ -104,7 +104,7 @@ function labels.detail(node)
   if node.count then return integers.decimal(node.count) .. (node.count == 1 and " item" or " items") end
   if node.case then return node.case .. " " .. labels.summary(node) end
   if not node.value then return node.is_record and labels.summary(node) or "" end
-  local shown = labels.value(node.value, type)
+  local shown = labels.value(node.value, type) .. (type.unit and " " .. type.unit or "")
   local hides_number = type.names or type.display == "char" or type.display == "time"
   local number = hides_number and type[1] == "integer" and integers.decimal(node.value)
   return number and number ~= shown and shown .. " (" .. number .. ")" or shown

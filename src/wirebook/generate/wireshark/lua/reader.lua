@@ -113,9 +113,10 @@ function Reader:load_varint(start, stop, bits, path)
   self:fail("varint_too_long", path, start, {{bits}})
 end
 
+-- An encoding is {name}, perhaps with the `codes` of a code page and with `keeps_invalid`.
 function Reader:decode_text(data, encoding, path, at)
-  local decoded, offset = text.decode(data, encoding)
-  return decoded or self:fail("not_text", path, at + offset, {{encoding, kind = "words"}})
+  local decoded, offset = text.decode(data, encoding[1], encoding.codes, encoding.keeps_invalid)
+  return decoded or self:fail("not_text", path, at + offset, {{encoding[1], kind = "words"}})
 end
 
 function Reader:uncode(coding, data, argument, path, at)

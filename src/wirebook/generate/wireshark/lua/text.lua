@@ -51,14 +51,27 @@ local readers = {
   ["utf-32be"] = units(4, false, 0x10ffff),
 }
 
--- The text, or nil and the offset of the first byte that is none.
-function text.decode(data, encoding)
-  local read, characters, at = readers[encoding], {}, 1
-  if not encoding:find("^utf%-[13]") and not data:find("[\128-\255]") then return data end
+-- `codes` has two bytes for each byte's character.
+local function code_page(codes)
+  return function(data, at)
+    local high, low = codes:byte(2 * data:byte(at) + 1, 2 * data:byte(at) + 2)
+    if high * 256 + low ~= 0xfffd then return high * 256 + low, 1 end
+  end
+end
+
+-- The text, or nil and the offset of the first byte that is none. A bad byte that is kept reads as \xe9.
+function text.decode(data, encoding, codes, keeps_invalid)
+  local read, characters, at = codes and code_page(codes) or readers[encoding], {}, 1
+  if not codes and not encoding:find("^utf%-[13]") and not data:find("[\128-\255]") then return data end
   while at <= #data do
     local code, size = read(data, at)
-    if not code or (code >= 0xd800 and code < 0xe000) then return nil, at - 1 end
-    characters[#characters + 1], at = text.character(code), at + size
+    if code and (code < 0xd800 or code >= 0xe000) then
+      characters[#characters + 1], at = text.character(code), at + size
+    elseif keeps_invalid then
+      characters[#characters + 1], at = ("\\x%02x"):format(data:byte(at)), at + 1
+    else
+      return nil, at - 1
+    end
   end
   return table.concat(characters)
 end
