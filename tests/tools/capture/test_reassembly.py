@@ -193,6 +193,13 @@ def test_acknowledged_bytes_are_waited_for_only_so_long(monkeypatch, is_live, la
     assert (len(found[1, "client"]), len(faults)) == ((87, 1) if is_lost else (90, 0))
 
 
+def test_what_waits_in_a_closed_connection_comes_out_long_before_the_end():
+    packets = Tcp().talk(("client", b"lost"), ("client", b"kept"))
+    busy = Tcp(ports=(50001, PORT)).talk(*[("client", b"x")] * 10_000)
+    contents = [piece.content for piece in pieces(pcap(packets[:2] + packets[3:] + busy))]
+    assert contents.index(b"kept") < 8200
+
+
 def test_a_direction_that_comes_far_later_in_the_file_is_not_given_up():
     packets = Tcp().talk(*[("client", b"ask"), ("server", b"tell")] * 1000)
     one_by_one = packets[:2] + packets[2::2] + packets[3::2]

@@ -1,3 +1,4 @@
+import io
 import os
 import sys
 from contextlib import ExitStack
@@ -58,6 +59,9 @@ def command(
     folders: dict[Format, Path | None] = {"parquet": parquet, "csv": csv}
     tables = [TableFolder(path, format, secrecy) for format, path in folders.items() if path]
     prints = text or not tables
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Lines are flushed before each wait for input, so PYTHONUNBUFFERED would only cost time.
+        sys.stdout.reconfigure(write_through=False)
     faults, exporter = 0, None
     reading = traffic.open_source(
         compiled, file, port, transform, midstream, phase, side=origin, raw=raw, prints_meanwhile=prints

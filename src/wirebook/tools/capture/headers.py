@@ -44,6 +44,8 @@ _WITHOUT_TRANSPORT = {
 _IPV4 = struct.Struct(">BxHHHxB2x8s").unpack_from
 _IPV6 = struct.Struct(">4xHBx32s").unpack_from
 _IPV6_FRAGMENT = struct.Struct(">BxHI").unpack_from
+_PLAIN_TCP = struct.Struct(">12x3sxH2xHxB30x")
+"""Most packets are Ethernet, IPv4 without options, and TCP. This tells them at one look."""
 _TCP = struct.Struct(">HHIIBB").unpack_from
 _UDP = struct.Struct(">HHH2x").unpack_from
 
@@ -79,12 +81,17 @@ class Headers:
 
         Raises Skipped, or links.Aggregate.
         """
+        data = packet.data
+        if packet.interface.link_type == links.ETHERNET and len(data) >= _PLAIN_TCP.size:
+            start, size, fragment, protocol = _PLAIN_TCP.unpack_from(data)
+            if start == b"\x08\x00\x45" and protocol == TCP and size and not fragment & 0x3FFF:
+                return _read_tcp(packet, data[26:34], data, 34, 14 + size)
         try:
             header = links.LINK_TYPES[packet.interface.link_type]
         except KeyError:
             link = f"link type {packet.interface.link_type}"
             raise Unreadable("are of a link type that Wirebook does not read", link) from None
-        return self._open(packet, header, packet.data, 0)
+        return self._open(packet, header, data, 0)
 
     def unfinished(self, keep: int) -> Iterator[Segment | tuple[Packet, Skipped]]:
         """Give up on the oldest fragmented packets until `keep` are left. They come out as cut off."""

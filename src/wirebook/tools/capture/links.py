@@ -13,6 +13,7 @@ from wirebook.tools.capture.accounting import DAMAGED, ENCRYPTED, NO_TRANSPORT, 
 Next: TypeAlias = "tuple[Header | None, int]"
 Header: TypeAlias = Callable[[bytes, int], Next]
 
+ETHERNET = 1
 RAW_IP = 101
 """The link type of packets with no header before IP."""
 SUBFRAME = -1
@@ -78,12 +79,7 @@ def _typed(type_at: int, size: int) -> Header:
     return lambda data, at: _by_ether_type(_U16(data, at + type_at)[0], at + size)
 
 
-def _ethernet(data: bytes, at: int) -> Next:
-    (ether_type,) = _U16(data, at + 12)
-    return (None, at + 14) if ether_type == 0x0800 else _by_ether_type(ether_type, at + 14)
-
-
-_vlan = _typed(2, 4)
+_ethernet, _vlan = _typed(12, 14), _typed(2, 4)
 
 
 def _loopback(data: bytes, at: int) -> Next:
@@ -265,7 +261,7 @@ _ETHER_TYPES: dict[int, Header | None] = {
 }
 LINK_TYPES: dict[int, Header | None] = {
     0: _loopback,
-    1: _ethernet,
+    ETHERNET: _ethernet,
     9: _ppp,
     12: None,
     14: None,

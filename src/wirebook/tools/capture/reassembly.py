@@ -17,6 +17,8 @@ MAX_BEFORE_START = 64
 MAX_BEHIND_HOLE = 256
 """How many segments wait for bytes that the peer has acknowledged. Those will not be sent again, but the
 capture may have them out of order."""
+MAX_PACKETS_SINCE_HOLE = 4096
+"""How many packets of any connection they wait for."""
 LIVE_PATIENCE = 5 * NANOSECONDS
 """How long they wait in a live capture."""
 LIVE_RESEND_PATIENCE = 60 * NANOSECONDS
@@ -159,9 +161,13 @@ class TcpConnection:
         self._hold(side, segment)
         if len(side.early) > MAX_BEFORE_START:
             chunks += self._join_early(side)
-        chunks += self._release(segment.packet)
-        while self.cost and self._is_overdue(segment.packet):
-            chunks += self._skip_hole(segment.packet)
+        return [*chunks, *self._release(segment.packet), *self.skip_overdue(segment.packet)]
+
+    def skip_overdue(self, now: Packet) -> list[Chunk]:
+        """Give up the holes that have been waited for long enough."""
+        chunks = []
+        while self.cost and self._is_overdue(now):
+            chunks += self._skip_hole(now)
         return chunks
 
     def give_up(self, packet: Packet) -> list[Chunk]:
@@ -307,12 +313,11 @@ class TcpConnection:
         awaits_syn = any(side.start is None and side.sent for side in (self.client, self.server))
         if not waiting or awaits_syn or self._coupling is Coupling.TRANSFORM:
             return False
-        if waiting <= MAX_BEHIND_HOLE and not self._is_live:
-            return False
         side, end, since = self._first_hole()
         waited = (now.time or 0) - (since.time or 0) if self._is_live else 0
         if side.acknowledged >= end and side.held:
-            return waiting > MAX_BEHIND_HOLE or waited > LIVE_PATIENCE
+            is_old = now.number - since.number > MAX_PACKETS_SINCE_HOLE
+            return is_old or waiting > MAX_BEHIND_HOLE or waited > LIVE_PATIENCE
         return waited > LIVE_RESEND_PATIENCE
 
     def _skip_hole(self, packet: Packet) -> list[Chunk]:

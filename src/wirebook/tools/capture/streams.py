@@ -14,7 +14,7 @@ from wirebook.tools.capture.fragments import MAX_FRAGMENTED
 from wirebook.tools.capture.headers import RST, SYN, TCP, Headers, Segment
 from wirebook.tools.capture.links import SUBFRAME, Aggregate
 from wirebook.tools.capture.lookahead import Lookahead
-from wirebook.tools.capture.reassembly import Coupling, Direction, TcpConnection
+from wirebook.tools.capture.reassembly import MAX_PACKETS_SINCE_HOLE, Coupling, Direction, TcpConnection
 
 MAX_OPEN = 65_536
 """How many TCP connections are followed at once. Then the one silent longest is dropped."""
@@ -39,6 +39,7 @@ class Streams:
         self._open: OrderedDict[TcpConnection, None] = OrderedDict()
         self._closed: OrderedDict[TcpConnection, None] = OrderedDict()
         self._waiting = 0
+        self._stalled: dict[TcpConnection, None] = {}  # in which segments have had to wait
         self._senders: dict[Route, tuple[Flow, Origin]] = {}
         self._datagram_flows: OrderedDict[Flow, None] = OrderedDict()
         self._copies = Copies()
@@ -55,6 +56,8 @@ class Streams:
                 yield from self._add_packet(packet)
                 if len(fragmented) > MAX_FRAGMENTED:
                     yield from self._add_unfinished(MAX_FRAGMENTED)
+                if self._stalled and not self.account.total % MAX_PACKETS_SINCE_HOLE:
+                    yield from self._skip_overdue(packet)
         except CaptureError as error:
             yield error
             if not packet:
@@ -107,6 +110,7 @@ class Streams:
         chunks = connection.add(side, segment)
         if cost != connection.cost:
             self._waiting += connection.cost - cost
+            self._stalled[connection] = None
             if self._waiting > MAX_WAITING:
                 chunks += self._make_room(segment.packet)
         if (side.end is not None or connection.is_reset) and connection.is_over and is_open:
@@ -137,10 +141,19 @@ class Streams:
     def _forget(self, connection: TcpConnection, packet: Packet) -> list[Chunk]:
         self._open.pop(connection, None)
         self._closed.pop(connection, None)
+        self._stalled.pop(connection, None)
         for origin in ORIGINS:
             self._directions.pop(connection.flow.route(origin), None)
         self._waiting -= connection.cost
         return connection.finish(packet)
+
+    def _skip_overdue(self, packet: Packet) -> Iterator[Chunk]:
+        """For connections that have closed or fallen silent, and so no longer look at their own holes."""
+        for connection in self._stalled:
+            self._waiting -= connection.cost
+            yield from connection.skip_overdue(packet)
+            self._waiting += connection.cost
+        self._stalled = {connection: None for connection in self._stalled if connection.cost}
 
     def _make_room(self, packet: Packet) -> list[Chunk]:
         chunks = []
