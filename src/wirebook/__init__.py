@@ -14,6 +14,7 @@ from wirebook.runtime.message import Message as Message
 from wirebook.runtime.message import Origin as Origin
 from wirebook.runtime.message import Record as Record
 from wirebook.runtime.message import Unknown as Unknown
+from wirebook.runtime.state import State as State
 from wirebook.runtime.typed_text import printable as printable
 
 if TYPE_CHECKING:

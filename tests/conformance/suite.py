@@ -17,6 +17,7 @@ class Entry:
 
     origin: str = "client"
     phase: str | None = None
+    remembered: dict = field(default_factory=dict)
     hex: str = ""
     message: str | None = None
     id: int | None = None
@@ -30,6 +31,9 @@ class Entry:
         self.data = bytes.fromhex(self.hex)
         self.frames = [Entry(self.origin, **frame) for frame in self.frames]
 
+    def state(self, codec):
+        return codec.state(self.phase, **self.remembered)
+
     @property
     def plain(self):
         """What its values encode as, or None if they are refused. Not for `encodes: "any"`."""
@@ -37,10 +41,10 @@ class Entry:
 
     @property
     def line(self):
-        """The JSON form, without the id that a known message's name implies."""
-        line = {"origin": self.origin, "message": self.message}
+        """The JSON form, without the id where a known message's name implies it."""
+        line = {"origin": self.origin, "message": self.message} | ({} if self.id is None else {"id": self.id})
         if self.fields is None:
-            return line | {"id": self.id, "frame": self.data.hex()}
+            return line | {"frame": self.data.hex()}
         return line | {"fields": self.fields}
 
 

@@ -24,9 +24,9 @@ def example_faults(compiled: Compiled) -> list[Fault]:
 
 
 def _run(codec: Codec[Any, Any], message: Message, example: Example) -> None:
-    phase = message.phases[0]
+    state = codec.state(message.phases[0], **example.remembered)
     try:
-        decoded = codec.to_json(codec.decode(message.origin, example.frame, phase))
+        decoded = codec.to_json(codec.decode(message.origin, example.frame, state))
     except CodecError as error:
         hint = "`wirebook explain` shows how far the bytes fit"
         raise Mistake(f"the example's bytes do not decode: {error}", hint) from None
@@ -39,7 +39,8 @@ def _run(codec: Codec[Any, Any], message: Message, example: Example) -> None:
         raise Mistake(f"the example's fields are not JSON: {error}", found) from None
     try:
         frame = codec.encode(
-            codec.from_json({"message": message.name, "fields": fields}, message.origin), phase
+            codec.from_json(decoded | {"id": message.id if message.mask is None else None, "fields": fields}),
+            state,
         )
     except CodecError as error:
         raise Mistake(f"the example's fields do not encode: {error}", found) from None

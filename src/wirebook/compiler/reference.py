@@ -23,7 +23,8 @@ def page_of(compiled: Compiled) -> str:
     if examples := [(message, example) for message in layout.messages for example in message.examples]:
         tracer = Tracer(layout)
         for message, example in examples:
-            attempt = tracer.trace(message.origin, example.frame, message.phases[0])[-1]
+            state = tracer.codec.state(message.phases[0], **example.remembered)
+            attempt = tracer.trace(message.origin, example.frame, state)[-1]
             other = attempt.message.key if attempt.message else "an unknown message"
             problem = attempt.error or (attempt.message is not message and f"they read as {other}")
             traces.setdefault(example.source, str(problem) if problem else attempt.spans)

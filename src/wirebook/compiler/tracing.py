@@ -14,6 +14,7 @@ from wirebook.planning.protocol import plan_with
 from wirebook.runtime.codec import Codec
 from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.message import ORIGINS, Origin
+from wirebook.runtime.state import When
 
 
 @dataclass
@@ -111,7 +112,7 @@ class Tracer:
             for kind, message in zip(self.codec.side(origin).kinds, layout.sent_by(origin), strict=True)
         }
 
-    def trace(self, origin: Origin, frame: bytes, phase: str | None = None) -> list[Attempt]:
+    def trace(self, origin: Origin, frame: bytes, phase: When = None) -> list[Attempt]:
         """Each candidate in turn. The frame decodes if the last attempt has no error."""
         framing = self.codec.framing(origin, phase)
         header = self._attempt(None, framing.identify, frame)

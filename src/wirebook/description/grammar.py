@@ -118,7 +118,7 @@ ELEMENTS = {
             "transport": Attribute("tcp, udp or serial, or several."),
             "port": Attribute("The usual port."),
         },
-        ("type", "enum", "set", "struct", "union", "frame", "phase", "message"),
+        ("type", "enum", "set", "struct", "union", "frame", "phase", "variable", "message"),
     ),
     "type": Element("Names a type together with its attributes.", _NAME | _TYPE | FACETS),
     "enum": Element("Names for an integer's values.", _NAME | _NAMES_TYPE | _NUMBER, ("value",)),
@@ -153,6 +153,13 @@ ELEMENTS = {
     ),
     "body": Element("Where the message goes. It may hold the id.", CODING, ("member",)),
     "phase": Element("A stage of a connection. It starts in the first.", _NAME),
+    "variable": Element(
+        "A value that a connection remembers, for any expression.",
+        _NAME
+        | {"type": Attribute("An integer, boolean, enum or set type.", required=True)}
+        | {"default": Attribute("Its value at the start of a connection, if not 0.")}
+        | {name: FACETS[name] for name in ("min", "max")},
+    ),
     "message": Element(
         "A message.",
         _NAME
@@ -162,8 +169,9 @@ ELEMENTS = {
             "id": Attribute("The value of the frame's selecting member."),
             "mask": Attribute("The bits of the id that must match."),
             "phase": Attribute("The phases in which it may be sent."),
+            "guard": Attribute("It may be sent only if this expression of variables is not zero."),
         },
-        (*_MEMBERS, "pin", "next", "example"),
+        (*_MEMBERS, "pin", "next", "remember", "example"),
     ),
     "pin": Element(
         "Fixes members of the frame for this message.",
@@ -172,13 +180,29 @@ ELEMENTS = {
             "is": Attribute("Their value.", required=True),
         },
     ),
-    "next": Element("Switches the phase.", _GUARD | {"phase": Attribute("The new phase.", required=True)}),
+    "next": Element(
+        "Switches the phase.",
+        _GUARD
+        | {
+            "phase": Attribute("The new phase.", required=True),
+            "for": Attribute("Whose messages are then in that phase.", ("both", "sender", "receiver")),
+        },
+    ),
+    "remember": Element(
+        "Sets a variable, once the message has passed.",
+        _GUARD
+        | {
+            "variable": Attribute("Its name.", required=True),
+            "is": Attribute("Its new value: an expression.", required=True),
+        },
+    ),
     "example": Element(
         "A frame, and its fields in JSON.",
         {
             "bytes": Attribute("The whole frame in hex.", required=True),
             "origin": Attribute("Who sends it, if the message goes both ways.", _ORIGINS),
             "title": Attribute("What it shows."),
+            "remember": Attribute("The values of variables that it needs, as in version=5, level=1."),
         },
     ),
     **{tag: Element("Prose.", {}) for tag in sorted(PROSE_TAGS)},

@@ -1,7 +1,7 @@
 """Integer expressions, with Python's meaning: floor division, unbounded integers, `and` and `or` by value."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from wirebook.plan.operators import OPERATORS
@@ -30,6 +30,16 @@ class Header:
 
 
 @dataclass(frozen=True)
+class Remembered:
+    """The value of a `<variable>`, as earlier messages of the connection have left it."""
+
+    name: str
+    slot: int = field(compare=False)
+    """Its place among the integers of a state."""
+    bounds: tuple[int, int] = field(compare=False)
+
+
+@dataclass(frozen=True)
 class Remaining:
     """The bytes between the start of the member and the current end."""
 
@@ -42,7 +52,7 @@ class Operation:
     operands: tuple["Expression", ...]
 
 
-Expression: TypeAlias = Number | Member | Header | Remaining | Operation
+Expression: TypeAlias = Number | Member | Header | Remembered | Remaining | Operation
 
 
 def evaluate(expression: Expression, lookup: Callable[[Expression], int]) -> int:

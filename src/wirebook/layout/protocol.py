@@ -1,11 +1,11 @@
 """The layout of a whole description: frames and messages."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from wirebook.description.model import Description, Node
-from wirebook.layout.expressions import Expression, Number
-from wirebook.layout.types import Body, Field, Names, String, Struct, Type, Union, unwrapped
+from wirebook.layout.expressions import Expression, Number, Remembered
+from wirebook.layout.types import Body, Field, Int, Names, String, Struct, Type, Union, unwrapped
 from wirebook.runtime.message import Origin
 
 
@@ -59,6 +59,26 @@ class Example:
     fields: str
     """JSON text."""
     source: Node
+    remembered: dict[str, int] = field(default_factory=dict)
+    """The variables that do not have their defaults in it."""
+
+
+@dataclass(eq=False, repr=False)
+class Variable:
+    """A value that connections remember."""
+
+    read: Remembered
+    type: Int
+    default: int
+    source: Node
+
+
+class NextPhase(NamedTuple):
+    guard: Expression | None
+    """It sees the body's fields as Member."""
+    phase: str
+    origins: tuple[Origin, ...]
+    """The sides whose phase it switches."""
 
 
 @dataclass(eq=False, repr=False)
@@ -66,7 +86,7 @@ class Message:
     """One message of one origin. `origin="both"` gives two, with the same source and body."""
 
     name: str
-    """As in JSON. In an imported description several messages of one origin may share it."""
+    """As in JSON. Messages of one origin may share it, if their ids or phases tell them apart."""
     key: str
     """Unique for its origin: the name of its class and its anchor."""
     origin: Origin
@@ -79,8 +99,12 @@ class Message:
     whole: Struct
     """The frame's fields around `body`, with an exact id and the pins made constants."""
     source: Node
-    next_phases: list[tuple[Expression | None, str]] = field(default_factory=list)
-    """Guards see the body's fields as Member. The first that holds applies."""
+    next_phases: list[NextPhase] = field(default_factory=list)
+    """For each side, the first whose guard holds applies."""
+    guard: Expression | None = None
+    """Of variables only. Unless it holds, it is as if the message were not described."""
+    remembers: dict[Remembered, Expression] = field(default_factory=dict)
+    """The new values of variables, all worked out from the old ones."""
     examples: list[Example] = field(default_factory=list)
     has_rival: bool = False
     """An earlier message might take some of its frames, or on a stream their start."""
@@ -142,6 +166,7 @@ class Layout:
     revision: str | None = None
     little: bool = False
     """The byte order of members that state none."""
+    variables: dict[str, Variable] = field(default_factory=dict)
 
     @property
     def streams(self) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wirebook.layout.expressions import Expression, Member, Number, Operation, Remaining, parts
+from wirebook.layout.expressions import Expression, Member, Number, Operation, Remaining, Remembered, parts
 from wirebook.layout.facts import facts_of, field_facts, fixed_size, size_range, windows
 from wirebook.layout.protocol import Extent, Frame
 from wirebook.layout.types import Align, Array, Field, Int, Sized, SizeOf
@@ -70,11 +70,15 @@ def _size(field: Field) -> Expression | None:
     if (size := facts_of(field.type).size) is not None:
         return Number(size)
     match field.type:
-        case Sized(size=Member() | Operation() as stated):
+        case Sized(size=Member() | Remembered() | Operation() as stated):
             return stated
-        case Array(item=Int(is_bit_field=True, bits=bits), count=Member() | Operation() as count):
+        case Array(
+            item=Int(is_bit_field=True, bits=bits), count=Member() | Remembered() | Operation() as count
+        ):
             return Operation("//", (_add(Operation("*", (count, Number(bits))), Number(7)), Number(8)))
-        case Array(item=item, count=Member() | Operation() as count) if each := facts_of(item).size:
+        case Array(item=item, count=Member() | Remembered() | Operation() as count) if each := facts_of(
+            item
+        ).size:
             return Operation("*", (count, Number(each)))
     return None
 

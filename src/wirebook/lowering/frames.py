@@ -4,6 +4,7 @@ import contextlib
 from dataclasses import replace
 
 from wirebook.description.model import Node, origins_of
+from wirebook.layout.expressions import Header
 from wirebook.layout.facts import facts_of, field_facts, followers, nested_types, size_range, struct_facts
 from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.protocol import Frame
@@ -13,7 +14,7 @@ from wirebook.lowering.codings import check_coded
 from wirebook.lowering.context import Context, Mistake, listed
 from wirebook.lowering.extents import find_extent
 from wirebook.lowering.members import lower_members
-from wirebook.lowering.scopes import constant
+from wirebook.lowering.scopes import check_integer_at, constant
 from wirebook.lowering.soundness import leave_room
 from wirebook.lowering.types import TypeLowering
 from wirebook.runtime.limits import MAX_FRAME_SIZE
@@ -178,3 +179,14 @@ def assign_frames(
             message = f"the frame on {place} applies to the same messages"
             context.error(other.struct.source, other.struct, message, "tell them apart by origin or phase")
     return assigned
+
+
+def check_headers(frame: Frame, used: frozenset[Header]) -> None:
+    """A struct may name a member of any frame's header. This message's frame must have each one used."""
+    fields = {field.name: field for field in frame.struct.fields[: frame.body_index]}
+    for path in sorted(header.path for header in used):
+        if path[0] not in fields:
+            raise Mistake(
+                f"it depends on {path[0]}, which its frame lacks", "only another frame has that member"
+            )
+        check_integer_at(fields[path[0]], path)

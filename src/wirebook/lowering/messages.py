@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from wirebook.description.hex.reader import read_frame
 from wirebook.description.model import Node, origins_of
-from wirebook.layout.expressions import Expression, Header, can_fail, is_late, parts
 from wirebook.layout.protocol import Example, Frame, Layout, Message
 from wirebook.layout.types import Constant, Field, Int, Struct
+from wirebook.lowering import state
 from wirebook.lowering.attributes import bounded
 from wirebook.lowering.codings import check_inflation
 from wirebook.lowering.context import Context, Mistake, listed
-from wirebook.lowering.frames import around, phases_of
+from wirebook.lowering.frames import around, check_headers, phases_of
 from wirebook.lowering.literals import literal
 from wirebook.lowering.members import lower_members
-from wirebook.lowering.scopes import MemberScope, check_integer_at, constant
+from wirebook.lowering.scopes import constant
 from wirebook.runtime.errors import counted
 from wirebook.runtime.message import Origin
 from wirebook.runtime.typed_text import did_you_mean
@@ -53,7 +53,8 @@ def lower_message(context: Context, layout: Layout, body: Struct, origin: Origin
             changes[frame.selector] = replace(frame.struct.fields[frame.selector], role=Constant(id))
         elif body.fields and not body.faulty:
             body.fields[0] = replace(body.fields[0], role=Constant(id))
-    next_phases = [_next_phase(context, layout, body, frame, each) for each in node.children("next")]
+    next_phases = state.next_phases(context, body, frame, origin, layout.phases)
+    guard, remembers = state.message_guard(context, body), state.remembers(context, body, frame)
     examples = [each for each in node.children("example") if origin in _example_origins(each, node)]
     if body.faulty or body.facts.faulty:
         return None
@@ -62,11 +63,11 @@ def lower_message(context: Context, layout: Layout, body: Struct, origin: Origin
     message = Message(
         node.shared_name or node.name, node.name, origin, id, mask, phases, frame, body, whole, node
     )
-    message.next_phases = next_phases
+    message.next_phases, message.guard, message.remembers = next_phases, guard, remembers
     for each in examples:
         with context.recording(each):
-            message.examples.append(_example(each))
-    _check_headers(frame, body.facts.headers)
+            message.examples.append(_example(each, state.example_values(context, each, guard)))
+    check_headers(frame, body.facts.headers)
     carried = {field.name for field in whole.values}
     for field in body.values:
         if field.name in carried:
@@ -122,49 +123,14 @@ def _pins(context: Context, node: Node, frame: Frame) -> dict[int, Field]:
     return pinned
 
 
-def _check_headers(frame: Frame, used: frozenset[Header]) -> None:
-    """A struct may name a member of any frame's header. This message's frame must have each one used."""
-    fields = {field.name: field for field in frame.struct.fields[: frame.body_index]}
-    for path in sorted(header.path for header in used):
-        if path[0] not in fields:
-            raise Mistake(
-                f"it depends on {path[0]}, which its frame lacks", "only another frame has that member"
-            )
-        check_integer_at(fields[path[0]], path)
-
-
-def _next_phase(
-    context: Context, layout: Layout, body: Struct, frame: Frame, node: Node
-) -> tuple[Expression | None, str]:
-    try:
-        phase, *others = phases_of(node, layout.phases)
-        if phase is None or others:
-            raise Mistake("<next> must name one phase", 'write phase="…"')
-        if "guard" not in node.attributes:
-            return None, phase
-        fields = {field.name: field for field in body.values}
-        context.deferred.clear()
-        guard = MemberScope(context, body, node, fields, ()).parse(node.attributes["guard"])
-        for _, _, check in context.deferred:
-            check()
-        headers = frozenset(part for part in parts(guard) if isinstance(part, Header))
-        _check_headers(frame, headers)
-        carried = {field.name for field in frame.struct.values}
-        if is_late(guard) or can_fail(guard) or any(header.path[0] not in carried for header in headers):
-            raise Mistake("this guard cannot switch a phase", "use only fields, and divide only by constants")
-        return guard, phase
-    except Mistake as mistake:
-        raise Mistake(mistake.message, mistake.hint, node) from None
-
-
 def _example_origins(example: Node, message: Node) -> list[Origin]:
     if not set(origins_of(example)) & set(origins_of(message)):
         raise Mistake("that side does not send this message", "leave the example's origin out", example)
     return origins_of(example)
 
 
-def _example(node: Node) -> Example:
+def _example(node: Node, remembered: dict[str, int]) -> Example:
     try:
-        return Example(read_frame(node.attributes["bytes"]), node.text.strip() or "{}", node)
+        return Example(read_frame(node.attributes["bytes"]), node.text.strip() or "{}", node, remembered)
     except ValueError as error:
         raise Mistake(f"the example's bytes: {error}", "write the whole frame in hex") from None

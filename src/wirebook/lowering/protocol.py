@@ -15,6 +15,7 @@ from wirebook.lowering.messages import lower_body, lower_message
 from wirebook.lowering.rivals import find_rivals
 from wirebook.lowering.scopes import constant, constants
 from wirebook.lowering.soundness import check_struct
+from wirebook.lowering.state import declare_variables, tell_namesakes_apart
 from wirebook.lowering.types import TypeLowering, counting_type, is_built_in
 from wirebook.runtime.message import ORIGINS, Origin
 from wirebook.runtime.typed_text import did_you_mean
@@ -23,6 +24,7 @@ from wirebook.runtime.writing import varint
 MAX_MESSAGES = 4000
 MAX_CASES = 4000
 MAX_PHASES = 64
+MAX_VARIABLES = 64
 
 _TRANSPORTS = ("tcp", "udp", "serial")
 
@@ -30,7 +32,13 @@ _TRANSPORTS = ("tcp", "udp", "serial")
 def lower(description: Description, faults: Faults) -> Layout:
     """Where there are faults, the layout holds only what they do not touch."""
     root = description.root
-    for tag, limit in (("message", MAX_MESSAGES), ("phase", MAX_PHASES), ("frame", 2 * MAX_PHASES)):
+    limits = {
+        "message": MAX_MESSAGES,
+        "phase": MAX_PHASES,
+        "frame": 2 * MAX_PHASES,
+        "variable": MAX_VARIABLES,
+    }
+    for tag, limit in limits.items():
         if len(root.children(tag)) > limit:
             raise faults.fatal(root, f"there are over {limit} of <{tag}>", "split the description")
     context = Context(faults, root, description.lenient)
@@ -41,6 +49,9 @@ def lower(description: Description, faults: Faults) -> Layout:
     with context.recording(root):
         _read_transport(context, layout)
     _declare(context, layout)
+    declare_variables(context)
+    layout.variables = context.variables
+    tell_namesakes_apart(root.children("message"), phases)
     *frames, bare = [lower_frame(context, node) for node in (*root.children("frame"), bare_frame())]
     layout.frames = assign_frames(context, frames, bare, phases)
     bodies = [Struct(node.name, node) for node in root.children("message")]

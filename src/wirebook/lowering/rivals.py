@@ -69,10 +69,11 @@ def _overlap(one: Message, other: Message) -> bool:
 
 
 def _comes_up_whenever(first: Message, later: Message) -> bool:
-    """Whether its id, phases and pins let `first` try every frame that `later` could have."""
+    """Whether its id, phases, guard and pins let `first` try every frame that `later` could have."""
     pins = zip(first.whole.fields, later.whole.fields, strict=True)
     return (
         not first.id_mask & ~later.id_mask
+        and first.guard in (None, later.guard)
         and set(later.phases) <= set(first.phases)
         and all(mine.role == theirs.role for mine, theirs in pins if isinstance(mine.role, Constant))
     )

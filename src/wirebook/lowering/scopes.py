@@ -83,7 +83,7 @@ def _is_late(field: Field) -> bool:
 
 @dataclass
 class MemberScope:
-    """The names that one member's expressions see: `earlier` members, the frame's header, and enums."""
+    """What one member's expressions see: `earlier` members, the frame's header, variables and enums."""
 
     context: Context
     struct: Struct
@@ -106,6 +106,8 @@ class MemberScope:
             return Member(path, _is_late(field))
         if headers:
             return Header(path, any(map(_is_late, headers)))
+        if len(path) == 1 and name in context.variables:
+            return context.variables[name].read
         if path == ("remaining",):
             return Remaining()
         if name in self.all_names:
@@ -115,5 +117,5 @@ class MemberScope:
             return number
         if owner := next((names for names in context.names.values() if name in names.values), None):
             raise Mistake(f"there is no member {name!r}", f"for the named value, write {owner.name}.{name}")
-        known = [*self.earlier, *context.headers, "remaining"]
+        known = [*self.earlier, *context.headers, *context.variables, "remaining"]
         raise Mistake(f"there is no member {name!r}", did_you_mean(name, known))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from wirebook.plan.shapes import Enumeration, OneOf, Record, Slot, Source
 from wirebook.plan.statements import Procedure, TracedMember
 from wirebook.runtime.message import Origin
+from wirebook.runtime.state import Variable
 
 
 @dataclass(eq=False, repr=False)
@@ -29,12 +30,15 @@ class ExamplePlan:
     fields: str
     """In the JSON form."""
     source: Source
+    remembered: dict[str, int]
+    """It is read in its message's first phase, with the variables at their defaults but for these."""
 
 
 @dataclass(eq=False, repr=False)
 class MessagePlan:
     name: str
-    """As in JSON. Several messages of one origin may share it, but not the name of their record."""
+    """As in JSON. Several messages of one origin may share it, but not the name of their record.
+    If their phases differ, the JSON form of each has its first phase as `"phase"`."""
     origin: Origin
     record: Record
     id: int | None
@@ -49,8 +53,10 @@ class MessagePlan:
     """Takes the record. A traced plan has no writers."""
     scan: Procedure | None
     """Gives the position at which the frame ends."""
-    next_phase: Procedure | None
-    """Takes the record, and gives the index of the phase that follows it, or -1 for no change."""
+    applies: Procedure | None
+    """Takes nothing, and gives 0 if the state rules the message out. It is then no frame's candidate."""
+    next_state: Procedure | None
+    """Takes the record of a message that has passed, and changes the state."""
     needs_proof: bool
     """Only decoding a frame again shows whether it says what was meant."""
     holds_secret: bool
@@ -81,6 +87,9 @@ class Plan:
     transports: tuple[str, ...]
     port: int | None
     phases: tuple[str, ...]
+    variables: list[Variable]
+    """A connection's state is a row of integers: the index of the client's phase, that of the server's, and
+    these. It starts as 0, 0 and their defaults. A frame is read in the phase of the side that sent it."""
     declarations: list[Enumeration | Record | OneOf]
     messages: list[MessagePlan]
     dispatch: dict[tuple[Origin, str | None], Dispatch]

@@ -1,6 +1,6 @@
 """Statements: the steps of a plan's procedures.
 
-A procedure has no hidden state. Its position in the buffer and the end that it may read to are variables.
+A procedure sees only its buffer and the connection's state. Its position and its end are variables.
 A variable is set before it is used, though perhaps in an inner block.
 """
 
@@ -121,6 +121,14 @@ class Call:
 @dataclass(slots=True)
 class Return:
     values: tuple[Term, ...]
+
+
+@dataclass(slots=True)
+class Remember:
+    """Sets an integer of the connection's state. Only in `next_state`, and after all that reads the state."""
+
+    slot: int
+    value: Term
 
 
 # Reading
@@ -362,7 +370,7 @@ class Close:
 
 
 Statement: TypeAlias = (
-    Let | NewList | Append | FailIf | If | While | Repeat | Each | Within | Call | Return
+    Let | NewList | Append | FailIf | If | While | Repeat | Each | Within | Call | Return | Remember
     | Need | Wait | Load | LoadList | LoadVarint | DecodeText | Uncode | Inside
     | Accept | Store | Patch | Recode | NewIndex | Note
     | Open | Close

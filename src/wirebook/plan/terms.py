@@ -75,6 +75,14 @@ class Op(Arithmetic):
     most: int
 
 
+@dataclass(slots=True)
+class Remembered(Arithmetic):
+    """One of the integers of the connection's state, which every procedure can see. See `Plan.variables`."""
+
+    slot: int
+    shape: Integer
+
+
 # Values
 
 
@@ -231,7 +239,7 @@ class Sum(Arithmetic):
 
 
 Term: TypeAlias = (
-    Const | Given | Var | Op
+    Const | Given | Var | Op | Remembered
     | Convert | Raw | Make | Get | Item | Exists | Inner | Size
     | Length | Slice | Find | Before | Contains | StartsWith | EndsWith | Recall | Crc | Sum
 )  # fmt: skip
@@ -241,7 +249,7 @@ FALSE, TRUE = Const(0), Const(1)
 
 def shape_of(term: Term) -> Shape:
     match term:
-        case Var() | Given() | Convert():
+        case Var() | Given() | Remembered() | Convert():
             return term.shape
         case Const(value):
             return Integer(value, value)

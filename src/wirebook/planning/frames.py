@@ -7,13 +7,13 @@ from wirebook.layout.protocol import Frame, Message
 from wirebook.layout.types import Field, Int, Struct
 from wirebook.plan.protocol import ExamplePlan, FramePlan, MessagePlan
 from wirebook.plan.shapes import POSITION, Integer, Shape
-from wirebook.plan.statements import If, Mode, NewIndex, Procedure, Return
-from wirebook.plan.terms import Const, Length
-from wirebook.planning.builder import Builder
+from wirebook.plan.statements import Mode, NewIndex, Procedure, Return
+from wirebook.plan.terms import Length, op
 from wirebook.planning.planner import Planner
 from wirebook.planning.reader import ReadPlanner, made
 from wirebook.planning.scope import Scope
 from wirebook.planning.shapes import source_of
+from wirebook.planning.state import plan_guard, plan_next_state
 from wirebook.planning.writer import WritePlanner, know_given
 from wirebook.runtime.error_codes import ErrorCode
 
@@ -60,7 +60,6 @@ def plan_message(planner: Planner, message: Message, frame: FramePlan) -> Messag
         _whole(planner, each, message.frame, message.whole, message)
 
     record, selector = planner.records[message], message.id_field
-    phase = (Integer(-1, len(planner.layout.phases)),)
     return MessagePlan(
         message.name,
         message.origin,
@@ -75,13 +74,19 @@ def plan_message(planner: Planner, message: Message, frame: FramePlan) -> Messag
         if planner.traced
         else procedure("write", "encode", (), lambda each: _write(planner, each, message)),
         procedure("scan", "scan", (POSITION,), read) if frame.delimits_itself else None,
-        procedure("after", "inspect", phase, lambda each: _next_phase(planner, each, message))
-        if message.next_phases
+        procedure("applies", "inspect", (Integer(0, 1),), lambda each: plan_guard(each, message))
+        if message.guard
+        else None,
+        procedure("after", "inspect", (), lambda each: plan_next_state(planner, each, message))
+        if message.next_phases or message.remembers
         else None,
         message.has_rival or message.whole.facts.needs_proof,
         message.whole.facts.holds_secret,
         message.takes_anything,
-        [ExamplePlan(each.frame, each.fields, source_of(each.source)) for each in message.examples],
+        [
+            ExamplePlan(each.frame, each.fields, source_of(each.source), each.remembered)
+            for each in message.examples
+        ],
     )
 
 
@@ -150,6 +155,9 @@ def _write(planner: Planner, procedure: Procedure, message: Message) -> None:
     value = out.parameter("value", planner.records[message])
     if message.whole.facts.points_back:
         out.add(NewIndex())
+    if message.guard:
+        words = message.source.attributes["guard"]
+        out.fail_if(op("not", header.term(message.guard)), ErrorCode.NOT_NOW, "", None, words)
     if message.mask is not None and (selector := message.id_field):
         know_given(header, [selector], value)
         id, mask = message.id or 0, message.mask
@@ -158,16 +166,3 @@ def _write(planner: Planner, procedure: Procedure, message: Message) -> None:
     writer.fields(message.whole.fields, value, header, "", is_last=True)
     out.flush()
     out.finish()
-
-
-def _next_phase(planner: Planner, procedure: Procedure, message: Message) -> None:
-    code, header = Builder(procedure), Scope()
-    value, scope = code.parameter("value", planner.records[message]), header.of_body()
-    know_given(header, message.whole.fields, value)
-    know_given(scope, message.body.fields, value)
-    for guard, phase in message.next_phases:
-        step = Return((Const(planner.layout.phases.index(phase)),))
-        code.add(If(scope.term(guard), [step]) if guard else step)
-        if not guard:
-            return
-    code.add(Return((Const(-1),)))

@@ -4,6 +4,7 @@ from wirebook.layout.protocol import Layout
 from wirebook.plan.protocol import Dispatch, FramePlan, MessagePlan, Plan
 from wirebook.planning.frames import plan_frame, plan_message
 from wirebook.planning.planner import Planner
+from wirebook.planning.state import plan_variables
 
 
 def plan_of(layout: Layout, *, traced: bool = False) -> Plan:
@@ -30,6 +31,7 @@ def plan_with(planner: Planner) -> Plan:
         layout.transports,
         layout.port,
         layout.phases,
+        plan_variables(layout),
         planner.shapes.declarations,
         messages,
         dispatch,

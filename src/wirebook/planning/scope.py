@@ -3,8 +3,18 @@
 from collections.abc import Callable, Iterator
 from typing import assert_never
 
-from wirebook.layout.expressions import Expression, Header, Member, Number, Operation, Remaining, can_fail
-from wirebook.plan.shapes import Record
+from wirebook.layout.expressions import (
+    Expression,
+    Header,
+    Member,
+    Number,
+    Operation,
+    Remaining,
+    Remembered,
+    can_fail,
+)
+from wirebook.plan import terms
+from wirebook.plan.shapes import Integer, Record
 from wirebook.plan.terms import TRUE, Const, Get, Term, exists, inner, op, raw, shape_of
 from wirebook.planning.builder import Builder
 from wirebook.runtime.error_codes import ErrorCode
@@ -54,6 +64,8 @@ class Scope:
                 return self.integer(path)
             case Header():
                 return self.header(expression)
+            case Remembered():
+                return terms.Remembered(expression.slot, Integer(*expression.bounds))
             case Remaining():
                 assert remaining
                 return remaining

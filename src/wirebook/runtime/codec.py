@@ -12,6 +12,8 @@ from wirebook.runtime.json_form import JsonForm
 from wirebook.runtime.kinds import Kind
 from wirebook.runtime.message import ORIGINS, Message, Origin, Unknown
 from wirebook.runtime.shapes import Nested, Records, Walk, first_difference
+from wirebook.runtime.state import State, StateSpace, When
+from wirebook.runtime.state_framing import StateFraming
 
 M = TypeVar("M", bound=Message, covariant=True)
 C = TypeVar("C", bound=Message, covariant=True)
@@ -23,25 +25,33 @@ Choices: TypeAlias = tuple[FrameReaders, Mapping[int, Sequence[int]], Sequence[i
 # What writers raise on a value of the wrong type or range. Finding the member is left until then.
 _MISFITS = (struct.error, TypeError, ValueError, AttributeError, LookupError, ArithmeticError)
 
+_MOST_KEPT_STATES = 256
+
 
 class Side(Generic[M]):
-    """What one origin sends, in every phase. `phases` has the first phase first."""
+    """What one origin sends, in every state. `phases` has the first phase first."""
 
-    def __init__(self, origin: Origin, kinds: Sequence[Kind], phases: Mapping[str | None, Choices]) -> None:
-        self.origin, self.kinds = origin, kinds
-        self._framings: dict[str | None, Framing[M]] = {
-            phase: Framing(origin, phase, kinds, *choices) for phase, choices in phases.items()
+    def __init__(
+        self, origin: Origin, kinds: Sequence[Kind], phases: Mapping[str | None, Choices], space: StateSpace
+    ) -> None:
+        self.origin, self.kinds, self.space = origin, kinds, space
+        self._phases: dict[str | None, tuple[Framing[M], FrameReaders]] = {
+            phase: (Framing(origin, phase, kinds, *choices), choices[0]) for phase, choices in phases.items()
         }
-        self._framings[None] = self._framings[next(iter(phases))]
+        self._framings: dict[When, Framing[M]] = {}
 
-    def framing(self, phase: str | None = None) -> Framing[M]:
-        if phase not in self._framings:
-            phases = ", ".join(filter(None, self._framings)) or "none"
-            raise ValueError(f"there is no phase {phase!r}; the phases are: {phases}")
-        return self._framings[phase]
+    def framing(self, phase: When = None) -> Framing[M]:
+        if not (framing := self._framings.get(phase)):
+            state = phase if isinstance(phase, State) else self.space.start.in_phase(phase)
+            framing, frame = self._phases[state.phase(self.origin)]
+            if len(self._framings) >= _MOST_KEPT_STATES:
+                self._framings.clear()
+            framing = StateFraming(framing, frame, state) if self.space.variables else framing
+            self._framings[phase] = framing
+        return framing
 
-    def decode(self, frame: Buffer, phase: str | None = None) -> M:
-        """Decode one whole frame, by default in the first phase. Raises DecodeError."""
+    def decode(self, frame: Buffer, phase: When = None) -> M:
+        """Decode one whole frame, in a phase or a whole State; by default the first. Raises DecodeError."""
         return (self._framings.get(phase) or self.framing(phase)).decode(frame)
 
 
@@ -57,12 +67,18 @@ class Codec(Generic[C, S]):
         *,
         transports: tuple[str, ...] = (),
         port: int | None = None,
-        phases: tuple[str, ...] = (),
         transform: Callable[[], Any] | None = None,
     ) -> None:
         self.name, self.client, self.server = name, client, server
-        self.transports, self.port, self.phases, self.transform = transports, port, phases, transform
+        self.transports, self.port, self.transform = transports, port, transform
+        self.phases, self.variables, self.start = (
+            client.space.phases,
+            client.space.variables,
+            client.space.start,
+        )
         self.kinds: Mapping[type, Kind] = {kind.cls: kind for kind in (*client.kinds, *server.kinds)}
+        self.changing_state = frozenset(cls for cls, kind in self.kinds.items() if kind.next_state)
+        """The classes of the messages that may."""
         self._make_records = records
         self._is_streamed = bool(set(transports) - {"udp"})
 
@@ -71,24 +87,29 @@ class Codec(Generic[C, S]):
             raise ValueError(f"the origin must be client or server, not {origin!r}")
         return self.client if origin == "client" else self.server
 
-    def framing(self, origin: Origin, phase: str | None = None) -> Framing[Any]:
+    def state(self, phase: str | None = None, /, **remembered: int | str) -> State:
+        """The state in which connections start, but for what is given. Raises ValueError."""
+        return self.start.in_phase(phase).remembering(remembered)
+
+    def framing(self, origin: Origin, phase: When = None) -> Framing[Any]:
         return self.side(origin).framing(phase)
 
-    def decode(self, origin: Origin, frame: Buffer, phase: str | None = None) -> C | S:
+    def decode(self, origin: Origin, frame: Buffer, phase: When = None) -> C | S:
         return self.side(origin).decode(frame, phase)
 
-    def encode(self, message: Message, phase: str | None = None, *, on_stream: bool = False) -> bytes:
+    def encode(self, message: Message, phase: When = None, *, on_stream: bool = False) -> bytes:
         """Encode a message as one whole frame. Raises EncodeError.
 
-        With a phase, the message must belong to it. Without, it must be unambiguous in all of its phases.
+        With a phase or a whole State, the message must belong to it. Without, it must be unambiguous in all
+        of its phases, and variables have their defaults.
         `on_stream` says that it goes on a stream although the description names none as its transport.
         """
         kind = self.kinds.get(type(message))
         if kind is None:
             return self._encode_unknown(message, phase)
         try:
-            if phase is not None and phase not in kind.phases:
-                raise EncodeError(f"cannot be sent in phase {phase}")
+            if phase is not None:
+                kind = self.kind_in(kind, phase)
             try:
                 frame = kind.write(message)
             except _MISFITS as error:
@@ -103,11 +124,28 @@ class Codec(Generic[C, S]):
             raise error from None
         return frame
 
-    def next_phase(self, message: Message, phase: str | None) -> str | None:
-        """The phase after this message has passed."""
+    def kind_in(self, kind: Kind, when: State | str) -> Kind:
+        """The kind, with functions that see this state. Raises EncodeError in a phase that it is not for."""
+        phase = when if isinstance(when, str) else when.phase(kind.origin)
+        if phase not in kind.phases:
+            raise EncodeError(f"cannot be sent in phase {phase}")
+        framing = self.framing(kind.origin, when) if self.variables else None
+        return framing.bound(kind) if isinstance(framing, StateFraming) else kind
+
+    def next_state(self, message: Message, state: State) -> State:
+        """The state after this message has passed: the same object, if nothing changes."""
         kind = self.kinds.get(type(message))
-        index = kind.next_phase(message) if kind and kind.next_phase else -1
-        return phase if index < 0 else self.phases[index]
+        if not (kind and kind.next_state):
+            return state
+        kind.next_state(numbers := list(state.numbers), message)
+        return state if tuple(numbers) == state.numbers else State(tuple(numbers), state.space)
+
+    def next_phase(self, message: Message, phase: str | None) -> str | None:
+        """The phase of its sender after this message has passed."""
+        kind = self.kinds.get(type(message))
+        if not (kind and kind.next_state):
+            return phase
+        return self.next_state(message, self.state(phase)).phase(kind.origin)
 
     def to_json(self, message: Message, *, hide_secrets: bool = False) -> dict[str, Any]:
         """The message's JSON form, as plain dicts and lists. Raises EncodeError."""
@@ -134,13 +172,13 @@ class Codec(Generic[C, S]):
     def _json(self) -> JsonForm:
         return JsonForm(self.kinds, self.records)
 
-    def _encode_unknown(self, message: object, phase: str | None) -> bytes:
+    def _encode_unknown(self, message: object, phase: When) -> bytes:
         if not isinstance(message, Unknown):
             raise self._foreign(message)
         phase = phase or message.phase
         if message.origin not in ORIGINS:
             raise EncodeError("must be client or server", "origin")
-        if phase not in (None, *self.phases):
+        if not isinstance(phase, State) and phase not in (None, *self.phases):
             raise EncodeError(f"there is no phase {phase!r}", "phase")
         if not isinstance(message.frame, bytes):
             raise EncodeError("expected bytes", "frame")
@@ -160,14 +198,14 @@ class Codec(Generic[C, S]):
             return found
         return error if isinstance(error, EncodeError) else EncodeError(str(error))
 
-    def _prove(self, kind: Kind, phase: str | None, frame: bytes, message: Message, on_stream: bool) -> None:
+    def _prove(self, kind: Kind, phase: When, frame: bytes, message: Message, on_stream: bool) -> None:
         again = self._decode_own(kind.origin, phase, frame, message)
         if again != message and (error := first_difference(message, again, self.records)):
             raise error
         if on_stream and kind.scan and not self.framing(kind.origin, phase).ends_with_its_last_byte(frame):
             raise _ambiguous("on a stream, the frame could be taken for an earlier message of another size")
 
-    def _decode_own(self, origin: Origin, phase: str | None, frame: bytes, message: Message) -> Any:
+    def _decode_own(self, origin: Origin, phase: When, frame: bytes, message: Message) -> Any:
         try:
             again = self.decode(origin, frame, phase)
         except DecodeError as error:

@@ -66,6 +66,7 @@ class ErrorCode(enum.StrEnum):
     TAG_TAKEN = "tag_taken", "belongs to another case, which a reader would take"
     FOREIGN_ID = "foreign_id", "must be {} in the bits {}"
     AMBIGUOUS = "ambiguous", "{}"
+    NOT_NOW = "not_now", "can be sent only if {}"
 
     NOT_CODED = "not_coded", "is not {} data"
     INFLATES_TOO_FAR = "inflates_too_far", "inflates to more than {} bytes"

@@ -11,6 +11,8 @@ from wirebook.runtime.message import ORIGINS, Message, Origin, Unknown
 from wirebook.runtime.shapes import Binary, Nested, Records, Walk, integer_from_json, json_integer
 from wirebook.runtime.typed_text import did_you_mean
 
+_BESIDE_FIELDS = {"origin", "message", "id", "phase", "remembered"}
+
 
 class JsonForm:
     def __init__(self, kinds: Mapping[type, Kind], records: Records) -> None:
@@ -19,6 +21,13 @@ class JsonForm:
         self._by_name: dict[str, list[Kind]] = {}
         for kind in kinds.values():
             self._by_name.setdefault(kind.name, []).append(kind)
+        self._known_by_phase = {
+            kind.cls
+            for kind in kinds.values()
+            if any(
+                each.origin == kind.origin and each.phases != kind.phases for each in self._by_name[kind.name]
+            )
+        }
 
     def write(self, message: Message, hide_secrets: bool) -> dict[str, Any]:
         if isinstance(message, Unknown):
@@ -26,12 +35,13 @@ class JsonForm:
             return line | {"frame": message.frame.hex()} | ({"phase": message.phase} if message.phase else {})
         kind, shape = self._by_class[type(message)]
         id = getattr(message, kind.id_field) if kind.id_field else kind.id
-        return {
+        form = {
             "origin": kind.origin,
             "message": kind.name,
             "id": None if id is None else json_integer(id),
             "fields": shape.to_json(message, Walk(self._records, hide_secrets)),
         }
+        return form | {"phase": kind.phases[0]} if kind.cls in self._known_by_phase else form
 
     def read(self, line: object, origin: Origin | None) -> Any:
         if not isinstance(line, dict) or not isinstance(name := line.get("message"), str):
@@ -45,9 +55,9 @@ class JsonForm:
             raise error.inside("id") from None
         if name == "unknown" and "frame" in line and "fields" not in line:
             return self._unknown(line, origin, id)
-        kind = self._kind(name, origin, id)
+        kind = self._kind(name, origin, id, line.get("phase"))
         try:
-            if "fields" not in line and (stray := line.keys() - {"origin", "message", "id"}):
+            if "fields" not in line and (stray := line.keys() - _BESIDE_FIELDS):
                 raise EncodeError(f'members go inside "fields", and {min(stray)!r:.40} stands outside')
             message = Nested(kind.cls).from_json(line.get("fields", {}), Walk(self._records))
             if kind.id_field and id not in (None, getattr(message, kind.id_field)):
@@ -59,7 +69,7 @@ class JsonForm:
             raise EncodeError(ErrorCode.TOO_DEEP, "", (MAX_DEPTH,)) from None
         return message
 
-    def _kind(self, name: str, origin: Origin | None, id: int | None) -> Kind:
+    def _kind(self, name: str, origin: Origin | None, id: int | None, phase: object) -> Kind:
         if name not in self._by_name:
             raise EncodeError(f"there is no message {name!r:.40}; {did_you_mean(name, self._by_name)}")
         named = [kind for kind in self._by_name[name] if origin in (None, kind.origin)]
@@ -68,6 +78,11 @@ class JsonForm:
         if len({kind.origin for kind in named}) > 1:
             raise EncodeError(f'both sides send {name}: give its "origin"')
         fitting = [kind for kind in named if id is None or kind.claims(id)]
+        if fitting[1:]:
+            fitting = [kind for kind in fitting if phase in kind.phases] or fitting
+        if len({kind.phases for kind in fitting}) > 1:
+            phases = " or ".join(dict.fromkeys(str(each) for kind in fitting for each in kind.phases))
+            raise EncodeError(f'the "phase" of {name} must be {phases}')
         if len(fitting) != 1:
             ids = " or ".join(str(kind.id) for kind in named)
             raise EncodeError(f'the "id" of {name} must be {ids}')

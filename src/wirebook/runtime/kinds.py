@@ -24,8 +24,10 @@ class Kind:
     id_field: str | None = None
     """The field that carries the id, if the message takes more than one."""
     phases: tuple[str | None, ...] = (None,)
-    next_phase: Callable[[Any], int] | None = None
-    """Gives the index of the phase after a message, or -1 for no change."""
+    applies: Callable[[], int] | None = None
+    """Whether the remembered values let it be sent."""
+    next_state: Callable[[list[int], Any], None] | None = None
+    """Changes the numbers of a state to those after a message."""
     scan: Scan | None = None
     needs_proof: bool = False
     """Only decoding a frame again shows whether it says what was meant."""

@@ -21,13 +21,13 @@ def check_message(codec, message, entry):
 
 def encoded(case, entry):
     codec = case.compiled.codec
-    return codec.encode(codec.from_json(entry.line), entry.phase)
+    return codec.encode(codec.from_json(entry.line | {"phase": entry.phase}), entry.state(codec))
 
 
 @each("frames", lambda entry: not entry.error)
 def test_bytes_decode_to_the_values(case, entry):
     codec = case.compiled.codec
-    check_message(codec, codec.decode(entry.origin, entry.data, entry.phase), entry)
+    check_message(codec, codec.decode(entry.origin, entry.data, entry.state(case.compiled.codec)), entry)
 
 
 @each("frames", lambda entry: not entry.error)
@@ -45,13 +45,13 @@ def test_values_encode_to_the_bytes(case, entry):
 @each("frames", lambda entry: entry.error)
 def test_an_error_names_the_member_and_the_offset(case, entry):
     with pytest.raises(wirebook.DecodeError) as raised:
-        case.compiled.codec.decode(entry.origin, entry.data, entry.phase)
+        case.compiled.codec.decode(entry.origin, entry.data, entry.state(case.compiled.codec))
     check_error(raised.value, entry.error)
 
 
 @each("frames", lambda entry: entry.error)
 def test_tracing_fails_at_the_same_place(case, entry):
-    attempts = Tracer(case.compiled.layout).trace(entry.origin, entry.data, entry.phase)
+    attempts = Tracer(case.compiled.layout).trace(entry.origin, entry.data, entry.state(case.compiled.codec))
     check_error(attempts[-1].error, entry.error)
 
 

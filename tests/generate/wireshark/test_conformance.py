@@ -19,14 +19,19 @@ def check(case, fields, entry):
     shown = dict(fields)
     assert ("error" in shown) == bool(entry.error), (case.name, entry.hex, fields)
     assert entry.error or shown["message"] == entry.message, (case.name, entry.hex, fields)
-    Oracle(case.compiled).check(fields, entry.origin, entry.data, shown.get("phase"))
+    Oracle(case.compiled).check(
+        fields, entry.origin, entry.data, case.compiled.codec.state(shown.get("phase"), **entry.remembered)
+    )
 
 
 def test_frames(tshark):
-    """A capture cannot start in a later phase, and UDP hands over no empty datagram."""
+    """A capture cannot start in a later state, and UDP hands over no empty datagram."""
     names = load(tshark, CASES, "udp")
     sent = [
-        (n, c, entry) for n, c in enumerate(CASES) for entry in c.frames if entry.data and not entry.phase
+        (n, c, entry)
+        for n, c in enumerate(CASES)
+        for entry in c.frames
+        if entry.data and not (entry.phase or entry.remembered)
     ]
     tshark.record((flow("udp", 40000 + number), entry.origin, entry.data) for number, _, entry in sent)
     for fields, (_, case, entry) in zip(tshark.frames(names), sent, strict=True):

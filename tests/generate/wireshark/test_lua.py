@@ -114,7 +114,9 @@ def test_the_search_for_a_frames_end_goes_on_where_it_waited(lua):
         local reads, append, found = 0, Reader.append, {}
         function Reader.append(...) reads = reads + 1; return append(...) end
         local frame = ("\\0"):rep(2000) .. "\\xff"
-        for n = 1, #frame do found = framing.measure("client", nil, frame:sub(1, n), 0, found.search) end
+        for n = 1, #frame do
+          found = framing.measure("client", protocol.start, frame:sub(1, n), 0, found.search)
+        end
         print(integers.decimal(found.size), reads)"""
     assert lua((compiled, code)) == ["2001\t1000"]
 
@@ -126,7 +128,7 @@ def test_frames_decode_to_the_same_message_or_fail_alike(lua):
         *(sound_description(seed)[1] for seed in range(100, 140)),
     ]
     statement = """
-        local decoded = framing.decode(row[1], protocol.phases[1] and 1, row[2])
+        local decoded = framing.decode(row[1], protocol.start, row[2])
         local label = decoded.fault and labels.fault(decoded.fault) or labels.summary(decoded.reader.root)
         print(label and decoded.fault and "fails" or decoded.message.name)"""
     jobs, expected = [], []

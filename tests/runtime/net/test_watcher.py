@@ -8,7 +8,7 @@ def test_each_direction_has_its_own_stream(notes):
     assert list(watcher.feed("client", note("ask")[:6])) == []
     assert watcher.buffered("client") == 6
     assert list(watcher.feed("server", note("b"))) == [
-        Seen("server", note("b"), notes.server.Note(text="b"), None)
+        Seen("server", note("b"), notes.server.Note(text="b"), None, watcher.state)
     ]
     assert [seen.message for seen in watcher.feed("client", note("ask")[6:])] == [
         notes.client.Note(text="ask")

@@ -34,6 +34,7 @@ from wirebook.plan.statements import (
     Patch,
     Procedure,
     Recode,
+    Remember,
     Repeat,
     Return,
     Statement,
@@ -77,6 +78,10 @@ class Function:
     def write(self) -> None:
         procedure, code, term = self._procedure, self._code, self._term
         parameters = [_BUFFERS[procedure.mode]] if procedure.mode in _BUFFERS else []
+        if procedure.mode == "inspect" and not procedure.results:
+            parameters.insert(0, "state: _builtins.list[int]")
+        elif self._unit.remembers:
+            parameters.insert(0, "state: _builtins.tuple[int, ...]")
         parameters += [
             f"{term(each)}: {self._unit.names.annotation(each.shape)}" for each in procedure.parameters
         ]
@@ -159,6 +164,8 @@ class Function:
                 self._call(statement)
             case Return(values):
                 self._return(values)
+            case Remember(slot, value):
+                add(f"state[{slot}] = int({term(value)})")
             case Need(at, end, members):
                 run = self._unit.constant("run", repr(tuple(members)))
                 add(
@@ -225,7 +232,8 @@ class Function:
             function, mode = self._choose(callee, call), callee.table.first.mode
         else:
             function, mode = self._unit.functions[callee], callee.mode
-        code = f"{function}({', '.join([term.buffer, *map(term, call.arguments)])})"
+        arguments = [*["state"] * self._unit.remembers, term.buffer, *map(term, call.arguments)]
+        code = f"{function}({', '.join(arguments)})"
         if mode == "scan" and self._procedure.mode == "measure":
             add(
                 f"if ({(scanned := term.local('scanned'))} := _reading.without_waiting({code})) is None:",

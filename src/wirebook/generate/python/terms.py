@@ -26,6 +26,7 @@ from wirebook.plan.terms import (
     Op,
     Raw,
     Recall,
+    Remembered,
     Size,
     Slice,
     StartsWith,
@@ -73,7 +74,7 @@ class Terms:
         self.unit = unit
         self.buffer = "out" if mode in ("encode", "write") else "data"
         self._is_stream = mode in ("scan", "measure")
-        self._namer = Namer([*BUILTINS_USED, "error", "data", "out"])
+        self._namer = Namer([*BUILTINS_USED, "error", "data", "out", "state"])
         self._locals: dict[Var, str] = {}
 
     def local(self, wish: str) -> str:
@@ -122,6 +123,8 @@ class Terms:
                 return "None" if value is None else names.literal(value, shape), ""
             case Op():
                 return self._operation(term)
+            case Remembered(slot):
+                return f"state[{slot}]", ""
             case Convert(number, shape):
                 return self._converted(number, shape)
             case Raw(value):

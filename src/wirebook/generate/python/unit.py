@@ -25,10 +25,12 @@ def byte_order(format: Format) -> str | None:
 class Unit:
     def __init__(self, plan: Plan) -> None:
         self.names = PythonNames(plan)
+        self.remembers = bool(plan.variables)
+        """If so, every function takes the state first."""
         self.constants, self.tables = Code(), Code()
         self.member_numbers = {member: number for number, member in enumerate(plan.members)}
         self.is_traced = bool(plan.members)
-        self._private = Namer(["_records", "_BIT"])
+        self._private = Namer(["_records", "_BIT", "_STATES"])
         self.functions = {each: self._private.claim(f"_{ascii_name(each.name)}") for each in plan.procedures}
         self._named: dict[object, str] = {}
 

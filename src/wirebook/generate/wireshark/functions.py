@@ -31,6 +31,7 @@ from wirebook.plan.statements import (
     Patch,
     Procedure,
     Recode,
+    Remember,
     Repeat,
     Return,
     Statement,
@@ -118,6 +119,8 @@ class Functions:
                 ]
             case Return(values):
                 return [f"return {', '.join(map(term, values))}".rstrip()]
+            case Remember(slot, value):
+                return [f"r.state[{slot + 1}] = {term(value)}"]
             case Need(at, end, members):
                 return [f"r:need({term(at)}, {term(end)}, {table(*(table(*each) for each in members))})"]
             case Wait(length):

@@ -26,6 +26,7 @@ def heading(plan: Plan) -> Iterator[str]:
         title=printable(plan.title),
         ports=table(**{name: plan.port for name in transports if name != "serial"}),
         phases=table(*map(printable, plan.phases)),
+        start=table(0, 0, *(each.default for each in plan.variables)),
         transform=plan.transform,
         plain_interface=PLAIN_INTERFACE,
         wording=tall_table(**{code.value: code.wording for code in ErrorCode}),
@@ -61,7 +62,8 @@ def _message(message: MessagePlan, functions: Functions) -> Lua:
         mask=message.mask,
         read=functions.name(message.read),
         scan=functions.name(message.scan),
-        next_phase=functions.name(message.next_phase),
+        applies=functions.name(message.applies),
+        next_state=functions.name(message.next_state),
         holds_secret=message.holds_secret,
         takes_anything=message.takes_anything,
     )

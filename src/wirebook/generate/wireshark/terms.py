@@ -28,6 +28,7 @@ from wirebook.plan.terms import (
     Op,
     Raw,
     Recall,
+    Remembered,
     Size,
     Slice,
     StartsWith,
@@ -107,6 +108,8 @@ class Terms:
                 )
             case Op():
                 return self._operation(term)
+            case Remembered(slot):
+                return f"r.state[{slot + 1}]"
             case Exists() | StartsWith() | EndsWith():
                 return f"({self.test(term)} and 1 or 0)"
             case Convert(number, shape):

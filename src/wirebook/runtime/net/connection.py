@@ -9,6 +9,7 @@ from wirebook.runtime.net.conversation import Conversation
 from wirebook.runtime.net.reader import Reader
 from wirebook.runtime.net.transform import TransformFactory
 from wirebook.runtime.net.writer import Writer
+from wirebook.runtime.state import State
 
 C = TypeVar("C", bound=Message)
 S = TypeVar("S", bound=Message)
@@ -31,6 +32,7 @@ class Connection(Generic[In, Out]):
         max_frame: int | None = None,
     ) -> None:
         self._conversation = Conversation(protocol.CODEC, transform)
+        self._side = side
         peer: Origin = "server" if side == "client" else "client"
         self._reader: Reader[In] = Reader(self._conversation, peer, max_frame)
         self._writer: Writer[Out] = Writer(self._conversation, side)
@@ -60,8 +62,17 @@ class Connection(Generic[In, Out]):
 
     @property
     def phase(self) -> str | None:
-        """The current phase, or None if the protocol has none."""
-        return self._conversation.phase
+        """The phase in which this side sends, or None if the protocol has none."""
+        return self.state.phase(self._side)
+
+    @property
+    def state(self) -> State:
+        """Both sides' phases, and the remembered values. Messages change it; so may an assignment."""
+        return self._conversation.state
+
+    @state.setter
+    def state(self, state: State) -> None:
+        self._conversation.move_to(state)
 
     @property
     def buffered(self) -> int:

@@ -17,7 +17,7 @@ MAX_GREETING = 16 * 1024
 class Reader(Generic[M]):
     """Reads what `origin` sends.
 
-    No byte is looked at before its frame is asked for. So a frame can change the phase or the layers of
+    No byte is looked at before its frame is asked for. So a frame can change the state or the layers of
     the very next one, and a stream that inflates a thousandfold is never held whole.
     """
 
@@ -25,6 +25,7 @@ class Reader(Generic[M]):
         self.frame = b""  # the latest plain frame
         self.ended = False
         self._conversation = conversation
+        self._changing_state = conversation.codec.changing_state
         self._origin = origin
         self.failure: StreamError | None = None
 
@@ -40,7 +41,7 @@ class Reader(Generic[M]):
         self._start = 0  # of the next frame, in _plain
         self._dropped = 0  # bytes that have left the front of _plain
         self._max_frame = max_frame
-        self._enter_phase()
+        self._enter_state()
 
     def limit(self, max_frame: int | None) -> None:
         self._max_frame = max_frame
@@ -65,8 +66,8 @@ class Reader(Generic[M]):
         """The next message, or None if its frame has not arrived."""
         if self.failure is not None:
             raise self.failure.with_traceback(None)
-        if self._phase is not self._conversation.phase:
-            self._enter_phase()
+        if self._state is not self._conversation.state:
+            self._enter_state()
         plain, measure = self._plain, self._measure
         try:
             if self._layers and len(self._pieces) < len(self._layers):
@@ -93,14 +94,14 @@ class Reader(Generic[M]):
         except DecodeError as error:
             error.frame = frame
             raise
-        if self._phase is not None:
+        if self._changing_state and type(message) in self._changing_state:
             self._conversation.follow(message)
         return message
 
     def unpack(self, datagram: bytes) -> M:
         """The message in a datagram. Whatever is wrong with one is a DecodeError, as the next may be fine."""
-        if self._phase is not self._conversation.phase:
-            self._enter_phase()
+        if self._state is not self._conversation.state:
+            self._enter_state()
         self.frame = datagram
         try:
             if self._transform:
@@ -109,7 +110,7 @@ class Reader(Generic[M]):
         except DecodeError as error:
             error.frame = self.frame
             raise
-        if self._phase is not None:
+        if self._changing_state and type(message) in self._changing_state:
             self._conversation.follow(message)
         return message
 
@@ -121,9 +122,9 @@ class Reader(Generic[M]):
         except Exception as error:
             raise DecodeError(f"the transform refused the datagram: {error}") from error
 
-    def _enter_phase(self) -> None:
-        self._phase = self._conversation.phase
-        self._framing = framing = self._conversation.codec.framing(self._origin, self._phase)
+    def _enter_state(self) -> None:
+        self._state = self._conversation.state
+        self._framing = framing = self._conversation.codec.framing(self._origin, self._state)
         self._decode = framing.decode
         self._measure = None if self._head_size else framing.measure
         self.limit(self._max_frame)

@@ -12,13 +12,14 @@ from wirebook.runtime.net.conversation import Conversation
 from wirebook.runtime.net.errors import StreamError
 from wirebook.runtime.net.reader import Reader
 from wirebook.runtime.net.transform import TransformFactory
+from wirebook.runtime.state import State
 
 C = TypeVar("C", bound=Message)
 S = TypeVar("S", bound=Message)
 
 
 class Seen(msgspec.Struct, Generic[C, S], frozen=True):
-    """A plain frame that passed, what it holds, and the phase in which it was read.
+    """A plain frame that passed, what it holds, and the phase and whole state in which it was read.
 
     With a `StreamError`, `frame` is the bytes that could not be followed.
     """
@@ -27,6 +28,7 @@ class Seen(msgspec.Struct, Generic[C, S], frozen=True):
     frame: bytes
     message: C | S | DecodeError | StreamError
     phase: str | None
+    state: State
 
 
 class Watcher(Generic[C, S]):
@@ -51,12 +53,21 @@ class Watcher(Generic[C, S]):
         self._lost: set[Origin] = set()
 
     @property
+    def state(self) -> State:
+        return self._conversation.state
+
+    @state.setter
+    def state(self, state: State) -> None:
+        self._conversation.move_to(state)
+
+    @property
     def phase(self) -> str | None:
-        return self._conversation.phase
+        """The client's. An assignment is for both sides."""
+        return self.state.phase("client")
 
     @phase.setter
     def phase(self, phase: str | None) -> None:
-        self._conversation.phase = phase
+        self.state = self.state.in_phase(phase)
 
     def restart(self, origin: Origin) -> None:
         """Forget this side's unfinished frame or its error. The next byte that is fed starts a frame."""
@@ -79,27 +90,31 @@ class Watcher(Generic[C, S]):
 
     def feed_datagram(self, origin: Origin, datagram: bytes) -> Iterator[Seen[C, S]]:
         """Take one datagram."""
-        reader, phase = self._readers[origin], self.phase
+        reader, state = self._readers[origin], self.state
         message: C | S | DecodeError
         try:
             message = reader.unpack(datagram)
         except DecodeError as error:
             message = error
-        seen: Seen[C, S] = Seen(origin, reader.frame, message, phase)
+        seen: Seen[C, S] = Seen(origin, reader.frame, message, state.phase(origin), state)
         return iter([seen])
 
     def _frames(self, origin: Origin) -> Iterator[Seen[C, S]]:
         reader, conversation = self._readers[origin], self._conversation
+        state = conversation.state
+        phase = state.phase(origin)
         while origin not in self._lost:
-            phase = conversation.phase
+            if state is not conversation.state:
+                state = conversation.state
+                phase = state.phase(origin)
             try:
                 message = reader.read()
             except DecodeError as error:
-                yield Seen(origin, reader.frame, error, phase)
+                yield Seen(origin, reader.frame, error, phase, state)
             except StreamError as error:
                 self._lost.add(origin)
-                yield Seen(origin, error.data, error, phase)
+                yield Seen(origin, error.data, error, phase, state)
             else:
                 if message is None:
                     return
-                yield Seen(origin, reader.frame, message, phase)
+                yield Seen(origin, reader.frame, message, phase, state)

@@ -3,7 +3,6 @@
 from typing import Generic, TypeVar, cast
 
 from wirebook.runtime.errors import DecodeError, EncodeError
-from wirebook.runtime.kinds import Kind
 from wirebook.runtime.message import Message, Origin, Unknown
 from wirebook.runtime.net.conversation import Conversation
 
@@ -18,7 +17,7 @@ class Writer(Generic[M]):
         self._conversation = conversation
         self._codec = conversation.codec
         self._origin = origin
-        self._direct: dict[type, Kind] = {}  # kinds of ours, met before, that need no phase and no proof
+        self._direct = conversation.plain_kinds
         self._transform = conversation.transform
         self._greeted = False
         self._layers = conversation.layers(origin)
@@ -60,25 +59,26 @@ class Writer(Generic[M]):
         return self._transform.write_frame(self._origin, frame) if self._transform else frame
 
     def _encode(self, message: M | bytes, on_stream: bool) -> bytes:
-        """Encode, checking the side and following the phase."""
-        phase = self._conversation.phase
+        """Encode, checking the side and following the state."""
+        state = self._conversation.state
         if isinstance(message, bytes):
-            if phase is not None:
+            if self._codec.phases or self._codec.variables:
                 try:
-                    self._conversation.follow(self._codec.decode(self._origin, message, phase))
+                    self._conversation.follow(self._codec.decode(self._origin, message, state))
                 except DecodeError as error:
-                    raise EncodeError(f"the frame would not decode in phase {phase}: {error}") from None
+                    when = f" in phase {state.phase(self._origin)}" if self._codec.phases else ""
+                    raise EncodeError(f"the frame would not decode{when}: {error}") from None
             return message
-        frame = self._codec.encode(message, phase, on_stream=on_stream)
+        frame = self._codec.encode(message, state, on_stream=on_stream)
         kind = self._codec.kinds.get(type(message))
         origin = kind.origin if kind else cast(Unknown, message).origin
         if origin != self._origin:
             name = kind.name if kind else "this Unknown"
             raise EncodeError(f"{name} is the {origin}'s message, not the {self._origin}'s")
-        if phase is not None:
+        if kind and kind.next_state:
             self._conversation.follow(message)
         elif kind and not kind.needs_proof:
-            self._direct[kind.cls] = kind
+            self._direct[kind.cls] = self._codec.kind_in(kind, state)
         return frame
 
     def _greet(self) -> bool:

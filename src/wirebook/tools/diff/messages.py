@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from wirebook.layout.expressions import Expression, Number, Operation
 from wirebook.layout.protocol import Layout, Message
+from wirebook.runtime.message import ORIGINS, Origin
 from wirebook.tools.diff.changes import Finding, Impact, became
 from wirebook.tools.diff.leaves import least_of
 from wirebook.tools.diff.pairing import pair_up
@@ -74,35 +75,43 @@ def compare_limits(old: Message, new: Message) -> Iterator[Finding]:
 def compare_next_phases(old: Message, new: Message, phases: Phases, body: PairedScope) -> Iterator[Finding]:
     if new.phases == (None,):
         return
+    text = became("next phase:", _switches(old), _switches(new))
+    if not all(_switch_alike(old, new, origin, phases, body) for origin in ORIGINS):
+        yield Finding(Impact.WIRE, text)
+    elif len(old.next_phases) < len(new.next_phases):
+        yield Finding(Impact.ADDITION, text)
+
+
+def _switch_alike(old: Message, new: Message, origin: Origin, phases: Phases, body: PairedScope) -> bool:
     numbers: dict[str | None, int] = {}
-    before = [(guard, phases.get(phase, "")) for guard, phase in old.next_phases]
+    before = [(each.guard, phases.get(each.phase, "")) for each in old.next_phases if origin in each.origins]
+    after = [(each.guard, each.phase) for each in new.next_phases if origin in each.origins]
 
     def first_that_holds(otherwise: Expression, switch: tuple[Expression | None, str | None]) -> Expression:
         guard, phase = switch
         number = Number(numbers.setdefault(phase, len(numbers)))
         return Operation("if", (guard, number, otherwise)) if guard else number
 
-    if max(len(before), len(new.next_phases)) > MOST_COMPARED_SWITCHES:
-        holds = len(before) == len(new.next_phases) and all(
+    if max(len(before), len(after)) > MOST_COMPARED_SWITCHES:
+        return len(before) == len(after) and all(
             a == b and body.agree(x or Number(1), y or Number(1), as_truth=True)
-            for (x, a), (y, b) in zip(before, new.next_phases, strict=False)
+            for (x, a), (y, b) in zip(before, after, strict=False)
         )
-    else:
-        stay: Expression = Number(-1)
-        holds = body.agree(
-            functools.reduce(first_that_holds, reversed(before), stay),
-            functools.reduce(first_that_holds, reversed(new.next_phases), stay),
-        )
-    text = became("next phase:", _switches(old), _switches(new))
-    if not holds:
-        yield Finding(Impact.WIRE, text)
-    elif len(before) < len(new.next_phases):
-        yield Finding(Impact.ADDITION, text)
+    stay: Expression = Number(-1)
+    return body.agree(
+        functools.reduce(first_that_holds, reversed(before), stay),
+        functools.reduce(first_that_holds, reversed(after), stay),
+    )
 
 
 def _switches(message: Message) -> str | None:
     given = (node.attributes for node in message.source.children("next"))
-    return (
-        ", ".join(each["phase"] + (f" if {each['guard']}" if "guard" in each else "") for each in given)
-        or None
+    words = (
+        each["phase"] + f" for the {each.get('for')}" * (each.get("for", "both") != "both") + _if(each)
+        for each in given
     )
+    return ", ".join(words) or None
+
+
+def _if(attributes: Mapping[str, str]) -> str:
+    return f" if {attributes['guard']}" if "guard" in attributes else ""

@@ -59,7 +59,7 @@ class Builder:
 
     def message(self, message: Message, rivals: Sequence[Message], max_size: int) -> dict[str, Any]:
         body = next(self._new_places)
-        for guard, _ in message.next_phases:
+        for guard, _, _ in message.next_phases:
             if guard:
                 self._integers.expect(Constraint(guard, (0, 1), lambda result: (0, result != 0)), body)
         self._expect_of_headers(message.body, max_size - message.whole.facts.least)

@@ -37,7 +37,7 @@ class FlowDecoder:
         elif content is None:
             found = watcher.feed_eof(origin) if is_stream else ()
         else:
-            found = [Seen(origin, b"", content, watcher.phase)]
+            found = [Seen(origin, b"", content, watcher.state.phase(origin), watcher.state)]
         for seen in found:
             message, sync = seen.message, self._sync[origin]
             if not isinstance(message, _UNEXPLAINED):

@@ -42,7 +42,7 @@ class States:
         }
         for message in compiled.layout.messages:
             for phase in message.phases:
-                self._next[message.origin, phase].update(target for _, target in message.next_phases)
+                self._next[message.origin, phase].update(each.phase for each in message.next_phases)
 
     def after_loss(self, states: Iterable[State], origin: Origin) -> list[State]:
         """These states, then those that any number of unseen messages from this side may lead to."""

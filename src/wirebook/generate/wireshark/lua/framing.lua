@@ -9,8 +9,8 @@ local function attempt(reader, work, ...)
   return nil, result
 end
 
-local function dispatch_of(origin, phase)
-  return protocol.sides[origin][phase or 1]
+local function dispatch_of(origin, state)
+  return protocol.sides[origin][states.phase(state, origin)]
 end
 
 local function claims(message, id)
@@ -18,11 +18,10 @@ local function claims(message, id)
 end
 
 -- The messages that claim an id, in the order in which they are tried.
-local function candidates(dispatch, id)
-  if id and dispatch.by_id[id] then return dispatch.by_id[id] end
+local function candidates(dispatch, state, id)
   local found = {}
-  for _, message in ipairs(dispatch.others) do
-    if claims(message, id) then found[#found + 1] = message end
+  for _, message in ipairs(id and dispatch.by_id[id] or dispatch.others) do
+    if claims(message, id) and states.allow(state, message) then found[#found + 1] = message end
   end
   return found
 end
@@ -34,10 +33,10 @@ local function fault_of(code, ...)
 end
 
 -- The first message that fits, or else the one that got furthest.
-local function first_fit(dispatch, messages, data)
+local function first_fit(dispatch, state, messages, data)
   local best
   for _, message in ipairs(messages) do
-    local reader = Reader.new({data = data}, 0, dispatch.max_size)
+    local reader = Reader.new({data = data}, 0, dispatch.max_size, state)
     local record, fault = attempt(reader, message.read or function() end)
     local result = {message = message, reader = reader, record = record, fault = fault}
     if not fault then return result end
@@ -62,16 +61,16 @@ local function may_hold_a_stray_secret(origin, decoded, id)
   return false
 end
 
-local function read_frame(dispatch, origin, data)
-  local reader = Reader.new({data = data}, 0, dispatch.max_size)
+local function read_frame(dispatch, state, origin, data)
+  local reader = Reader.new({data = data}, 0, dispatch.max_size, state)
   local id, fault = attempt(reader, function()
     reader:check_limit(#data)
     return dispatch.read_id and dispatch.read_id(reader)
   end)
   if fault then return {reader = reader, fault = fault} end
-  local messages = candidates(dispatch, id)
+  local messages = candidates(dispatch, state, id)
   if #messages == 0 and not id then return {reader = reader, fault = fault_of("no_message", origin, " now")} end
-  return first_fit(dispatch, #messages > 0 and messages or {dispatch.unknown}, data), id
+  return first_fit(dispatch, state, #messages > 0 and messages or {dispatch.unknown}, data), id
 end
 
 local function hide(node)
@@ -80,8 +79,8 @@ local function hide(node)
 end
 
 -- One whole frame, as {reader, message, record, fault}. An id that no message claims gives `unknown`.
-function framing.decode(origin, phase, data)
-  local decoded, id = read_frame(dispatch_of(origin, phase), origin, data)
+function framing.decode(origin, state, data)
+  local decoded, id = read_frame(dispatch_of(origin, state), state, origin, data)
   if may_hold_a_stray_secret(origin, decoded, id) then
     local in_body = false -- The trailer goes too: it may hold a checksum.
     for _, node in ipairs(decoded.reader.root) do
@@ -93,16 +92,10 @@ function framing.decode(origin, phase, data)
   return decoded
 end
 
--- The phase once a frame that decoded has passed.
-function framing.next_phase(decoded, phase)
-  local index = decoded.message.next_phase and decoded.message.next_phase(nil, decoded.record) or -1
-  return index >= 0 and index + 1 or phase
-end
-
-local function find_stop(origin, phase, source, pos)
-  local dispatch = dispatch_of(origin, phase)
+local function find_stop(origin, state, source, pos)
+  local dispatch = dispatch_of(origin, state)
   local function scan(procedure)
-    return attempt(Reader.new(source, pos, dispatch.max_size), procedure, pos)
+    return attempt(Reader.new(source, pos, dispatch.max_size, state), procedure, pos)
   end
   if dispatch.measure then
     local size, fault = scan(dispatch.measure)
@@ -112,12 +105,12 @@ local function find_stop(origin, phase, source, pos)
   local id, fault
   if dispatch.scan_id then id, fault = scan(dispatch.scan_id) end
   if fault then return nil, fault end
-  local messages, first_stop = candidates(dispatch, id), nil
+  local messages, first_stop = candidates(dispatch, state, id), nil
   if #messages == 0 and dispatch.unknown.scan then messages = {dispatch.unknown} end
   for _, message in ipairs(messages) do
     local stop, why = scan(message.scan)
     -- The text or checksum that a scan passes over may be what tells rivals apart.
-    if stop and (#messages == 1 or not first_fit(dispatch, {message}, source.data:sub(pos + 1, stop)).fault) then
+    if stop and (#messages == 1 or not first_fit(dispatch, state, {message}, source.data:sub(pos + 1, stop)).fault) then
       return stop
     end
     first_stop, fault = first_stop or stop, fault or why
@@ -125,19 +118,19 @@ local function find_stop(origin, phase, source, pos)
   return first_stop, fault or fault_of("no_end", id and "with id " .. integers.decimal(id) or "of this side")
 end
 
-local function can_resume(search, phase, data, pos)
-  return search and search.pos == 0 and pos == 0 and search.phase == phase
+local function can_resume(search, state, data, pos)
+  return search and search.pos == 0 and pos == 0 and search.state == state
     and data:sub(1, #search.source.data) == search.source.data
 end
 
 -- On a stream, of the frame at `pos`: {size}, which may pass the data's end; or {fault}; or {search} if more
 -- bytes must come to tell. Given that search again, it goes on where it waited, so no byte is read twice.
-function framing.measure(origin, phase, data, pos, search)
-  if not can_resume(search, phase, data, pos) then
-    search = {pos = pos, phase = phase, source = {}, thread = coroutine.create(find_stop)}
+function framing.measure(origin, state, data, pos, search)
+  if not can_resume(search, state, data, pos) then
+    search = {pos = pos, state = state, source = {}, thread = coroutine.create(find_stop)}
   end
   search.source.data = data
-  local is_fine, stop, fault = coroutine.resume(search.thread, origin, phase, search.source, pos)
+  local is_fine, stop, fault = coroutine.resume(search.thread, origin, state, search.source, pos)
   if not is_fine then error(stop, 0) end
   if stop == pos then return {fault = fault_of("no_end", "of any size")} end
   if stop then return {size = stop - pos} end

@@ -1,4 +1,4 @@
--- The dissector proper: direction, phase, reassembly and the columns.
+-- The dissector proper: direction, state, reassembly and the columns.
 local proto = fields.proto
 
 local TCP, UDP = 2, 3 -- values of pinfo.port_type
@@ -8,10 +8,10 @@ local RECEIVED = 1 -- a value of pinfo.p2p_dir
 local tcp_stream, frame_number = Field.new("tcp.stream"), Field.new("frame.number")
 local interface_name = Field.new("frame.interface_name")
 
-local connections, starting_phases
+local connections, starting_states
 
 function proto.init()
-  connections, starting_phases = {}, {}
+  connections, starting_states = {}, {}
 end
 
 -- In a tunnel a field occurs once for each layer, and the last is ours.
@@ -31,8 +31,7 @@ local function connection_of(pinfo)
   table.sort(ends)
   local key, stream = pinfo.port_type .. " " .. table.concat(ends, " "), innermost(tcp_stream)
   if not connections[key] or (not pinfo.visited and connections[key].stream ~= stream) then
-    local first_phase = protocol.phases[1] and 1
-    connections[key] = {stream = stream, first_speaker = source, phase = first_phase, searches = {}}
+    connections[key] = {stream = stream, first_speaker = source, state = protocol.start, searches = {}}
   end
   return connections[key]
 end
@@ -51,11 +50,11 @@ local function origin_of(pinfo, connection)
 end
 
 -- Packets are read once in order, and later in any order. One packet may bring several buffers.
-local function starting_phase(tvb, pinfo, connection)
-  if not connection.phase then return nil end
+local function starting_state(tvb, pinfo, connection)
+  if not protocol.phases[1] and not protocol.start[3] then return protocol.start end
   local key = table.concat({pinfo.number, tvb:offset(), tvb:len()}, " ")
-  if not pinfo.visited then starting_phases[key] = connection.phase end
-  return starting_phases[key] or connection.phase
+  if not pinfo.visited then starting_states[key] = connection.state end
+  return starting_states[key] or connection.state
 end
 
 local function add_to_columns(pinfo, summary)
@@ -85,10 +84,10 @@ end
 
 -- The size of the frame at `offset`, if all of it is here. Otherwise asks TCP for more, or says why not.
 -- `searches` holds each side's unfinished search for a frame's end.
-local function whole_frame(tvb, data, offset, pinfo, tree, origin, phase, searches)
+local function whole_frame(tvb, data, offset, pinfo, tree, origin, state, searches)
   local left, is_cut = #data - offset, tvb:len() < tvb:reported_len()
   local found = {size = tvb:reported_len()}
-  if pinfo.port_type ~= UDP then found = framing.measure(origin, phase, data, offset, searches[origin]) end
+  if pinfo.port_type ~= UDP then found = framing.measure(origin, state, data, offset, searches[origin]) end
   searches[origin] = found.search
   if found.size and found.size <= left then return found.size end
   if found.fault then
@@ -109,19 +108,19 @@ function proto.dissector(tvb, pinfo, tree)
     return tvb:len()
   end
   local connection = connection_of(pinfo)
-  local origin, phase = origin_of(pinfo, connection), starting_phase(tvb, pinfo, connection)
+  local origin, state = origin_of(pinfo, connection), starting_state(tvb, pinfo, connection)
   local data, offset = tvb:len() > 0 and tvb:raw() or "", 0
   repeat
-    local size = whole_frame(tvb, data, offset, pinfo, tree, origin, phase, connection.searches)
+    local size = whole_frame(tvb, data, offset, pinfo, tree, origin, state, connection.searches)
     if not size then break end
-    local decoded = framing.decode(origin, phase, data:sub(offset + 1, offset + size))
-    trees.add_frame(tree, tvb, offset, size, decoded, origin, phase)
+    local decoded = framing.decode(origin, state, data:sub(offset + 1, offset + size))
+    trees.add_frame(tree, tvb, offset, size, decoded, origin, state)
     add_to_columns(pinfo, summary_of(decoded))
-    if not decoded.fault then phase = framing.next_phase(decoded, phase) end
+    if not decoded.fault then state = states.after(state, decoded) end
     offset = offset + size
   until offset >= #data
   -- A packet that an ICMP error quotes has passed already.
-  if not pinfo.visited and not pinfo.in_error_pkt then connection.phase = phase end
+  if not pinfo.visited and not pinfo.in_error_pkt then connection.state = state end
   return #data
 end
 

@@ -8,10 +8,10 @@ Reader.__index = Reader
 
 Reader.MAX_NODES = 50000
 
-function Reader.new(source, first, max_size)
+function Reader.new(source, first, max_size, state)
   local reader = {source = source, first = first, max_size = max_size, root = {}, nodes = 0, places = {}}
   reader.buffers = {}
-  reader.node = reader.root
+  reader.node, reader.state = reader.root, state
   return setmetatable(reader, Reader)
 end
 

@@ -65,13 +65,14 @@ function Frame:decoded(data)
   return self.tabs[data]
 end
 
-function trees.add_frame(tree, tvb, offset, size, decoded, origin, phase)
+function trees.add_frame(tree, tvb, offset, size, decoded, origin, state)
   local frame = setmetatable({tvb = tvb, offset = offset, size = size, tabs = {}}, Frame)
   local shows_secrets, message = fields.proto.prefs.show_secrets, decoded.message
   local whole = frame:range(0)
   local item = tree:add(fields.proto, whole)
   item:add(fields.origin, whole, origin):set_generated()
-  if phase then item:add(fields.phase, whole, protocol.phases[phase]):set_generated() end
+  local phase = protocol.phases[states.phase(state, origin)]
+  if phase then item:add(fields.phase, whole, phase):set_generated() end
   if message then
     item:append_text(", " .. message.name)
     item:add(fields.message, whole, message.name):set_generated()
