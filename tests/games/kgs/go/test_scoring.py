@@ -3,6 +3,7 @@ import random
 import pytest
 
 from tests.games.kgs.gnugo import NAMES, drawn, played, point, points, referee
+from tests.games.kgs.selfplay import self_play
 from wirebook.games.kgs import go
 from wirebook.protocols.kgs import Colour, Ruleset, tree_record
 
@@ -273,3 +274,17 @@ def test_gnugo_counts_its_own_games_the_same_by_area(seed):
             position.play(point(ask(f"genmove {NAMES[position.turn]}").replace("PASS", "pass"), 7))
         score = go.count(position, points(ask("final_status_list dead"), 7))
         assert str(go.Result.by_score(score.lead)) == ask("final_score")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_gnugo_counts_its_own_games_the_same(seed):
+    game = self_play(seed)
+    assert game.our_result == game.result
+
+
+@pytest.mark.parametrize("seed", [10, 13, 14, 15, 18, 21, 29, 31])
+def test_gnugo_counts_its_own_sekis_the_same(seed):
+    game = self_play(seed, seki=True)
+    score = go.count(game.position, points(game.dead, game.size))
+    assert game.seki and score.black.seki | score.white.seki
+    assert game.our_result == game.result

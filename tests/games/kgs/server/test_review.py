@@ -271,3 +271,18 @@ def test_an_uploaded_file_keeps_its_main_line_and_any_name_can_be_listed(club, a
     ann.send(client.SaveGame(channel=board))
     [row] = ann.send(client.ReqGameRecord(name="ann"))[0].games
     assert (row.black.name, row.white.name, row.score) == ("Honinbo Sh", "", kgs.Outcome.UNKNOWN)
+
+
+@pytest.mark.parametrize(("played", "main_line"), [([], "(;)"), ([(0, 0), (1, 1)], "(;B[aa];W[bb])")])
+def test_the_file_of_a_review_keeps_the_game_as_its_main_line(club, ann, bob, cat, played, main_line):
+    channel = club.start(ann, bob)
+    play(channel, ann, bob, *played)
+    ann.resign(channel)
+    id = ann.game_id(channel)
+    ann.leave(channel), bob.leave(channel)
+    club.wait(600)
+    board = of(server.SetTree, cat.send(client.LoadGame(channel=MAIN, timestamp=id)))[0].channel
+    cat.edit(board, kgs.tree_record.SetCurrent(node=0))
+    cat.move(board, (4, 4))
+    file = club.core.sgf(cat.game_id(board), None).decode().replace("\n", "")
+    assert "RE[W+Resign]" in file and file.endswith(f"{main_line}(;B[ee]))")

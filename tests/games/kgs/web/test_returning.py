@@ -116,7 +116,7 @@ def test_a_login_that_has_ended_says_so(kgsd, member, open_page):
     here, there = member("ann"), open_page(kgsd.url)
     there.enter("ann", PASSWORD, "Log in")
     there.follow("Your profile")
-    there.press("Change password")
+    there.press("Password")
     for present, again, answer in (
         ("a guess", "another", "not your password"),
         (PASSWORD, "anothre", "passwords differ"),

@@ -97,4 +97,5 @@ def final_result(record: Record, channel: int) -> list[kgs.server.Message]:
 
 
 def sgf(store: Store, record: Record) -> bytes:
-    return go.to_sgf(public_tree(store, record), ends_at_current=bool(record.players))
+    was_played = bool(record.players) or (record.last_node is not None and not record.uploaded)
+    return go.to_sgf(public_tree(store, record), ends_at_current=was_played)

@@ -109,7 +109,7 @@ function ownButtons(info) {
   if (!isGuest())
     return [
       button("Edit", () => openDialog(() => editDialog(info))),
-      button("Change password", () => openDialog(() => passwordDialog(info))),
+      button("Password", () => openDialog(() => passwordDialog(info))),
       button("Log out", logOut),
     ];
   const warning = "A guest cannot log in again. Register first to keep this name and its games.";
