@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from wirebook.runtime.net.errors import ConnectionClosed as ConnectionClosed
     from wirebook.runtime.net.errors import StreamError as StreamError
     from wirebook.runtime.net.limits import Limits as Limits
+    from wirebook.runtime.net.noise import Noise as Noise
     from wirebook.runtime.net.transform import Layer as Layer
     from wirebook.runtime.net.transform import Transform as Transform
     from wirebook.runtime.net.transform import Zlib as Zlib
@@ -61,6 +62,7 @@ _LAZY = {
     "runtime.net.connection": ("Connection",),
     "runtime.net.errors": ("ConnectionClosed", "StreamError"),
     "runtime.net.limits": ("Limits",),
+    "runtime.net.noise": ("Noise",),
     "runtime.net.transform": ("Layer", "Transform", "Zlib"),
     "runtime.net.watcher": ("Seen", "Watcher"),
     "tools.capture.files": ("CaptureError",),

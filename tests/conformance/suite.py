@@ -26,6 +26,8 @@ class Entry:
     error: dict | None = None
     frames: list = field(default_factory=list)
     end: str | None = None
+    transport: str = "tcp"
+    noise: bool = False
 
     def __post_init__(self):
         self.data = bytes.fromhex(self.hex)

@@ -36,10 +36,10 @@ def test_a_wrong_crc_is_never_taken_for_a_message(rtu):
         assert outcomes(wirebook.Connection.server(rtu), pieces) == [read, damaged, read]
 
 
-def test_an_unknown_function_ends_the_stream(rtu):
+def test_an_unknown_function_is_skipped(rtu):
     for pieces in splits(READ + b"\x11\x41" + READ):
-        _, error = outcomes(wirebook.Connection.server(rtu), pieces)
-        assert "id 0x41" in error
+        connection = wirebook.Connection.server(rtu)
+        assert (outcomes(connection, pieces), connection.skipped) == ([rtu.client.decode(READ)] * 2, 2)
 
 
 async def test_pymodbus_takes_our_answers(rtu):

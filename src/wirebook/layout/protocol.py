@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from wirebook.description.model import Description, Node
 from wirebook.layout.expressions import Expression, Number, Remembered
 from wirebook.layout.types import Body, Field, Int, Names, String, Struct, Type, Union, unwrapped
+from wirebook.runtime.envelopes import Envelope
+from wirebook.runtime.framing import Resync
 from wirebook.runtime.message import Origin
 
 
@@ -38,6 +40,7 @@ class Frame:
     """With an id: the whole frame around a body of unknown bytes."""
     id_in_body: Field | None = None
     """In place of a selector: the id that each message's body starts with."""
+    resync: Resync | None = None
 
     @property
     def id_field(self) -> Field | None:
@@ -167,11 +170,13 @@ class Layout:
     little: bool = False
     """The byte order of members that state none."""
     variables: dict[str, Variable] = field(default_factory=dict)
+    envelopes: dict[str, Envelope] = field(default_factory=dict)
+    """By transport."""
 
     @property
     def streams(self) -> list[str]:
         """Those of its transports on which a frame must show where it ends."""
-        return [name for name in self.transports if name != "udp"]
+        return [name for name in self.transports if name != "udp" and name not in self.envelopes]
 
     def sent_by(self, origin: Origin) -> list[Message]:
         return [message for message in self.messages if message.origin == origin]

@@ -9,9 +9,11 @@ from wirebook.layout.protocol import Alias, Frame, Layout
 from wirebook.layout.types import Align, Case, Field, Int, Names, Struct, Union
 from wirebook.lowering.attributes import bounded
 from wirebook.lowering.context import PLACEHOLDER, Context, Mistake, listed
+from wirebook.lowering.envelopes import lower_envelopes
 from wirebook.lowering.frames import assign_frames, bare_frame, finish_frame, lower_frame
 from wirebook.lowering.members import lower_members
 from wirebook.lowering.messages import lower_body, lower_message
+from wirebook.lowering.resync import find_resync
 from wirebook.lowering.rivals import find_rivals
 from wirebook.lowering.scopes import constant, constants
 from wirebook.lowering.soundness import check_struct
@@ -52,6 +54,7 @@ def lower(description: Description, faults: Faults) -> Layout:
     declare_variables(context)
     layout.variables = context.variables
     tell_namesakes_apart(root.children("message"), phases)
+    lower_envelopes(context, layout)
     *frames, bare = [lower_frame(context, node) for node in (*root.children("frame"), bare_frame())]
     layout.frames = assign_frames(context, frames, bare, phases)
     bodies = [Struct(node.name, node) for node in root.children("message")]
@@ -210,6 +213,7 @@ def _settle_delimiting(context: Context, layout: Layout, frame: Frame) -> None:
     """Decide how a stream is cut into these frames, and report the messages for which nothing can tell."""
     messages = [message for message in layout.messages if message.frame is frame]
     endless = [m for m in messages if m.whole.facts.sees_end or not m.whole.facts.least]
+    may_be_bare = bool(layout.streams) or not (layout.transports or layout.envelopes)
     if frame.extent:
         frame.delimited = "length"
     elif frame.id_in_body and layout.streams:
@@ -217,16 +221,17 @@ def _settle_delimiting(context: Context, layout: Layout, frame: Frame) -> None:
         context.error(
             frame.struct.source, None, "on a stream, a frame with its id in the body needs a length", hint
         )
-    elif not (endless or frame.struct.facts.sees_end or frame.id_in_body) and layout.transports != ("udp",):
+    elif not (endless or frame.struct.facts.sees_end or frame.id_in_body) and may_be_bare:
         frame.delimited = "itself"
     elif streams := layout.streams:
         for message in endless:
-            hint = 'give the frame a member with size-of="body"'
+            hint = 'give the frame a member with size-of="body", or the protocol an <envelope>'
             if needy := [field for field in message.body.fields if field_facts(field).sees_end]:
                 hint += f", or make {needy[-1].name} end by a size, a count or a required terminator"
             context.error(
                 message.source, None, f"nothing shows where {message.key} ends on {streams[0]}", hint
             )
+    frame.resync = find_resync(layout, frame, messages)
 
 
 def _check_links(context: Context) -> None:

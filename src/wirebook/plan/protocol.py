@@ -4,13 +4,23 @@ from dataclasses import dataclass
 
 from wirebook.plan.shapes import Enumeration, OneOf, Record, Slot, Source
 from wirebook.plan.statements import Procedure, TracedMember
+from wirebook.runtime.envelopes import Envelope
+from wirebook.runtime.framing import Resync
 from wirebook.runtime.message import Origin
 from wirebook.runtime.state import Variable
 
 
 @dataclass(eq=False, repr=False)
 class FramePlan:
-    """What can be done with a frame before its message is known. Procedures of a stream take its start."""
+    """What can be done with a frame before its message is known. Procedures of a stream take its start.
+
+    On a stream, a frame over `max_size` whose size is known (from a prefix, or as the first value of
+    `measure`'s FRAME_TOO_LARGE) is a bad frame: its first `max_size` bytes stand for it, and the rest are
+    dropped. Over MAX_FRAME_SIZE, the size is not believed.
+
+    A datagram holds several frames if their sizes by `measure` add up to its own. If they do not it is one
+    frame, or with a `resync` those that fit and then the rest.
+    """
 
     max_size: int
     read_id: Procedure | None = None
@@ -22,6 +32,8 @@ class FramePlan:
     """On a stream it ends where the first of its candidates does whose `scan` succeeds."""
     scan_id: Procedure | None = None
     scan_unknown: Procedure | None = None
+    resync: Resync | None = None
+    """If frames can be recognised among noise. It does not apply inside an envelope, or under a transform."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +97,8 @@ class Plan:
     transform: str | None
     """What connections do to their bytes, as `module:Class`. It never comes from a description."""
     transports: tuple[str, ...]
+    envelopes: dict[str, Envelope]
+    """For `tcp` and `serial`, if they have one. A protocol that names only one of them uses it for both."""
     port: int | None
     phases: tuple[str, ...]
     variables: list[Variable]

@@ -26,7 +26,7 @@ def plan_frame(planner: Planner, frame: Frame) -> FramePlan:
     ) -> Procedure:
         return planner.procedure(frame, name, mode, frame.struct.source, results, define)
 
-    plan = FramePlan(frame.max_size, delimits_itself=frame.delimited == "itself")
+    plan = FramePlan(frame.max_size, delimits_itself=frame.delimited == "itself", resync=frame.resync)
     if frame.id_field:
         type = frame.id_field.type
         assert isinstance(type, Int)

@@ -29,6 +29,7 @@ def plan_with(planner: Planner) -> Plan:
         layout.description.notices,
         layout.description.transform,
         layout.transports,
+        layout.envelopes,
         layout.port,
         layout.phases,
         plan_variables(layout),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
+from wirebook.runtime.envelopes import Envelope
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import DecodeError, EncodeError
 from wirebook.runtime.framing import Buffer, FrameReaders, Framing
@@ -66,6 +67,7 @@ class Codec(Generic[C, S]):
         records: Callable[[], Records],
         *,
         transports: tuple[str, ...] = (),
+        envelopes: Mapping[str, Envelope] | None = None,
         port: int | None = None,
         transform: Callable[[], Any] | None = None,
     ) -> None:
@@ -80,7 +82,14 @@ class Codec(Generic[C, S]):
         self.changing_state = frozenset(cls for cls, kind in self.kinds.items() if kind.next_state)
         """The classes of the messages that may."""
         self._make_records = records
-        self._is_streamed = bool(set(transports) - {"udp"})
+        self._envelopes = envelopes or {}
+        self._is_streamed = bool(set(transports) - {"udp", *self._envelopes})
+
+    def envelope(self, transport: str) -> Envelope | None:
+        """Of `tcp` or `serial`. A serial protocol may be tunnelled through TCP as it is, and the reverse."""
+        if self.transports and transport not in self.transports:
+            transport = "tcp" if transport == "serial" else "serial"
+        return self._envelopes.get(transport)
 
     def side(self, origin: Origin) -> Side[C] | Side[S]:
         if origin not in ORIGINS:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeAlias, TypeVar
 
@@ -16,6 +17,36 @@ Buffer: TypeAlias = bytes | bytearray | memoryview
 
 
 @dataclass(frozen=True)
+class Resync:
+    """How a reader of a stream finds frames among noise. It is part of the plan.
+
+    The reader is *lost* from a skipped byte or a bad frame until it takes a frame that is not bad.
+
+    1. A *candidate* starts with one of `sync`, if there are any, and has an end (by `measure` or `scan`)
+       within the limit. The reader waits for the bytes that show this. If the input ends first, it is none.
+    2. A candidate is *good* if a message reads it, or if no message claims its id, `checks_unknown` is set
+       and `check_unknown` passes. A good candidate at the front is taken.
+    3. Any other candidate at the front is *doubtful* if the reader is not lost, or if there is a `sync` and
+       the candidate is followed by one or by the end of the input. If a good candidate starts inside a
+       doubtful one, the reader skips to the first such. If none does, it takes the doubtful one: a bad frame,
+       or an unknown one.
+    4. Otherwise it skips one byte.
+    5. A live reader that has waited for PATIENCE seconds, or for over LONG_WAIT bytes, skips to the first
+       good candidate that has come whole. If there is none, and the time is up, it takes a doubtful one.
+    6. The limit is `max_size`, but at most SMALL_FRAME while the *debt* is over MAX_DEBT_IN_FRAMES times
+       that. What is tried and is not good adds its size, or else the offset of its error, to the debt. Each
+       byte that is taken or skipped pays off CREDIT_PER_BYTE. So time is linear in the input.
+
+    If `is_reliable`, the rules apply only from a place where no end can be found, until a frame is taken.
+    Elsewhere a frame's end is believed, as without a Resync.
+    """
+
+    sync: tuple[bytes, ...]
+    is_reliable: bool
+    checks_unknown: bool
+
+
+@dataclass(frozen=True)
 class FrameReaders:
     """The generated functions for what surrounds messages."""
 
@@ -26,6 +57,7 @@ class FrameReaders:
     scan_id: Callable[[Any, int], Generator[int, None, int]] | None = None
     scan_unknown: Scan | None = None
     delimits_itself: bool = False
+    resync: Resync | None = None
 
 
 class Framing(Generic[M]):
@@ -47,6 +79,7 @@ class Framing(Generic[M]):
         self.scan = self._scan if frame.delimits_itself else None
         """For frames that end where their message does: see `_scan`."""
         self.read_id = frame.read_id
+        self.resync = frame.resync
         self._frame = frame
         self._loose = [kinds[index] for index in others]
         self._by_id: dict[int | None, list[Kind]] = {
@@ -79,6 +112,17 @@ class Framing(Generic[M]):
         if attempts:
             raise _none_fits(attempts)
         return self.unclaimed(id, frame)  # type: ignore[return-value]
+
+    def split(self, datagram: bytes) -> list[bytes]:
+        """The frames in a datagram, as `plan.protocol.FramePlan` says."""
+        frames, at = [], 0
+        with suppress(DecodeError):
+            while self.measure and 0 < (size := self.measure(datagram, at)) < len(datagram) - at:
+                frames.append(datagram[at : at + size])
+                at += size
+            if at and size == len(datagram) - at:
+                return [*frames, datagram[at:]]
+        return [*frames, datagram[at:]] if self.resync else [datagram]
 
     def unclaimed(self, id: int | None, frame: bytes) -> Unknown:
         if id is None:

@@ -13,3 +13,10 @@ SAFELY_SCALED = 2**50
 
 MAX_POINTERS = 128
 """How many pointers are followed for one list. The longest DNS name could have 127."""
+
+# Of the search for frames among noise. `runtime.framing.Resync` says what each does.
+CREDIT_PER_BYTE = 64
+MAX_DEBT_IN_FRAMES = 4
+SMALL_FRAME = 2048
+LONG_WAIT = 4096
+PATIENCE = 0.5

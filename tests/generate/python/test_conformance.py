@@ -65,15 +65,20 @@ def test_a_value_is_refused_with_its_path(case, entry):
 @each("streams")
 @pytest.mark.parametrize("step", [1, 3, 10_000])
 def test_a_stream_gives_its_frames_however_it_is_cut(case, entry, step):
-    watcher, data = wirebook.Watcher(case.compiled.module), entry.data
+    watcher, data = wirebook.Watcher(case.compiled.module, transport=entry.transport), entry.data
     seen = [s for at in range(0, len(data), step) for s in watcher.feed(entry.origin, data[at : at + step])]
-    if seen and isinstance(seen[-1].message, wirebook.StreamError):
+    if entry.end == "closed":
+        seen, end = [*seen, *watcher.feed_eof(entry.origin)], "closed"
+    elif seen and isinstance(seen[-1].message, wirebook.StreamError):
         end, seen = "broken", seen[:-1]
     else:
         end = "cut" if watcher.buffered(entry.origin) else None
     assert ([found.frame for found in seen], end) == ([frame.data for frame in entry.frames], entry.end)
     for found, frame in zip(seen, entry.frames, strict=True):
-        if frame.error:
+        assert isinstance(found.message, wirebook.Noise) == frame.noise
+        if frame.noise:
+            assert data[found.message.offset :][: found.message.size] == frame.data
+        elif frame.error:
             check_error(found.message, frame.error)
         else:
             check_message(case.compiled.codec, found.message, frame)

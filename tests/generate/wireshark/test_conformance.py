@@ -24,6 +24,10 @@ def check(case, fields, entry):
     )
 
 
+def is_plain(case):
+    return "<envelope" not in case.xml and not case.name.startswith(("noise", "frames by length"))
+
+
 def test_frames(tshark):
     """A capture cannot start in a later state, and UDP hands over no empty datagram."""
     names = load(tshark, CASES, "udp")
@@ -40,7 +44,7 @@ def test_frames(tshark):
 
 @pytest.mark.parametrize("step", [1, 10_000])
 def test_streams(tshark, step):
-    cases, packets, expected = [case for case in CASES if case.streams], [], []
+    cases, packets, expected = [case for case in CASES if case.streams and is_plain(case)], [], []
     names = load(tshark, cases, "tcp")
     for number, case in enumerate(cases):
         for stream in case.streams:

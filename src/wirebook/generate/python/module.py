@@ -1,6 +1,7 @@
 """Puts a generated module together."""
 
 import re
+from dataclasses import is_dataclass
 
 from wirebook.generate.python.classes import Classes
 from wirebook.generate.python.code import Code
@@ -21,6 +22,7 @@ _RUNTIME_IMPORTS = [
             "checksums",
             "codec",
             "codings",
+            "envelopes",
             "framing",
             "message",
             "reading",
@@ -66,6 +68,9 @@ def _codec(plan: Plan, unit: Unit, classes: Classes) -> Code:
         for origin in ORIGINS:
             code.add(*_side(plan, unit, origin))
         code.add("_records,", f"transports={plan.transports!r},", f"port={plan.port},")
+        if plan.envelopes:
+            named = (f"{name!r}: {_envelope(each)}" for name, each in plan.envelopes.items())
+            code.add(f"envelopes={{{', '.join(named)}}},")
         if plan.transform:
             code.add(f"transform=lambda: _transform_module.{plan.transform.partition(':')[2]}(),")
     code.add(")", *(f"{name} = CODEC.{name}" for name in ("encode", "to_json", "from_json")))
@@ -79,6 +84,12 @@ def _codec(plan: Plan, unit: Unit, classes: Classes) -> Code:
         code.add("", "", "# Last, and as a whole, since it may import this module in turn.")
         code.add(f"import {plan.transform.partition(':')[0]} as _transform_module")
     return code
+
+
+def _envelope(part: object) -> str:
+    if not is_dataclass(part):
+        return repr(part)
+    return f"_envelopes.{type(part).__name__}({', '.join(map(_envelope, vars(part).values()))})"
 
 
 def _side(plan: Plan, unit: Unit, origin: Origin) -> list[str]:
@@ -114,6 +125,8 @@ def _frame(unit: Unit, frame: FramePlan) -> str:
         scan_unknown=frame.scan_unknown,
     )
     arguments = [str(frame.max_size), *functions, *["delimits_itself=True"] * frame.delimits_itself]
+    if frame.resync:
+        arguments.append(f"resync=_framing.{frame.resync!r}")
     return unit.constant("frame", f"_framing.FrameReaders({', '.join(arguments)})", names_functions=True)
 
 

@@ -1,8 +1,10 @@
 """A small blocking client, for scripts and the REPL."""
 
+import math
 import socket
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from ssl import SSLContext
 from typing import Generic, Self
@@ -15,6 +17,7 @@ from wirebook.runtime.net.buffers import LINGER_STEP, READ_SIZE, undelivered
 from wirebook.runtime.net.connection import C, Connection, In, Out, S
 from wirebook.runtime.net.errors import ConnectionClosed, StreamError
 from wirebook.runtime.net.limits import DEFAULT_LIMITS
+from wirebook.runtime.net.noise import Noise
 from wirebook.runtime.net.transform import TransformFactory
 
 
@@ -29,6 +32,7 @@ class BlockingConnection(Generic[In, Out]):
         self._core = core
         self._is_stream = sock.type == socket.SOCK_STREAM
         self._peer_ended = False
+        self._parts: deque[bytes] = deque()  # of the latest datagram
         if self._is_stream:
             self._flush()
 
@@ -39,6 +43,15 @@ class BlockingConnection(Generic[In, Out]):
     @property
     def closed(self) -> bool:
         return self._socket.fileno() < 0
+
+    @property
+    def skipped(self) -> int:
+        """Bytes of the peer's stream that were noise."""
+        return self._core.skipped
+
+    def on_noise(self, handler: Callable[[Noise], object] | None) -> None:
+        """Call this with each run of skipped bytes."""
+        self._core.on_noise(handler)
 
     def send(self, message: Out | bytes) -> None:
         """Send a message, or a plain frame. A failure on a stream ends sending, as part may have gone out."""
@@ -60,10 +73,12 @@ class BlockingConnection(Generic[In, Out]):
         self._check_open()
         deadline = _deadline(self.timeout if timeout is None else timeout)
         if not self._is_stream:
-            return self._core.unpack(self._read(deadline))
+            if not self._parts:
+                self._parts += self._core.split(self._read(deadline))
+            return self._core.unpack(self._parts.popleft())
         try:
             while (message := self._core.receive()) is None:
-                self._read_stream(deadline)
+                self._read_or_tick(deadline)
         except StreamError:
             self.close()
             raise
@@ -111,6 +126,14 @@ class BlockingConnection(Generic[In, Out]):
             return self._socket.recv(READ_SIZE)
         except TimeoutError:
             raise TimeoutError(f"no message came in time from {self.peer[0]} port {self.peer[1]}") from None
+
+    def _read_or_tick(self, deadline: float | None) -> None:
+        tick = self._core.tick(time.monotonic())
+        if tick >= (math.inf if deadline is None else deadline):
+            self._read_stream(deadline)
+        else:
+            with suppress(TimeoutError):
+                self._read_stream(tick)
 
     def _read_stream(self, deadline: float | None) -> None:
         if self._peer_ended:

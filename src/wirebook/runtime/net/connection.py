@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 from typing import Any, Generic, TypeVar
 
 from wirebook.runtime.codec import Described
+from wirebook.runtime.envelopes import Stream
 from wirebook.runtime.message import Message, Origin
 from wirebook.runtime.net.conversation import Conversation
+from wirebook.runtime.net.noise import Noise
 from wirebook.runtime.net.reader import Reader
 from wirebook.runtime.net.transform import TransformFactory
 from wirebook.runtime.net.writer import Writer
@@ -22,6 +24,7 @@ class Connection(Generic[In, Out]):
 
     On a stream use `feed`, `receive`, `send` and `data_to_send`; with datagrams, `unpack` and `pack`.
     Where a message is taken, a plain frame that is already encoded will do too.
+    `transport` matters only if the description has different envelopes for `tcp` and `serial`.
     """
 
     def __init__(
@@ -30,12 +33,14 @@ class Connection(Generic[In, Out]):
         side: Origin,
         transform: TransformFactory | None = None,
         max_frame: int | None = None,
+        transport: Stream = "tcp",
     ) -> None:
         self._conversation = Conversation(protocol.CODEC, transform)
         self._side = side
         peer: Origin = "server" if side == "client" else "client"
-        self._reader: Reader[In] = Reader(self._conversation, peer, max_frame)
-        self._writer: Writer[Out] = Writer(self._conversation, side)
+        envelope = protocol.CODEC.envelope(transport)
+        self._reader: Reader[In] = Reader(self._conversation, peer, max_frame, envelope)
+        self._writer: Writer[Out] = Writer(self._conversation, side, envelope)
 
         # Methods that only passed these on would add a tenth to the cost of a small message.
         self.receive: Callable[[], In | None] = self._reader.read
@@ -48,17 +53,25 @@ class Connection(Generic[In, Out]):
 
     @staticmethod
     def client(
-        protocol: Described[C, S], *, transform: TransformFactory | None = None, max_frame: int | None = None
+        protocol: Described[C, S],
+        *,
+        transform: TransformFactory | None = None,
+        max_frame: int | None = None,
+        transport: Stream = "tcp",
     ) -> "Connection[S, C]":
         """The client's side. `transform` replaces the protocol's own, and `max_frame` lowers its limit."""
-        return Connection(protocol, "client", transform, max_frame)
+        return Connection(protocol, "client", transform, max_frame, transport)
 
     @staticmethod
     def server(
-        protocol: Described[C, S], *, transform: TransformFactory | None = None, max_frame: int | None = None
+        protocol: Described[C, S],
+        *,
+        transform: TransformFactory | None = None,
+        max_frame: int | None = None,
+        transport: Stream = "tcp",
     ) -> "Connection[C, S]":
         """The server's side. `transform` replaces the protocol's own, and `max_frame` lowers its limit."""
-        return Connection(protocol, "server", transform, max_frame)
+        return Connection(protocol, "server", transform, max_frame, transport)
 
     @property
     def phase(self) -> str | None:
@@ -89,6 +102,23 @@ class Connection(Generic[In, Out]):
         """Whether `receive` has nothing but a `StreamError` to give."""
         return self._reader.failure is not None
 
+    @property
+    def skipped(self) -> int:
+        """Bytes of the peer's stream that were noise."""
+        return self._reader.backlog.skipped
+
+    def on_noise(self, handler: Callable[[Noise], object] | None) -> None:
+        """Call this with each run of skipped bytes."""
+        self._reader.backlog.on_noise = handler
+
+    def tick(self, now: float) -> float:
+        """On a live link, give a clock's seconds whenever `receive` has given None.
+
+        Call `receive` again by the time that this returns, which may be infinity. Then noise that looks like
+        the start of a long frame holds up the frames behind it for half a second at most.
+        """
+        return self._reader.tick(now)
+
     def limit_frames(self, max_frame: int | None) -> None:
         """Change `max_frame`, as after a login."""
         self._reader.limit(max_frame)
@@ -108,6 +138,10 @@ class Connection(Generic[In, Out]):
     def data_to_send(self) -> bytes:
         """Take all the bytes that are due to the peer. Ask at the start and after `feed` too: greetings."""
         return self._writer.take()
+
+    def split(self, datagram: bytes) -> list[bytes]:
+        """A datagram's parts, one for each frame in it, for `unpack`."""
+        return self._reader.split(datagram)
 
     def unpack(self, datagram: bytes) -> In:
         """The message in one of the peer's datagrams."""

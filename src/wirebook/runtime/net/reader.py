@@ -1,12 +1,19 @@
 """One direction's bytes, turned into messages."""
 
+import math
 from collections.abc import Generator, Iterator
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
+from wirebook.runtime.envelopes import Delimited, Envelope, Prefixed
+from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import DecodeError
+from wirebook.runtime.limits import MAX_FRAME_SIZE
 from wirebook.runtime.message import Message, Origin
 from wirebook.runtime.net.conversation import Conversation
+from wirebook.runtime.net.delimiters import Unwrapper
 from wirebook.runtime.net.errors import StreamError
+from wirebook.runtime.net.noise import Backlog
+from wirebook.runtime.net.resync import Candidate, Search
 from wirebook.runtime.net.transform import PIECE_SIZE, Transform
 
 M = TypeVar("M", bound=Message)
@@ -21,9 +28,12 @@ class Reader(Generic[M]):
     the very next one, and a stream that inflates a thousandfold is never held whole.
     """
 
-    def __init__(self, conversation: Conversation, origin: Origin, max_frame: int | None) -> None:
+    def __init__(
+        self, conversation: Conversation, origin: Origin, max_frame: int | None, envelope: Envelope | None
+    ) -> None:
         self.frame = b""  # the latest plain frame
         self.ended = False
+        self.backlog = Backlog()
         self._conversation = conversation
         self._changing_state = conversation.codec.changing_state
         self._origin = origin
@@ -37,15 +47,21 @@ class Reader(Generic[M]):
         self._pieces: list[Iterator[bytes]] = []  # what each layer in use has yet to give
 
         self._wire = bytearray()
-        self._plain = bytearray()
+        self._plain = self.backlog.data
         self._start = 0  # of the next frame, in _plain
-        self._dropped = 0  # bytes that have left the front of _plain
+        self._excess = 0  # bytes that have yet to be dropped of a frame that was too long
+        self._prefix = envelope if isinstance(envelope, Prefixed) else None
+        self._lead = self._prefix.size if self._prefix else 0
+        self._unwrapper = Unwrapper(envelope, self.backlog) if isinstance(envelope, Delimited) else None
+        self._scan: Generator[int, None, int] | None = None
         self._max_frame = max_frame
         self._enter_state()
 
     def limit(self, max_frame: int | None) -> None:
         self._max_frame = max_frame
-        self._max_size = min(self._framing.max_size, max_frame or self._framing.max_size)
+        self._max_size = min(self._framing.max_size, max_frame or self._framing.max_size) + self._lead
+        if self._search:
+            self._search.max_size = self._max_size
 
     @property
     def buffered(self) -> int:
@@ -62,12 +78,18 @@ class Reader(Generic[M]):
             except Exception as error:
                 self._fail(error)
 
+    def tick(self, now: float) -> float:
+        """Once `read` has given None: note the time, and give the time at which to read again."""
+        return self.backlog.tick(now) if self._has_detour else math.inf
+
     def read(self) -> M | None:
         """The next message, or None if its frame has not arrived."""
         if self.failure is not None:
             raise self.failure.with_traceback(None)
         if self._state is not self._conversation.state:
             self._enter_state()
+        if self._has_detour:
+            return self._read_by_detour()
         plain, measure = self._plain, self._measure
         try:
             if self._layers and len(self._pieces) < len(self._layers):
@@ -81,12 +103,11 @@ class Reader(Generic[M]):
                     break
                 if not self._refill():
                     return None
-            frame = b"" + plain[self._start : end]  # quicker than `bytes`
+            frame = b"" + plain[self._start + self._lead : end]  # quicker than `bytes`
             if self._transform is not None:
-                self._head_restored = False
-                frame = self._transform.read_frame(self._origin, frame)
+                frame = self._undo(self._transform, frame)
         except Exception as error:
-            raise self._fail(error) from error
+            return self._recover(error)
         self._start = end
         self.frame = frame
         try:
@@ -97,6 +118,98 @@ class Reader(Generic[M]):
         if self._changing_state and type(message) in self._changing_state:
             self._conversation.follow(message)
         return message
+
+    def _recover(self, error: Exception) -> M | None:
+        """Go on, if there is a way, from a place where no frame of a fit size was found."""
+        if not isinstance(error, DecodeError) or self._transform:
+            raise self._fail(error) from error
+        is_measured = error.code is ErrorCode.FRAME_TOO_LARGE and (self._framing.measure or self._prefix)
+        size = error.values[0] if is_measured else None
+        if isinstance(size, int) and size <= (self._max_frame or MAX_FRAME_SIZE):
+            return self._refuse(size + self._lead, error)
+        if not self._search:
+            raise self._fail(error) from error
+        self._search.is_lost = self._has_detour = True
+        self._scan = None
+        return self._read_by_detour()
+
+    def _refuse(self, size: int, error: DecodeError) -> M | None:
+        """A frame over the description's limit is a bad frame. Only its first bytes are kept."""
+        try:
+            while len(self._plain) - self._start < self._max_size:
+                if not self._refill():
+                    return None
+        except Exception as failure:
+            raise self._fail(failure) from failure
+        self.frame = error.frame = bytes(self._plain[self._start + self._lead : self._start + self._max_size])
+        self._start += self._max_size
+        self._excess, self._has_detour = size - self._max_size, True
+        self._drop_excess()
+        raise error
+
+    def _drop_excess(self) -> None:
+        size = min(self._excess, len(self._plain) - self._start)
+        self._start += size
+        self._excess -= size
+
+    def _read_by_detour(self) -> M | None:
+        """For frames that are not found just by measuring the next one."""
+        try:
+            if len(self._pieces) < len(self._layers):
+                self._start_layers()
+            while self._excess and (self._start < len(self._plain) or self._fill()):
+                self._drop_excess()
+            if self._start:
+                self._compact()
+            if self._excess:
+                return None
+            found: Candidate | None = None
+            if self._unwrapper:
+                found = self._unwrap(self._unwrapper)
+            elif self._search and not self._search.is_idle:
+                found = self._find(self._search)
+            else:
+                self._has_detour = False
+        except Exception as error:
+            raise self._fail(error) from error
+        if not self._has_detour:
+            return self.read()
+        self.backlog.is_late = False
+        if found or self.ended:
+            self.backlog.report()
+        if not found:
+            return None
+        self.frame, message, _ = found
+        if isinstance(message, DecodeError):
+            message.frame = self.frame
+            raise message
+        if type(message) in self._changing_state:
+            self._conversation.follow(message)
+        return cast(M, message)
+
+    def _find(self, search: Search) -> Candidate | None:
+        while not (found := search.next_frame()):
+            if not self._fill():
+                return search.finish() if self.ended else search.stop_waiting(self.backlog.is_late)
+        return found
+
+    def _unwrap(self, unwrapper: Unwrapper) -> Candidate | None:
+        while (frame := unwrapper.next_frame(self._max_size)) is None:
+            if not self._fill():
+                if self.ended:
+                    unwrapper.finish()
+                return None
+        try:
+            frame = self._restore(self._transform, frame) if self._transform else frame
+            return Candidate(frame, self._decode(frame))
+        except DecodeError as error:
+            return Candidate(frame, error)
+
+    def split(self, datagram: bytes) -> list[bytes]:
+        """The parts of a datagram that `unpack` takes: one for each frame."""
+        if self._state is not self._conversation.state:
+            self._enter_state()
+        return [datagram] if self._transform else self._framing.split(datagram)
 
     def unpack(self, datagram: bytes) -> M:
         """The message in a datagram. Whatever is wrong with one is a DecodeError, as the next may be fine."""
@@ -114,11 +227,15 @@ class Reader(Generic[M]):
             self._conversation.follow(message)
         return message
 
+    def _undo(self, transform: Transform, frame: bytes) -> bytes:
+        if (size := self._head_size) and not self._head_restored:
+            frame = transform.read_head(self._origin, frame[:size]) + frame[size:]
+        self._head_restored = False
+        return transform.read_frame(self._origin, frame)
+
     def _restore(self, transform: Transform, datagram: bytes) -> bytes:
         try:
-            if size := self._head_size:
-                datagram = transform.read_head(self._origin, datagram[:size]) + datagram[size:]
-            return transform.read_frame(self._origin, datagram)
+            return self._undo(transform, datagram)
         except Exception as error:
             raise DecodeError(f"the transform refused the datagram: {error}") from error
 
@@ -126,9 +243,12 @@ class Reader(Generic[M]):
         self._state = self._conversation.state
         self._framing = framing = self._conversation.codec.framing(self._origin, self._state)
         self._decode = framing.decode
-        self._measure = None if self._head_size else framing.measure
+        self._measure = None if self._head_size or self._prefix else framing.measure
+        can_search = framing.resync and not (self._transform or self._prefix or self._unwrapper)
+        self._search = Search(self.backlog, framing, self._decode) if can_search else None
+        self._has_detour = bool(self._search or self._unwrapper or self._excess)
         self.limit(self._max_frame)
-        self._scan: Generator[int, None, int] | None = None
+        self._scan = None
         self._wanted = 0
 
     def _read_greeting(self, transform: Transform) -> None:
@@ -140,8 +260,10 @@ class Reader(Generic[M]):
             raise ValueError(f"the greeting is longer than the limit of {MAX_GREETING} bytes")
 
     def _measure_slowly(self) -> int:
-        """Like `Framing.measure`, for frames that have a masked head or no length."""
+        """Like `Framing.measure`, for frames that have a prefix, a masked head or no length."""
         plain, start = self._plain, self._start
+        if self._prefix:
+            return self._prefix.measure(plain, start, self._framing.max_size)
         if self._head_size and not self._head_restored and self._transform:
             end = start + self._head_size
             if end > len(plain):
@@ -170,21 +292,24 @@ class Reader(Generic[M]):
         return self._wanted
 
     def _compact(self) -> None:
-        del self._plain[: self._start]
-        self._dropped += self._start
+        self.backlog.drop(self._start)
         self._start = 0
 
     def _refill(self) -> bool:
         """Add to the unfinished frame, if there is anything to add."""
-        self._compact()
-        if len(self._plain) > self._max_size:
+        if len(self._plain) - self._start > self._max_size:
             raise self._too_long()
-        if self._greeted and (piece := self._pull(len(self._pieces))):
-            self._plain += piece
+        if self._fill():
             return True
         if self.ended:
             self._check_end()
         return False
+
+    def _fill(self) -> bool:
+        self._compact()
+        piece = self._pull(len(self._pieces)) if self._greeted else b""
+        self._plain += piece
+        return bool(piece)
 
     def _check_end(self) -> None:
         if self.buffered:
@@ -218,13 +343,14 @@ class Reader(Generic[M]):
             coded = b""
 
     def _too_long(self) -> ValueError:
-        limit = "max_frame" if self._max_size == self._max_frame else "the description's limit"
-        return ValueError(f"a frame is longer than {limit}, {self._max_size} bytes")
+        size = self._max_size - self._lead
+        limit = "max_frame" if size == self._max_frame else "the description's limit"
+        return ValueError(f"a frame is longer than {limit}, {size} bytes")
 
     def _fail(self, error: Exception) -> StreamError:
         data = bytes(self._plain[self._start :] or self._wire[:PIECE_SIZE])
         reason = str(error) if isinstance(error, ValueError) else repr(error)
-        self.failure = StreamError(reason, self._dropped + self._start, data)
+        self.failure = StreamError(reason, self.backlog.offset + self._start, data)
         self.failure.__cause__ = error
         self._compact()
         self._plain.clear()

@@ -6,10 +6,12 @@ from typing import Generic, TypeVar
 import msgspec
 
 from wirebook.runtime.codec import Described
+from wirebook.runtime.envelopes import Stream
 from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.message import Message, Origin
 from wirebook.runtime.net.conversation import Conversation
 from wirebook.runtime.net.errors import StreamError
+from wirebook.runtime.net.noise import Noise
 from wirebook.runtime.net.reader import Reader
 from wirebook.runtime.net.transform import TransformFactory
 from wirebook.runtime.state import State
@@ -22,6 +24,7 @@ class Seen(msgspec.Struct, Generic[C, S], frozen=True):
     """A plain frame that passed, what it holds, and the phase and whole state in which it was read.
 
     With a `StreamError`, `frame` is the bytes that could not be followed.
+    With `Noise`, which is a `DecodeError`, it is the first of the bytes that were skipped.
     """
 
     origin: Origin
@@ -43,14 +46,15 @@ class Watcher(Generic[C, S]):
         protocol: Described[C, S],
         transform: TransformFactory | None = None,
         max_frame: int | None = None,
+        transport: Stream = "tcp",
     ) -> None:
         self._conversation = Conversation(protocol.CODEC, transform)
-        self._readers: dict[Origin, Reader[C | S]] = {
-            "client": Reader(self._conversation, "client", max_frame),
-            "server": Reader(self._conversation, "server", max_frame),
-        }
-        self._max_frame = max_frame
+        self._max_frame, self._envelope = max_frame, protocol.CODEC.envelope(transport)
+        self._readers: dict[Origin, Reader[C | S]] = {}
         self._lost: set[Origin] = set()
+        self._noise: dict[Origin, list[Noise]] = {"client": [], "server": []}
+        self.restart("client")
+        self.restart("server")
 
     @property
     def state(self) -> State:
@@ -71,7 +75,8 @@ class Watcher(Generic[C, S]):
 
     def restart(self, origin: Origin) -> None:
         """Forget this side's unfinished frame or its error. The next byte that is fed starts a frame."""
-        self._readers[origin] = Reader(self._conversation, origin, self._max_frame)
+        self._readers[origin] = Reader(self._conversation, origin, self._max_frame, self._envelope)
+        self._readers[origin].backlog.on_noise = self._noise[origin].append
         self._lost.discard(origin)
 
     def buffered(self, origin: Origin) -> int:
@@ -88,33 +93,42 @@ class Watcher(Generic[C, S]):
         self._readers[origin].ended = True
         return self._frames(origin)
 
+    def tick(self, origin: Origin, now: float) -> Iterator[Seen[C, S]]:
+        """On a live link, call this a few times a second, so that noise does not hold up frames for long."""
+        self._readers[origin].tick(now)
+        return self._frames(origin)
+
     def feed_datagram(self, origin: Origin, datagram: bytes) -> Iterator[Seen[C, S]]:
         """Take one datagram."""
+        return iter([self._unpack(origin, part) for part in self._readers[origin].split(datagram)])
+
+    def _unpack(self, origin: Origin, datagram: bytes) -> Seen[C, S]:
         reader, state = self._readers[origin], self.state
         message: C | S | DecodeError
         try:
             message = reader.unpack(datagram)
         except DecodeError as error:
             message = error
-        seen: Seen[C, S] = Seen(origin, reader.frame, message, state.phase(origin), state)
-        return iter([seen])
+        return Seen(origin, reader.frame, message, state.phase(origin), state)
 
     def _frames(self, origin: Origin) -> Iterator[Seen[C, S]]:
-        reader, conversation = self._readers[origin], self._conversation
+        reader, conversation, noise = self._readers[origin], self._conversation, self._noise[origin]
         state = conversation.state
         phase = state.phase(origin)
         while origin not in self._lost:
             if state is not conversation.state:
                 state = conversation.state
                 phase = state.phase(origin)
+            message: C | S | DecodeError | StreamError | None
             try:
-                message = reader.read()
+                message, frame = reader.read(), reader.frame
             except DecodeError as error:
-                yield Seen(origin, reader.frame, error, phase, state)
+                message, frame = error, reader.frame
             except StreamError as error:
                 self._lost.add(origin)
-                yield Seen(origin, error.data, error, phase, state)
-            else:
-                if message is None:
-                    return
-                yield Seen(origin, reader.frame, message, phase, state)
+                message, frame = error, error.data
+            while noise:
+                yield Seen(origin, noise[0].frame, noise.pop(0), phase, state)
+            if message is None:
+                return
+            yield Seen(origin, frame, message, phase, state)

@@ -2,6 +2,7 @@
 
 from typing import Generic, TypeVar, cast
 
+from wirebook.runtime.envelopes import Envelope
 from wirebook.runtime.errors import DecodeError, EncodeError
 from wirebook.runtime.message import Message, Origin, Unknown
 from wirebook.runtime.net.conversation import Conversation
@@ -12,11 +13,12 @@ M = TypeVar("M", bound=Message)
 class Writer(Generic[M]):
     """Writes what `origin` sends. The frames between two calls of `take` pass the layers as one batch."""
 
-    def __init__(self, conversation: Conversation, origin: Origin) -> None:
+    def __init__(self, conversation: Conversation, origin: Origin, envelope: Envelope | None) -> None:
         self.queued = 0  # bytes of plain frames that `take` has yet to give
         self._conversation = conversation
         self._codec = conversation.codec
         self._origin = origin
+        self._envelope = envelope
         self._direct = conversation.plain_kinds
         self._transform = conversation.transform
         self._greeted = False
@@ -38,11 +40,11 @@ class Writer(Generic[M]):
         if kind is None or len(frame) > kind.max_size:
             frame = self._encode(message, on_stream=True)
         if self._transform is None:
-            self._batch.append(frame)
+            self._batch.append(frame if self._envelope is None else self._envelope.wrap(frame))
         elif self._greeted or self._greet():
             if self._layers_in_use != len(self._layers):
                 self._start_layers()
-            self._batch.append(self._transform.write_frame(self._origin, frame))
+            self._add(self._transform.write_frame(self._origin, frame))
         else:
             self._held.append(frame)
         self.queued += len(frame)
@@ -58,10 +60,15 @@ class Writer(Generic[M]):
         frame = self._encode(message, on_stream=False)
         return self._transform.write_frame(self._origin, frame) if self._transform else frame
 
+    def _add(self, frame: bytes) -> None:
+        self._batch.append(self._envelope.wrap(frame) if self._envelope else frame)
+
     def _encode(self, message: M | bytes, on_stream: bool) -> bytes:
         """Encode, checking the side and following the state."""
-        state = self._conversation.state
+        state, envelope = self._conversation.state, self._envelope if on_stream else None
         if isinstance(message, bytes):
+            if envelope:
+                envelope.wrap(message)
             if self._codec.phases or self._codec.variables:
                 try:
                     self._conversation.follow(self._codec.decode(self._origin, message, state))
@@ -69,7 +76,9 @@ class Writer(Generic[M]):
                     when = f" in phase {state.phase(self._origin)}" if self._codec.phases else ""
                     raise EncodeError(f"the frame would not decode{when}: {error}") from None
             return message
-        frame = self._codec.encode(message, state, on_stream=on_stream)
+        frame = self._codec.encode(message, state, on_stream=on_stream and not envelope)
+        if envelope:
+            envelope.wrap(frame)  # It may refuse, and must do so before the state changes.
         kind = self._codec.kinds.get(type(message))
         origin = kind.origin if kind else cast(Unknown, message).origin
         if origin != self._origin:
@@ -89,7 +98,7 @@ class Writer(Generic[M]):
             self._wire = greeting
             for frame in self._held:
                 self._start_layers()
-                self._batch.append(self._transform.write_frame(self._origin, frame))
+                self._add(self._transform.write_frame(self._origin, frame))
             self._held.clear()
         self._greeted = True
         return True

@@ -26,7 +26,7 @@ NOT_ON_THE_WIRE: dict[type, str] = {
     types.Union: "name source facts recursive faulty",
     expressions.Member: "late",
     expressions.Header: "late",
-    protocol.Frame: "unknown extent",
+    protocol.Frame: "unknown extent resync",
     protocol.Message: "name source examples",
     protocol.Layout: "name description title revision",
 }

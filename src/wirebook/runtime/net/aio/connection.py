@@ -12,6 +12,7 @@ from wirebook.runtime.net.addresses import Address
 from wirebook.runtime.net.connection import Connection, In, Out
 from wirebook.runtime.net.errors import ConnectionClosed, StreamError
 from wirebook.runtime.net.limits import Limits
+from wirebook.runtime.net.noise import Noise
 
 ErrorHandler = Callable[[DecodeError, Address], object]
 
@@ -61,6 +62,15 @@ class AsyncConnection(ABC, Generic[In, Out]):
     def queued(self) -> int:
         """Bytes that have been sent and that the system has not yet taken."""
         return 0
+
+    @property
+    def skipped(self) -> int:
+        """Bytes of the peer's stream that were noise."""
+        return self._core.skipped
+
+    def on_noise(self, handler: Callable[[Noise], object] | None) -> None:
+        """Call this with each run of skipped bytes."""
+        self._core.on_noise(handler)
 
     async def receive(self, timeout: float | None = None) -> In:
         """The next message, or `ConnectionClosed` after the last.
@@ -183,7 +193,7 @@ class AsyncConnection(ABC, Generic[In, Out]):
             elif self._end:
                 raise self._end.with_traceback(None)
             else:
-                await self._wait_for_data(deadline)
+                await self._wait_for_data(min(deadline, self._core.tick(self._loop.time())))
             if (message := self._poll()) is not None:
                 return message
             if self._end or self._loop.time() < deadline:

@@ -61,6 +61,12 @@ class DatagramServer(Listener, Generic[C, S]):
 
     def _answer(self, udp: UdpSocket, datagram: bytes, address: Address) -> None:
         core = self._shared_core or self._new_core()
+        for part in core.split(datagram):
+            self._answer_frame(udp, core, part, address)
+
+    def _answer_frame(
+        self, udp: UdpSocket, core: Connection[C, S], datagram: bytes, address: Address
+    ) -> None:
         try:
             try:
                 message = core.unpack(datagram)

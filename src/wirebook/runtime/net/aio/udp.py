@@ -27,8 +27,8 @@ class UdpConnection(AsyncConnection[In, Out]):
 
     def datagram_received(self, datagram: bytes, _: Address) -> None:
         if self._inbox_size <= self.limits.max_queue and not self.closed:
-            self._inbox.append(datagram)
-            self._inbox_size += len(datagram) + DATAGRAM_OVERHEAD
+            self._inbox += (parts := self._core.split(datagram))
+            self._inbox_size += len(datagram) + DATAGRAM_OVERHEAD * len(parts)
             self._wake_receiver()
 
     def _read_datagram(self) -> In | None:

@@ -1,0 +1,198 @@
+"""Finds frames among noise. `runtime.framing.Resync` states the rules, by the numbers used here."""
+
+import functools
+import re
+from collections.abc import Callable, Generator
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from wirebook.runtime.error_codes import ErrorCode
+from wirebook.runtime.errors import DecodeError
+from wirebook.runtime.framing import Framing
+from wirebook.runtime.limits import CREDIT_PER_BYTE, LONG_WAIT, MAX_DEBT_IN_FRAMES, SMALL_FRAME
+from wirebook.runtime.message import Message, Unknown
+from wirebook.runtime.net.noise import Backlog
+
+T = TypeVar("T")
+Waiting: TypeAlias = Generator[int, None, T]
+"""It yields the length that the backlog must reach."""
+
+
+class Candidate(NamedTuple):
+    frame: bytes
+    """Empty if the bytes show no end."""
+    content: Message | DecodeError
+    is_good: bool = False
+
+    @property
+    def error(self) -> DecodeError | None:
+        return self.content if isinstance(self.content, DecodeError) else None
+
+
+@functools.cache
+def _starts(sync: tuple[bytes, ...]) -> re.Pattern[bytes]:
+    """Matches a sync pattern, as group 1, or the first bytes of one where the data ends."""
+    cut = [re.escape(each[:size]) + rb"\Z" for each in sync for size in range(1, len(each))]
+    return re.compile(b"|".join([b"(%b)" % (b"|".join(map(re.escape, sync)) or b"."), *cut]), re.DOTALL)
+
+
+class Search:
+    """For one side in one phase."""
+
+    def __init__(self, backlog: Backlog, framing: Framing[Any], decode: Callable[[bytes], Message]) -> None:
+        assert framing.resync
+        self.max_size = framing.max_size
+        self.is_lost = False
+        self._backlog, self._data, self._framing, self._decode = backlog, backlog.data, framing, decode
+        self._rules, self._starts = framing.resync, _starts(framing.resync.sync)
+        self._debt = 0
+        self._waits = True
+        self._finding: Waiting[Candidate | None] | None = None
+        self._wanted = 0
+        self._doubtful: Candidate | None = None  # at the front, while the bytes inside it are searched
+        self._looked_ahead = 0  # at a backlog of this length
+
+    @property
+    def is_idle(self) -> bool:
+        """On a reliable stream there is nothing to search for until the reader is lost."""
+        return self._rules.is_reliable and not self.is_lost
+
+    def next_frame(self) -> Candidate | None:
+        """Take the next frame from the backlog. None if more bytes must come."""
+        if not self._finding:
+            self._finding, self._wanted = self._find(), 0
+        if self._wanted > len(self._data) and self._waits:
+            return None
+        try:
+            self._wanted = next(self._finding)
+        except StopIteration as done:
+            self._finding = None
+            return done.value and self._take(done.value)
+        return None
+
+    def finish(self) -> Candidate | None:
+        """The same, where no more bytes will come."""
+        self._waits = False
+        return self.next_frame()
+
+    def stop_waiting(self, is_late: bool) -> Candidate | None:
+        """Rule 5, once `next_frame` has given None. `is_late` says that it has waited long."""
+        size = len(self._data)
+        # Looking again only once the backlog has grown by a part keeps the time linear.
+        is_due = self._wanted - size > LONG_WAIT and size - self._looked_ahead > size // 64
+        if not (is_late or is_due):
+            return None
+        self._looked_ahead, self._waits = size, False
+        try:
+            next(self._first_good(size))
+            raise AssertionError("it does not wait")
+        except StopIteration as done:
+            found: tuple[int, Candidate] | None = done.value
+        finally:
+            self._waits = True
+        if found:
+            self._skip(found[0], self._doubtful.error if self._doubtful else _unfinished(self._wanted, size))
+            return self._take(found[1])
+        return self._take(self._doubtful) if is_late and self._doubtful else None
+
+    def _find(self) -> Waiting[Candidate | None]:
+        while (yield from self._has(1)):
+            start = self._starts.search(self._data)
+            if not start or start.start():
+                self._skip(start.start() if start else len(self._data), None)
+                continue
+            candidate = yield from self._candidate(0)
+            if candidate.is_good:
+                return candidate
+            size = len(candidate.frame)
+            self._doubtful = candidate if size and (self._rules.sync or not self.is_lost) else None
+            if not self._doubtful or (self.is_lost and not (yield from self._is_boundary(size))):
+                self._skip(1, candidate.error)
+            elif inner := (yield from self._first_good(size)):
+                self._skip(inner[0], candidate.error)
+                return inner[1]
+            else:
+                return candidate
+        return None
+
+    def _first_good(self, stop: int) -> Waiting[tuple[int, Candidate] | None]:
+        """Of those that start after the backlog's first byte, and before `stop`."""
+        at = 0
+        while (start := self._starts.search(self._data, at + 1)) and (at := start.start()) < stop:
+            if (candidate := (yield from self._candidate(at))).is_good:
+                return at, candidate
+        return None
+
+    def _candidate(self, at: int) -> Waiting[Candidate]:
+        """Rules 1 and 2."""
+        limit = self.max_size
+        if self._debt > MAX_DEBT_IN_FRAMES * limit:
+            limit = min(limit, SMALL_FRAME)
+        try:
+            if not (yield from self._has_sync(at)):
+                raise DecodeError("the sync pattern is cut short")
+            size = yield from self._size(at, limit)
+        except DecodeError as error:
+            self._debt += error.offset
+            return Candidate(b"", error)
+        frame = b"" + self._data[at : at + size]
+        try:
+            message = self._decode(frame)
+            candidate = Candidate(frame, message, self._rules.checks_unknown or type(message) is not Unknown)
+        except DecodeError as error:
+            candidate = Candidate(frame, error)
+        self._debt += 0 if candidate.is_good else size
+        return candidate
+
+    def _size(self, at: int, limit: int) -> Waiting[int]:
+        data, framing = self._data, self._framing
+        if framing.measure:
+            while not (size := framing.measure(data, at)):
+                yield from self._need(at, len(data) + 1 - at, limit)
+        else:
+            assert framing.scan
+            scan = framing.scan(data, at)
+            try:
+                while True:
+                    yield from self._need(at, next(scan) - at, limit)
+            except StopIteration as done:
+                size = done.value - at
+        yield from self._need(at, size, limit)
+        return size
+
+    def _need(self, at: int, size: int, limit: int) -> Waiting[None]:
+        if size > limit:
+            raise DecodeError(ErrorCode.FRAME_TOO_LARGE, "", 0, (size, limit))
+        if at + size > len(self._data) and not (yield from self._has(at + size)):
+            raise _unfinished(size, len(self._data) - at)
+
+    def _is_boundary(self, at: int) -> Waiting[bool]:
+        return not (yield from self._has(at + 1)) or (yield from self._has_sync(at))
+
+    def _has_sync(self, at: int) -> Waiting[bool]:
+        while (start := self._starts.match(self._data, at)) and not start.lastindex:
+            if not (yield from self._has(len(self._data) + 1)):
+                return False
+        return bool(start)
+
+    def _has(self, length: int) -> Waiting[bool]:
+        while len(self._data) < length and self._waits:
+            yield length
+        return len(self._data) >= length
+
+    def _skip(self, size: int, cause: DecodeError | None) -> None:
+        self._backlog.skip(size, cause)
+        self._passed(size, is_lost=True)
+
+    def _take(self, candidate: Candidate) -> Candidate:
+        self._backlog.drop(len(candidate.frame))
+        self._passed(len(candidate.frame), is_lost=bool(candidate.error) and not self._rules.is_reliable)
+        self._finding = None
+        return candidate
+
+    def _passed(self, size: int, is_lost: bool) -> None:
+        self._debt = max(0, self._debt - CREDIT_PER_BYTE * size)
+        self.is_lost, self._doubtful, self._looked_ahead = is_lost, None, 0
+
+
+def _unfinished(size: int, left: int) -> DecodeError:
+    return DecodeError(ErrorCode.CUT_SHORT, "", 0, (size, left))
