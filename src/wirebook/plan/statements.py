@@ -245,7 +245,10 @@ class Accept:
 
 @dataclass(slots=True)
 class Fixed:
-    """A number, or bytes that zeros fill up. With a path it is a user's, and may fail as Accept does."""
+    """A number, or bytes that zeros fill up.
+
+    With a path it is a user's integer, enum, set or float, and may fail as Accept does.
+    """
 
     value: Term
     format: Format

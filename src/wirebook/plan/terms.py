@@ -336,6 +336,8 @@ def op(symbol: str, *given: Term | int) -> Term:
             return left
         case ("*" | "//", (left, Const(1))) | ("<<" | ">>" | "|" | "^" | "or", (left, Const(0))):
             return left
+        case "==" | "!=", (left, right) if left == right:
+            return Const(int(symbol == "=="))
         case "|", (Const(0), right):
             return right
         case "&", (left, Const(mask)) if (

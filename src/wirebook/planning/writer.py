@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import assert_never
 
 from wirebook.layout.computed import encoding_order, has_varying_size
@@ -21,6 +22,7 @@ from wirebook.layout.types import (
     Float,
     Int,
     Leaving,
+    Names,
     Nothing,
     Padding,
     Prefix,
@@ -285,6 +287,8 @@ class WritePlanner:
         out, planner = self.out, self.planner
         match type:
             case Int() | Float() if format := plain_format(type):
+                out.put(Fixed(value, format, path))
+            case Int(names=Names()) if format := plain_format(replace(type, names=None)):
                 out.put(Fixed(value, format, path))
             case Int():
                 out.put(*leaves.integer_pieces(type, leaves.accepted_integer(out, value, path)))

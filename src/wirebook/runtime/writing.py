@@ -8,7 +8,12 @@ BIT = {False: 0, True: 1}
 FLOAT_CODES = {16: ">e", 32: ">f", 64: ">d"}
 
 
+_ONE_BYTE = [bytes([number]) for number in range(0x80)]
+
+
 def varint(number: int) -> bytes:
+    if number < 0x80:
+        return _ONE_BYTE[number]
     groups = bytearray()
     while number > 0x7F:
         groups.append(number & 0x7F | 0x80)

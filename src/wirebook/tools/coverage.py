@@ -4,7 +4,9 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import cast
 
+from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import DecodeError, EncodeError, counted
 from wirebook.runtime.message import ORIGINS, Message, Unknown
 from wirebook.runtime.typed_text import printable
@@ -19,7 +21,6 @@ MAX_ROWS = 10_000
 SHOWN_ROWS = 40
 
 _INDEX = re.compile(r"\[\d+\]")
-_LEFT_OVER = re.compile(r"(\d+) bytes? left over")
 
 
 @dataclass
@@ -96,8 +97,8 @@ class Coverage:
         elif isinstance(error := self._secrecy.error(observed), DecodeError):
             path = _INDEX.sub("[]", ".".join(filter(None, (error.message_name, error.path))))
             name = f"{observed.origin} {path}".rstrip()
-            if left := _LEFT_OVER.fullmatch(error.reason):
-                self._left_over.add(name, observed, int(left[1]))
+            if error.code is ErrorCode.LEFT_OVER:
+                self._left_over.add(name, observed, cast(int, error.values[0]))
             else:
                 self._failures.add(name, observed, len(observed.frame), error.reason)
 

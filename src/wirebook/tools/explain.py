@@ -15,7 +15,6 @@ from wirebook.display import shown, with_unit
 from wirebook.layout.types import (
     Align,
     Array,
-    ChecksumOf,
     Choice,
     Coded,
     Field,
@@ -203,11 +202,6 @@ def _bits(frame: bytes, row: _Row) -> str:
 
 def _table(frame: bytes, rows: list[_Row]) -> Iterator[Text]:
     hidden = {at for row in rows if row.is_hidden for at in range(row.start, row.stop)}
-    for row in rows:
-        if hidden and row.member and isinstance(row.member.role, ChecksumOf):
-            # It would let a short secret be found by trying.
-            row.value = HIDDEN_TEXT
-            hidden.update(range(row.start, row.stop))
     bits = [_bits(frame, row) if row.start not in hidden else "" for row in rows]
     widths = [3 * (row.stop - row.start) + len(each) for row, each in zip(rows, bits, strict=True)]
     hex_width = min(3 * _LINE, max(widths, default=0))

@@ -6,11 +6,14 @@ member at fault, so the path of success pays nothing for it.
 
 from typing import assert_never
 
+from wirebook.generate.python.buffers import buffer_for, gives_one_part
 from wirebook.generate.python.code import Code
-from wirebook.generate.python.pieces import by_byte_order, bytes_of, joined
+from wirebook.generate.python.pieces import bytes_of, joined
+from wirebook.generate.python.read_steps import decode_text, load, load_list, uncoded
 from wirebook.generate.python.terms import Terms
-from wirebook.generate.python.unit import Unit, byte_order, struct_code
-from wirebook.plan.shapes import Binary, Boolean, Integer, Items, Maybe, OneOf, Real, Record, Scaled, Text
+from wirebook.generate.python.unit import Unit
+from wirebook.generate.python.write_steps import accept, recoded
+from wirebook.plan.shapes import Integer, Maybe, OneOf
 from wirebook.plan.statements import (
     Accept,
     Append,
@@ -45,27 +48,14 @@ from wirebook.plan.statements import (
     Wait,
     While,
     Within,
-    walk,
 )
-from wirebook.plan.terms import Convert, Length, Slice, Term, item_shape, shape_of
+from wirebook.plan.terms import Length, Slice, Term, shape_of
 
 _BUFFERS = {
     "read": "data: bytes",
     "scan": "data: bytes | bytearray",
     "measure": "data: bytes | bytearray",
-    "write": "out: bytearray",
 }
-
-
-def _text_codec(unit: Unit, encoding: str, verb: str) -> str | None:
-    """For UTF-16 and UTF-32, at a third of the cost of `bytes.decode`, which looks the codec up each time."""
-    if encoding.startswith(("utf-16", "utf-32")):
-        return unit.constant(f"{verb}_text", f"_codecs.utf_{encoding[4:6]}_{encoding[6:]}_{verb}")
-    return None
-
-
-def _codec_arguments(text: Text) -> str:
-    return repr(text.encoding) + f", {text.errors!r}" * text.keeps_invalid
 
 
 class Function:
@@ -74,10 +64,17 @@ class Function:
         self._term = Terms(unit, procedure.mode)
         self._error = "_EncodeError" if self._term.buffer == "out" else "_DecodeError"
         self._yields = False
+        self._is_mutable = True
+        """Of a writer's buffer."""
+        self._parts: str | None = None
+        """The list that stands in for the buffer in a loop."""
 
     def write(self) -> None:
         procedure, code, term = self._procedure, self._code, self._term
-        parameters = [_BUFFERS[procedure.mode]] if procedure.mode in _BUFFERS else []
+        is_lent = procedure.mode == "write" and self._unit.has_index
+        parameters = (
+            [_BUFFERS[procedure.mode]] if procedure.mode in _BUFFERS else ["out: bytearray"] * is_lent
+        )
         if procedure.mode == "inspect" and not procedure.results:
             parameters.insert(0, "state: _builtins.list[int]")
         elif self._unit.remembers:
@@ -90,7 +87,7 @@ class Function:
         with code.block(
             f"def {name}({', '.join(parameters)}) -> {self._unit.results(procedure.mode, procedure.results)}:"
         ):
-            if procedure.mode == "encode":
+            if term.buffer == "out" and not is_lent:
                 self._encode(procedure.body)
             elif procedure.mode == "measure":
                 self._block("try:", procedure.body)
@@ -109,17 +106,40 @@ class Function:
         """Most small messages are stored all at once, and need no buffer."""
         *steps, last = body if body and isinstance(body[-1], Store) else [*body, Store([])]
         assert isinstance(last, Store)
-        needs_buffer = any(
-            isinstance(node, Store | Patch | Recode | Call | Length | Slice) for node in walk(steps)
-        )
-        if needs_buffer:
-            self._code.add("out = _writing.Indexed()" if NewIndex() in steps else "out = bytearray()")
+        buffer: str | None = buffer_for(steps)
+        if buffer and self._unit.has_index:
+            buffer = "_writing.Indexed()"
+        self._is_mutable = buffer != "b''"
+        self._code.add(*[f"out = {buffer}"] * bool(buffer))
         self._all(steps)
-        parts = bytes_of(last.pieces, self._term)
-        if needs_buffer:
-            self._code.add(f"return b''.join((out, {', '.join(parts)}))" if parts else "return bytes(out)")
+        parts = ["bytes(out)" if self._is_mutable else "out"] * bool(buffer) + bytes_of(
+            last.pieces, self._term
+        )
+        self._code.add(f"return {joined(parts)}")
+
+    def _store(self, parts: list[str]) -> None:
+        self._code.add(f"{self._parts}.append({joined(parts)})" if self._parts else f"out += {joined(parts)}")
+
+    def _each(self, loop: Each) -> None:
+        term = self._term
+        item, items = term(loop.item), term(loop.items)
+        if self._unit.has_index or not gives_one_part(loop.body):
+            self._block(f"for {term(loop.index)}, {item} in _builtins.enumerate({items}):", loop.body)
+            return
+        parts = self._parts = term.local("parts")
+        term.alias(loop.index, f"len({parts})")
+        self._code.add(f"{parts}: list[bytes] = []")
+        self._block(f"for {item} in {items}:", loop.body)
+        self._parts = None
+        self._store([f"b''.join({parts})"])
+
+    def _patch(self, patch: Patch) -> None:
+        start, stop = self._term(patch.at), self._term(patch.at + patch.size)
+        parts = bytes_of(patch.pieces, self._term)
+        if self._is_mutable:
+            self._code.add(f"out[{start}:{stop}] = {joined(parts)}")
         else:
-            self._code.add(f"return {joined(parts)}")
+            self._code.add(f"out = {joined([f'out[:{start}]', *parts, f'out[{stop}:]'])}")
 
     def _all(self, statements: list[Statement]) -> None:
         for statement in statements:
@@ -150,8 +170,8 @@ class Function:
                 self._block(f"while {term(condition)}:", body)
             case Repeat(count, body):
                 self._block(f"for _ in range({term(count)}):", body)
-            case Each(index, item, items, body):
-                self._block(f"for {term(index)}, {term(item)} in _builtins.enumerate({term(items)}):", body)
+            case Each():
+                self._each(statement)
             case Within(path, index, secret, body):  # A `try` costs nothing until an error is raised.
                 self._block("try:", body)
                 place = repr(path) + (f", {term(index)}" if index else "")
@@ -175,29 +195,29 @@ class Function:
             case Wait(length):
                 self._wait(term(Length() < length), term(length))
             case Load():
-                self._load(statement)
+                load(statement, term, self._code)
             case LoadList():
-                self._load_list(statement)
+                load_list(statement, term, self._code)
             case LoadVarint():
                 self._load_varint(statement)
             case DecodeText():
-                self._decode_text(statement)
+                decode_text(statement, term, self._code)
             case Uncode():
-                add(f"{term(statement.target)} = {self._uncoded(statement)}")
+                add(f"{term(statement.target)} = {uncoded(statement, term)}")
             case Inside():
                 self._inside(statement)
             case Recode():
-                add(f"out[{term(statement.start)}:] = {self._recoded(statement)}")
+                add(f"out[{term(statement.start)}:] = {recoded(statement, term)}")
             case NewIndex():
-                pass  # `_encode` has seen it.
+                pass  # See `Unit.has_index`.
             case Note(Slice(start, stop), link):
                 add(f"_writing.note(out, {term(start)}, {term(stop)}, {term(link)})")
             case Accept():
-                self._accept(statement)
+                accept(statement, term, self._code)
             case Store(pieces):
-                add(*(f"out += {part}" for part in bytes_of(pieces, term)))
-            case Patch(at, size, pieces):
-                add(f"out[{term(at)}:{term(at + size)}] = {joined(bytes_of(pieces, term))}")
+                self._store(bytes_of(pieces, term))
+            case Patch():
+                self._patch(statement)
             case Open(TracedMember() as member, at):
                 add(f"_trace.open({member.name!r}, {term(at)}, {self._unit.member_numbers[member]})")
             case Open(subject, at):
@@ -232,8 +252,16 @@ class Function:
             function, mode = self._choose(callee, call), callee.table.first.mode
         else:
             function, mode = self._unit.functions[callee], callee.mode
-        arguments = [*["state"] * self._unit.remembers, term.buffer, *map(term, call.arguments)]
+        gives_bytes = mode == "write" and not self._unit.has_index
+        arguments = [
+            *["state"] * self._unit.remembers,
+            *[term.buffer] * (not gives_bytes),
+            *map(term, call.arguments),
+        ]
         code = f"{function}({', '.join(arguments)})"
+        if gives_bytes:
+            self._store([code])
+            return
         if mode == "scan" and self._procedure.mode == "measure":
             add(
                 f"if ({(scanned := term.local('scanned'))} := _reading.without_waiting({code})) is None:",
@@ -266,41 +294,6 @@ class Function:
             self._code.add(f"while {is_lacking}:", f"    yield {length}")
             self._yields = True
 
-    def _load(self, load: Load) -> None:
-        at, term = load.at, self._term
-        for order, run in by_byte_order(load.parts):
-            size = sum(format.size for _, format in run)
-            used = [index for index, (target, _) in enumerate(run) if target]
-            if used:
-                start = at + sum(format.size for _, format in run[: used[0]])
-                run = run[used[0] : used[-1] + 1]
-                codes = "".join(
-                    struct_code(format) if target else f"{format.size}x" for target, format in run
-                )
-                targets = [term(target) for target, _ in run if target]
-                if codes == "B":
-                    self._code.add(f"{targets[0]} = {term.buffer}[{term(start)}]")
-                else:
-                    left = ", ".join(targets) if targets[1:] else f"({targets[0]},)"
-                    unpack = self._unit.packer(order + codes, "unpack_from")
-                    self._code.add(f"{left} = {unpack}({term.buffer}, {term(start)})")
-            at += size
-
-    def _load_list(self, load: LoadList) -> None:
-        term, format, count = self._term, load.format, self._term(load.count)
-        is_boolean = isinstance(item_shape(load.target), Boolean)
-        data = term(Slice(load.at, load.at + (load.count * format.bits + 7) // 8))
-        if not format.bits % 8:
-            codes = f"{byte_order(format) or '>'}{{{term.atom(load.count)}:d}}{struct_code(format)}"
-            items = f"list(_struct.unpack_from(f'{codes}', data, {term(load.at)}))"
-        elif is_boolean and format.bits == 1:
-            items = f"_reading.unpack_booleans({data}, {count}, {format.little})"
-        else:
-            packing = f"{format.bits}, {format.little}, {format.kind == 'signed'}"
-            items = f"_reading.unpack_bits({data}, {count}, {packing})"
-            items = f"[each != 0 for each in {items}]" if is_boolean else items
-        self._code.add(f"{term(load.target)} = {items}")
-
     def _load_varint(self, load: LoadVarint) -> None:
         term, code = self._term, self._code
         number, after, at, end = (
@@ -318,40 +311,6 @@ class Function:
                 f"{number}, {after} = _reading.read_varint(data, {at}, {end}, {load.bits}, {load.path!r})"
             )
 
-    def _decode_text(self, step: DecodeText) -> None:
-        assert isinstance(step.target.shape, Text)
-        term, encoding = self._term, step.target.shape.encoding
-        text = f"{term.atom(step.data)}.decode({_codec_arguments(step.target.shape)})"
-        if function := _text_codec(self._unit, encoding, "decode"):
-            text = f"{function}({term(step.data)}, None, True)[0]"
-        error = f"_DecodeError(_Code.NOT_TEXT, {step.path!r}, {term(step.at)} + error.start, [{encoding!r}])"
-        self._code.add("try:", f"    {term(step.target)} = {text}")
-        self._code.add("except UnicodeDecodeError as error:", f"    raise {error} from None")
-
-    def _uncoded(self, step: Uncode) -> str:
-        data, argument = self._term(step.data), self._term(step.argument)
-        match step.coding:
-            case "zlib" | "deflate":
-                place = f"{step.path!r}, {self._term(step.data.start)}"
-                return f"_codings.inflated({step.coding!r}, {data}, {argument}, {place})"
-            case "xor":
-                return f"_codings.xored({data}, {argument})"
-            case "zeros":
-                return f"{data}.ljust({argument}, b'\\0')"
-        assert_never(step.coding)
-
-    def _recoded(self, step: Recode) -> str:
-        start = self._term(step.start)
-        match step.coding:
-            case "zlib" | "deflate":
-                return f"_codings.deflated({step.coding!r}, out[{start}:])"
-            case "xor":
-                assert step.key
-                return f"_codings.xored(out[{start}:], {self._term(step.key)})"
-            case "zeros":
-                return f"out[{start}:].rstrip(b'\\0') or out[{start}:][:1]"
-        assert_never(step.coding)
-
     def _inside(self, step: Inside) -> None:
         add, term, outer = self._code.add, self._term, self._term.local("outer")
         start, stop, aligned = term.atom(step.place.start), term(step.place.stop), term.atom(step.aligned)
@@ -361,43 +320,3 @@ class Function:
         offset = f"min({start} + error.offset, {stop}) if {aligned} else {start}"
         add("except _DecodeError as error:", f"    error.offset = {offset}", "    raise", f"data = {outer}")
         add(*["_trace.leave()"] * self._unit.is_traced)
-
-    def _accept(self, accept: Accept) -> None:
-        add, term, shape = self._code.add, self._term, shape_of(accept.value)
-        value, target = term.atom(accept.value), term(accept.target)
-        match shape:
-            case Boolean():
-                add(f"{target} = _BIT[{value}]")
-            case Integer():  # A plain int: a flag set's operators are slow, and NumPy's integers wrap.
-                add(f"{target} = _operator.index({value})")
-            case Scaled(scale=scale):
-                add(f"{target} = {term.raw(value, shape)}")
-                if not scale.rounds:
-                    exact = self._unit.constant("scale", f"_scales.{scale!r}")
-                    add(f"if {term(Convert(accept.target, shape))} != {value}:")
-                    add(f"    {target} = {exact}.raw({value}, {accept.path!r})")
-            case Real():
-                add(f"{target} = {term.raw(value, shape)}")
-            case Text(encoding):
-                function = _text_codec(self._unit, encoding, "encode")
-                add(
-                    f"{target} = {function}({value})[0]"
-                    if function
-                    else f"{target} = {value}.encode({_codec_arguments(shape)})"
-                )
-            case Binary():
-                add(
-                    f"if not isinstance({value}, (bytes, bytearray)):",
-                    "    raise TypeError",
-                    f"{target} = bytes({value})",
-                )
-            case Items() | Record():
-                kinds = self._unit.names.classes[shape] if isinstance(shape, Record) else "(list, tuple)"
-                add(*[f"{target} = {value}"] * (target != value))
-                add(f"if not isinstance({target}, {kinds}):", "    raise TypeError")
-            case Maybe() | OneOf():
-                raise AssertionError("a plan tests these by Exists and Switch")
-            case _:
-                assert_never(shape)
-        if isinstance(shape, Integer | Scaled):
-            add(f"if not {shape.least} <= {target} <= {shape.most}:", "    raise ValueError")

@@ -13,8 +13,8 @@ from wirebook.runtime.message import ORIGINS, Origin
 
 # Each under a private name, so that no name in a description can hide it.
 _STANDARD_IMPORTS = [
-    f"import {name} as _{name}" for name in ("builtins", "codecs", "enum", "operator", "struct", "typing")
-]
+    f"import {name} as _{name}" for name in ("builtins", "codecs", "enum", "struct", "typing")
+] + ["from operator import index as _index"]
 _RUNTIME_IMPORTS = [
     *(
         f"from wirebook.runtime import {name} as _{name}"

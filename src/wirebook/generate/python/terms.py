@@ -80,6 +80,9 @@ class Terms:
     def local(self, wish: str) -> str:
         return self._namer.claim(ascii_name(wish))
 
+    def alias(self, variable: Var, code: str) -> None:
+        self._locals[variable] = code
+
     def is_new(self, variable: Var) -> bool:
         return variable not in self._locals
 

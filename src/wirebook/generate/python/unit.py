@@ -6,7 +6,7 @@ from wirebook.generate.python.code import Code, Namer, ascii_name
 from wirebook.generate.python.names import PythonNames
 from wirebook.plan.protocol import Plan
 from wirebook.plan.shapes import Record, Shape
-from wirebook.plan.statements import Format, Mode, Table
+from wirebook.plan.statements import Format, Mode, NewIndex, Table
 
 _CODES = {"unsigned": "BHIQ", "signed": "bhiq", "float": " efd"}
 
@@ -30,7 +30,9 @@ class Unit:
         self.constants, self.tables = Code(), Code()
         self.member_numbers = {member: number for number, member in enumerate(plan.members)}
         self.is_traced = bool(plan.members)
-        self._private = Namer(["_records", "_BIT", "_STATES"])
+        self.has_index = any(NewIndex() in each.body for each in plan.procedures)
+        """Pointers need places in the whole frame, so all writers then share one buffer."""
+        self._private = Namer(["_records", "_BIT", "_STATES", "_index"])
         self.functions = {each: self._private.claim(f"_{ascii_name(each.name)}") for each in plan.procedures}
         self._named: dict[object, str] = {}
 
@@ -63,4 +65,4 @@ class Unit:
         text = f"tuple[{', '.join(each)}]" if each[1:] else each[0] if each else "None"
         if mode == "scan":
             return f"_typing.Generator[int, None, {text}]"
-        return "bytes" if mode == "encode" else text
+        return "bytes" if mode == "encode" or (mode == "write" and not self.has_index) else text

@@ -4,14 +4,14 @@ A secret member can be hidden by itself only in a frame that decodes. Where the 
 disagree, no position can be trusted, so all that might be a secret is hidden.
 """
 
-import re
+import copy
 from contextlib import suppress
 from typing import Any
 
 import msgspec
 
-from wirebook.layout import protocol
-from wirebook.layout.types import ChecksumOf, Field, String, unwrapped
+from wirebook.layout.facts import reveals_secret
+from wirebook.layout.types import Field
 from wirebook.runtime.errors import DecodeError, EncodeError
 from wirebook.runtime.message import Message, Record
 from wirebook.runtime.net.errors import StreamError
@@ -21,8 +21,6 @@ from wirebook.tools.traffic.observed import ObservedFrame, SyncState
 from wirebook.tools.traffic.values import holds
 
 FILL = "*"
-
-_NUMBER = re.compile(r"\b\d\w*|(?<!\w)b?'.*'")
 
 
 def is_secret(field: Field) -> bool:
@@ -36,11 +34,11 @@ class Secrecy:
         self._in_header = {
             key for key, frame in layout.frames.items() if not show and holds(frame.struct.fields, is_secret)
         }
-        # A checksum over a short secret lets it be found by trying.
-        self._checksum_first = {
-            key
-            for key, frame in layout.frames.items()
-            if any(isinstance(field.role, ChecksumOf) for field in frame.struct.fields[: frame.body_index])
+        self._revealing_headers = {
+            (message.origin, phase)
+            for message in self._bearers
+            for phase in message.phases
+            if any(reveals_secret(message.whole.fields, at) for at in range(message.frame.body_index))
         }
         self._senders = {message.origin for message in self._bearers} | {key[0] for key in self._in_header}
         self.hides = bool(self._senders)
@@ -48,7 +46,7 @@ class Secrecy:
         self._catch_alls = {
             cls
             for cls, message in anatomy.messages.items()
-            if message.origin in self._senders and message not in self._bearers and _takes_anything(message)
+            if message.origin in self._senders and message not in self._bearers and message.takes_anything
         }
 
     def visible(self, observed: ObservedFrame) -> int | None:
@@ -65,7 +63,7 @@ class Secrecy:
             return 0
         is_untested = sync_state is SyncState.UNTESTED and cls not in self._catch_alls
         if is_untested or self._is_claimed(observed, self.anatomy.id(observed)):
-            if (observed.origin, observed.phase) in self._checksum_first:
+            if (observed.origin, observed.phase) in self._revealing_headers:
                 return 0
             head = self.anatomy.head_size(observed)
             return head if head < len(observed.frame) else None
@@ -82,8 +80,7 @@ class Secrecy:
         if visible is None or not isinstance(error, DecodeError | StreamError):
             return error
         if isinstance(error, StreamError):
-            may_quote = observed.sync_state is SyncState.LOST or isinstance(error.__cause__, DecodeError)
-            return StreamError(_NUMBER.sub("…", error.reason), error.offset) if may_quote else error
+            return _concealed(error, is_lost=observed.sync_state is SyncState.LOST)
         return censored(error, visible) if visible else DecodeError("the frame does not decode")
 
     def overwritten(self, observed: ObservedFrame) -> bytes | None:
@@ -129,21 +126,20 @@ class Secrecy:
 
 def censored(error: DecodeError, visible: int) -> DecodeError:
     """The error with its place, but not its reason if that may quote the bytes from `visible` on."""
-    is_harmless = error.offset < visible or error.reason.endswith("left over")
-    copy = DecodeError(error.reason if is_harmless else "does not fit", error.path, error.offset)
-    copy.message_name = error.message_name
-    copy.attempts = [censored(attempt, visible) for attempt in error.attempts]
-    return copy
+    shown = copy.copy(error)
+    shown.attempts = [censored(attempt, visible) for attempt in error.attempts]
+    return shown if error.offset < visible else shown.conceal()
+
+
+def _concealed(error: StreamError, *, is_lost: bool) -> StreamError:
+    """Our own reasons quote no bytes. A decoder's may, and so may a transform's once the stream is lost."""
+    if isinstance(cause := error.__cause__, DecodeError):
+        return StreamError(str(censored(cause, 0)), error.offset)
+    return StreamError("the stream cannot be followed", error.offset) if is_lost else error
 
 
 def masked_hex(frame: bytes, visible: int | None) -> str:
     return frame.hex() if visible is None else frame[:visible].hex().ljust(2 * len(frame), FILL)
-
-
-def _takes_anything(message: protocol.Message) -> bool:
-    """Its fitting a frame proves nothing: a damaged frame of another message fits too."""
-    types = [unwrapped(field.type) for field in message.body.fields]
-    return len(types) == 1 and isinstance(types[0], String) and message.body.facts.takes_rest
 
 
 def _blanked(value: Any, records: Records, is_secret: bool) -> Any:
