@@ -55,6 +55,7 @@ _PHRASES = {
     "pointer-mark": ("marked by ", ""),
     "max-full-size": ("at most ", " bytes in full"),
     "switch": ("case chosen by ", ""),
+    "to": ("up to a size of ", " bytes"),
     "align": ("to a multiple of ", ""),
     "display": ("shown as ", ""),
 }

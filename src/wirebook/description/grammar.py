@@ -82,19 +82,23 @@ FACETS = _NUMBER | {
     "null": Attribute("The prefix value that means None."),
     "secret": Attribute("Hides it in traces and decoded captures.", _YES_NO),
 }
+REPEATS = ("count", "count-prefix", "until", "repeat")
+"""Each makes a list, and says where it ends."""
+_LIST = POINTER | {
+    "count": Attribute("Makes it a list of this many items: an expression."),
+    "count-prefix": Attribute("Makes it a list, counted by an integer of this type before it."),
+    "until": Attribute("Makes it a list, ended by these bytes."),
+    "repeat": Attribute("Makes it a list that runs to the end.", ("rest",)),
+    "min-count": Attribute("The fewest items."),
+    "max-count": Attribute("The most items."),
+}
 _MEMBER = (
     CODING
-    | POINTER
+    | _LIST
     | {
         "default": Attribute("The value used when none is given."),
         "constant": Attribute("The only value allowed."),
         "switch": Attribute("The expression that picks a union's case."),
-        "count": Attribute("Makes it a list of this many items: an expression."),
-        "count-prefix": Attribute("Makes it a list, counted by an integer of this type before it."),
-        "until": Attribute("Makes it a list, ended by these bytes."),
-        "repeat": Attribute("Makes it a list that runs to the end.", ("rest",)),
-        "min-count": Attribute("The fewest items."),
-        "max-count": Attribute("The most items."),
         "size-of": Attribute("Computed: the size of a member, or of first..last."),
         "plus": Attribute("With size-of: added to the size."),
         "count-of": Attribute("Computed: the number of items of a later member."),
@@ -120,7 +124,7 @@ ELEMENTS = {
         },
         ("type", "enum", "set", "struct", "union", "frame", "envelope", "phase", "variable", "message"),
     ),
-    "type": Element("Names a type together with its attributes.", _NAME | _TYPE | FACETS),
+    "type": Element("Names a type together with its attributes.", _NAME | _TYPE | FACETS | _LIST),
     "enum": Element("Names for an integer's values.", _NAME | _NAMES_TYPE | _NUMBER, ("value",)),
     "set": Element("Names for an integer's bits.", _NAME | _NAMES_TYPE | _NUMBER, ("value",)),
     "value": Element("A named value.", _NAME | _GUESS | {"is": Attribute("The number.", required=True)}),
@@ -140,6 +144,7 @@ ELEMENTS = {
             "size": Attribute("In bytes: an expression."),
             "bits": Attribute("In bits."),
             "align": Attribute("Up to the next multiple of this many bytes."),
+            "to": Attribute("Until its struct, message or frame has at least this many bytes."),
         },
     ),
     "frame": Element(

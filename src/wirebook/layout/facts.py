@@ -62,8 +62,10 @@ def facts_of(type: Type) -> Facts:
             return type.facts
         case Choice():
             return _with(type.union.facts, type.switch)
+        case Align(skips_rest=True):
+            return _string(String())
         case Align():
-            return Facts(0, type.multiple - 1)
+            return Facts(0, type.least + type.multiple - 1)
         case Nothing():
             return Facts()
 

@@ -32,10 +32,8 @@ def with_fixed_alignment(fields: Iterable[Field]) -> Iterator[Field]:
     """Padding that aligns has a constant size, where everything before it has."""
     used: int | None = 0
     for field in fields:
-        if isinstance(field.type, Align) and used is not None:
-            field = replace(
-                field, type=Sized(String(), Number(-(field.type.lead + used) % field.type.multiple))
-            )
+        if isinstance(field.type, Align) and not field.type.skips_rest and used is not None:
+            field = replace(field, type=Sized(String(), Number(field.type.gap(used))))
         yield field
         size = field_facts(field).size
         used = None if used is None or size is None else used + size

@@ -214,6 +214,15 @@ class Align:
     multiple: int
     lead: int = 0
     """Bytes before the struct's first field that count too: a case's tag."""
+    least: int = 0
+    """It goes on at least until the struct has this size."""
+    skips_rest: bool = False
+    """That is only what is written. A reader takes the rest, however long."""
+
+    def gap(self, used: int) -> int:
+        """Its size after so many bytes of fields."""
+        short = max(0, self.least - self.lead - used)
+        return short + -(self.lead + used + short) % self.multiple
 
 
 @dataclass(frozen=True)

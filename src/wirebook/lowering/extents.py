@@ -53,7 +53,10 @@ def _trailer(frame: Frame, length: int) -> Expression | None:
             index, part = measured[index]
         elif not isinstance(field.type, Align):
             part = _size(field)
-        elif (lead := fixed_size(fields[: role.first])) is not None:
+        elif (
+            field.type == Align(field.type.multiple)
+            and (lead := fixed_size(fields[: role.first])) is not None
+        ):
             used = _add(_add(Number(lead), _stated_size(fields[length])), size)
             part = Operation("%", (Operation("-", (Number(0), used)), Number(field.type.multiple)))
         if part is None:

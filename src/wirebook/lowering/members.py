@@ -33,6 +33,7 @@ from wirebook.lowering.types import TypeLowering
 
 MAX_MEMBERS = 2000
 MAX_FRAME_MEMBERS = 100
+MAX_PADDED_SIZE = 65536
 
 
 def lower_members(context: Context, struct: Struct, first: Sequence[Node] = ()) -> None:
@@ -129,7 +130,10 @@ def _member(scope: MemberScope, field: Field, counter: str | None, names: list[s
 
 def _padding(scope: MemberScope) -> Type:
     given, protocol = scope.node.attributes, scope.context.root.attributes
-    match [name for name in ("size", "bits", "align") if name in given]:
+    least = bounded("to", constant(scope.context, given.get("to", "0")), 0, MAX_PADDED_SIZE)
+    match [name for name in ("size", "bits", "align", "to") if name in given]:
+        case ["size", "to"] if scope.parse(given["size"]) == Remaining():
+            return Align(1, least=least, skips_rest=True)
         case ["size"]:
             size = scope.parse(given["size"])
             if isinstance(size, Number):
@@ -145,6 +149,11 @@ def _padding(scope: MemberScope) -> Type:
             little = protocol.get("byte-order") == "little"
             low_first = protocol.get("bit-order", "low" if little else "high") == "low"
             return Int(bits, little=little, low_first=low_first)
-        case ["align"]:
-            return Align(bounded("align", constant(scope.context, given["align"]), 1, 65536))
-    raise Mistake("padding needs one of size, bits and align", 'write <padding size="2"/>, say')
+        case ["align"] | ["to"] | ["align", "to"]:
+            multiple = bounded("align", constant(scope.context, given.get("align", "1")), 1, MAX_PADDED_SIZE)
+            return Align(multiple, least=least)
+        case [other, "to"]:
+            raise Mistake(
+                f"to does not go with this {other}", 'it goes alone, with align or size="remaining"'
+            )
+    raise Mistake("padding needs one of size, bits, align and to", 'write <padding size="2"/>, say')

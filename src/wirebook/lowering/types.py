@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
-from wirebook.description.grammar import FACETS, POINTER, TEXT_ENCODINGS
+from wirebook.description.grammar import FACETS, POINTER, REPEATS, TEXT_ENCODINGS
 from wirebook.description.model import Node
 from wirebook.layout.expressions import Expression, Member, Number, Remaining
 from wirebook.layout.limits import MAX_SIZE
@@ -33,12 +33,12 @@ from wirebook.runtime.errors import counted
 from wirebook.runtime.typed_text import did_you_mean
 
 MAX_TYPE_CHAIN = 32
+MAX_LIST_DEPTH = 3
 
 _INTEGER = re.compile(r"(u|i|bool)([1-9]|[1-5][0-9]|6[0-4])|bool", re.IGNORECASE)
 _OTHERS = ("f16", "f32", "f64", "text", "bytes", "unknown", "label")
 _COMMON = ("u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64", "bool", *_OTHERS)
-_REPEATS = ("count", "count-prefix", "until", "repeat")
-_OF_THE_LIST = (*_REPEATS, "min-count", "max-count", "size", "prefix", "null", *POINTER)
+_OF_THE_LIST = (*REPEATS, "min-count", "max-count", "size", "prefix", "null", *POINTER)
 # Each with the sizes that it fits, if not all: in bits for integers, and in bytes for bytes.
 _INTEGER_DISPLAYS = {"hex": (), "char": (), "time": (), "ipv4": (32,), "mac": (48,)}
 _BYTES_DISPLAYS = {"hex": (), "char": (), "ipv4": (4,), "ipv6": (16,), "mac": (6, 8), "uuid": (16,)}
@@ -52,6 +52,16 @@ _FOREIGN = {
 
 def is_built_in(name: str) -> bool:
     return name.lower() in _OTHERS or bool(_INTEGER.fullmatch(name))
+
+
+def _is_list(node: Node, counter: str | None) -> bool:
+    repeats = [name for name in REPEATS if name in node.attributes]
+    if counter and repeats == ["count"] and node.attributes["count"].strip("`") == counter:
+        repeats = []
+    if len(repeats) + bool(counter) > 1:
+        both = " and ".join([*repeats, *([f"the count-of of {counter}"] if counter else [])])
+        raise Mistake(f"{both} each say how many items there are", "keep one", node)
+    return bool(repeats or counter)
 
 
 class TypeLowering:
@@ -70,45 +80,52 @@ class TypeLowering:
     def lower(self, counter: str | None = None) -> Type:
         """`counter` is the member that says `count-of` this one."""
         node, attributes = self._node, self._attributes
-        repeats = [name for name in _REPEATS if name in node.attributes]
-        if counter and repeats == ["count"] and node.attributes["count"].strip("`") == counter:
-            repeats = []
-        if len(repeats) + bool(counter) > 1:
-            both = " and ".join([*repeats, *([f"the count-of of {counter}"] if counter else [])])
-            raise Mistake(f"{both} each say how many items there are", "keep one")
-        is_list = bool(repeats or counter)
-        own = [*FACETS, "switch", *_OF_THE_LIST]
-        attributes.underlay(node, [name for name in own if not (is_list and name in _OF_THE_LIST)])
-        base = self._follow(node.attributes["type"], node.name if node.tag != "member" else None)
+        chain, base = self._chain(node.attributes["type"], node.name if node.tag != "member" else None)
+        nodes = [node, *chain]
+        lists = [at for at, each in enumerate(nodes) if _is_list(each, counter if each is node else None)]
+        if len(lists) > MAX_LIST_DEPTH:
+            raise Mistake(f"lists nest deeper than {MAX_LIST_DEPTH}", "put the inner ones in a struct")
+        # Down to the node that makes it a list, a size is the whole list's. Below that it is an item's.
+        of_list = nodes[: lists[0] + 1] if lists else []
+        for each in of_list if lists[1:] else nodes:
+            own = [*FACETS, "switch", *_OF_THE_LIST]
+            attributes.underlay(
+                each, [name for name in own if not (each in of_list and name in _OF_THE_LIST)]
+            )
         self.secret = attributes.text("secret") == "true"
-        type = self._sized(attributes, lambda size: self._base(base, size))
-        if is_list:
-            type = self._list(type, counter)
+        if lists[1:]:
+            inner = TypeLowering(self._context, nodes[len(of_list)], self._scope)
+            type = inner.lower()
+            self.secret |= inner.secret
+        else:
+            type = self._sized(attributes, lambda size: self._base(base, size))
+        if lists:
+            type = self._list(type, of_list, counter)
         attributes.refuse_unused(node.attributes["type"])
         return type
 
-    def _follow(self, name: str, start: str | None = None) -> str:
-        """Go down the chain of named types to a built-in one, a struct or a union."""
-        seen, user = [start], self._node
+    def _chain(self, name: str, start: str | None = None) -> tuple[list[Node], str]:
+        """The named types down to a built-in one, a struct or a union, and the name of that."""
+        chain = list[Node]()
         self._names = self._context.names.get(start or "")
         while (node := self._context.nodes.get(name)) and node.tag in ("type", "enum", "set"):
-            if name in seen or len(seen) > MAX_TYPE_CHAIN:
-                problem = "is defined by itself" if name in seen else "goes through too many other types"
+            is_circular = name == start or node in chain
+            if is_circular or len(chain) >= MAX_TYPE_CHAIN:
+                problem = "is defined by itself" if is_circular else "goes through too many other types"
                 raise Mistake(f"the type {name!r} {problem}", "base it on a built-in type", node)
             if node.is_damaged and node.tag == "type":
                 raise Mistake("", "", node)
             if "type" not in node.attributes:
                 hint = 'without one it only lists constants; write type="u8", say'
                 raise Mistake(f"<{node.tag}> needs the attribute 'type' to be a member's type", hint, node)
-            seen.append(name)
-            self._attributes.underlay(node)
+            chain.append(node)
             self._names = self._names or self._context.names.get(name)
-            name, user = node.attributes["type"], node
+            name = node.attributes["type"]
         if not node and not is_built_in(name):
             hints = [hint for pattern, hint in _FOREIGN.items() if re.fullmatch(pattern, name.lower())]
             hint = hints[0] if hints else did_you_mean(name, [*self._context.nodes, *_COMMON])
-            raise Mistake(f"there is no type {name!r:.60}", hint, user)
-        return name if node else name.lower()
+            raise Mistake(f"there is no type {name!r:.60}", hint, (self._node, *chain)[-1])
+        return chain, name if node else name.lower()
 
     def _base(self, name: str, size: int | None) -> Type:
         compound = self._context.compounds.get(name)
@@ -286,15 +303,16 @@ class TypeLowering:
         if name not in attributes:
             return None
         # A list's prefix has the byte order that its member states, not that of its items' type.
-        own = self._attributes.text("byte-order")
-        order = own if attributes is self._attributes else self._node.attributes.get("byte-order")
+        order = attributes.text("byte-order")
         type = attributes.parsed(name, lambda text: counting_type(self._context, self._node, text, order))
         assert type
         return Prefix(type, attributes.number("null", *type.span))
 
-    def _list(self, item: Type, counter: str | None) -> Type:
+    def _list(self, item: Type, nodes: list[Node], counter: str | None) -> Type:
         attributes = Attributes(self._context)
-        attributes.underlay(self._node, list(_OF_THE_LIST))
+        for node in nodes:
+            attributes.underlay(node, [*_OF_THE_LIST, "byte-order"])
+        attributes.text("byte-order")  # It is for a prefix, if there is one, and else only the items'.
         count: Expression | Prefix | Until | None
         if counter:
             attributes.text("count")
@@ -346,11 +364,14 @@ class TypeLowering:
         return Until(bytes(bounded("a byte", number, 0, 255) for number in constants(self._context, text)))
 
     def integer(self, name: str, order: str | None) -> Int:
-        base = self._follow(name)
+        chain, base = self._chain(name)
+        for node in chain:
+            self._attributes.underlay(node)
         if order:
             self._attributes.underlay(Node("member", {"byte-order": order}))
         type = self._base(base, None)
-        if not is_counter(type) or "size" in self._attributes or "prefix" in self._attributes:
+        is_wrapped = any(each in node.attributes for node in chain for each in ("size", "prefix", *REPEATS))
+        if is_wrapped or not is_counter(type):
             hint = "use an integer of whole bytes or a varint, such as u8 or u16"
             raise Mistake(f"{name} cannot be a prefix or a tag", hint)
         assert isinstance(type, Int)

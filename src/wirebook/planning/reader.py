@@ -52,7 +52,7 @@ from wirebook.planning.planner import Planner
 from wirebook.planning.read_lists import read_list
 from wirebook.planning.read_ranges import Ranges
 from wirebook.planning.scope import Scope
-from wirebook.planning.words import Word, extracted, word_shape, words_of
+from wirebook.planning.words import Word, extracted, gap_of, word_shape, words_of
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.limits import MAX_DEPTH
 
@@ -208,10 +208,13 @@ class ReadPlanner:
 
     def _padding(self, type: Type, scope: Scope, path: str, start: Term) -> None:
         cursor = self.cursor
-        if isinstance(type, Align):
-            cursor.here = cursor.ahead(
-                cursor.keep("gap", (start - type.lead - cursor.here) % type.multiple), path
-            )
+        if isinstance(type, Leaving):
+            with self._leaving(type, path):
+                self._padding(type.inner, scope, path, start)
+        elif isinstance(type, Align) and type.skips_rest:
+            self._value(String(), scope, path)
+        elif isinstance(type, Align):
+            cursor.here = cursor.ahead(cursor.keep("gap", gap_of(type, cursor.here - start)), path)
         elif isinstance(type, Sized) and type.constant is not None:
             cursor.take([(None, Format("bytes", 8 * type.constant))], path)
         else:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-from wirebook.layout.types import Float, Int, Type
+from wirebook.layout.types import Align, Float, Int, Type
 from wirebook.plan.shapes import Integer
 from wirebook.plan.statements import Fixed, Format, Piece
-from wirebook.plan.terms import Const, Term, bounds
+from wirebook.plan.terms import Const, Term, bounds, op
 
 Word: TypeAlias = tuple[int, Format]
 """Its shift in the whole number, and its format."""
@@ -97,3 +97,10 @@ def stored_integer(number: Term, type: Int) -> list[Piece]:
 def varint_size(number: Term) -> Term:
     most = bounds(number)[1]
     return sum((number >= 1 << bits for bits in range(7, most.bit_length(), 7)), Const(1))
+
+
+def gap_of(type: Align, used: Term) -> Term:
+    """`Align.gap`, as a term."""
+    short = op("-", type.least - type.lead, used)
+    short = op("if", short > 0, short, 0) if type.least else Const(0)
+    return short + op("-", -type.lead, used + short) % type.multiple

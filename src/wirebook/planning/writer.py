@@ -35,6 +35,7 @@ from wirebook.layout.types import (
     Union,
     Until,
     is_nullable,
+    unwrapped,
 )
 from wirebook.plan.shapes import Integer, Record
 from wirebook.plan.statements import Fill, Fixed, If, Piece, Procedure, Switch, Table
@@ -45,7 +46,7 @@ from wirebook.planning.codings import writing_coded
 from wirebook.planning.output import Hole, Output
 from wirebook.planning.planner import Planner
 from wirebook.planning.scope import Scope
-from wirebook.planning.words import plain_format, stored_run, words_of
+from wirebook.planning.words import gap_of, plain_format, stored_run, words_of
 from wirebook.planning.write_computed import write_computed
 from wirebook.planning.write_lists import write_items
 from wirebook.runtime.error_codes import ErrorCode
@@ -125,7 +126,7 @@ class WritePlanner:
         know_given(scope, fields, holder)
         ranges = {i: f.role for i, f in enumerate(fields) if isinstance(f.role, SizeOf | ChecksumOf)}
         edges = {edge for role in ranges.values() for edge in (role.first, role.last + 1)}
-        edges |= {0 for field in fields if isinstance(field.type, Align)}
+        edges |= {0 for field in fields if isinstance(unwrapped(field.type), Align)}
         starts, holes = {0: out.here if 0 in edges else Const(0)}, dict[int, Hole]()
         for index, field in enumerate(fields):
             own_path = joined(path, field.name)
@@ -271,8 +272,10 @@ class WritePlanner:
     def _padding(self, type: Type, scope: Scope, path: str, start: Term) -> None:
         out = self.out
         match type:
-            case Align(multiple, lead):
-                size = out.keep("gap", (start - lead - out.here) % multiple)
+            case Align() | Leaving(Align()):
+                align = unwrapped(type)
+                assert isinstance(align, Align)
+                size = out.keep("gap", gap_of(align, out.here - start))
             case Int(bits):
                 size = Const(bits // 8)
             case Sized(size=expression) if not isinstance(expression, Prefix):

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from wirebook.description.grammar import REPEATS
 from wirebook.display import shown
 from wirebook.generate.html.encodings import encodings_of
 from wirebook.generate.html.links import inner_anchor
+from wirebook.layout.expressions import Member
 from wirebook.layout.facts import field_facts, fixed_size
 from wirebook.layout.narrowing import possible, with_fixed_alignment
 from wirebook.layout.types import Array, Body, Constant, Field, Int, Nothing, Padding, Value, unwrapped
@@ -43,7 +45,13 @@ class Row:
 
     @property
     def is_list(self) -> bool:
-        return isinstance(unwrapped(self.field.type), Array)
+        """By its own attributes, and not only because its type names a list."""
+        type, given = unwrapped(self.field.type), self.field.source.attributes
+        return isinstance(type, Array) and (isinstance(type.count, Member) or any(map(given.get, REPEATS)))
+
+    @property
+    def item_base(self) -> str:
+        return self.base.removesuffix("[]" * self.is_list)
 
     @property
     def name(self) -> str:

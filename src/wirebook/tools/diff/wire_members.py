@@ -176,7 +176,7 @@ def _spelled(members: list[WireMember], kept: Collection[str], room: list[int]) 
             and field.name not in kept
             and not (field.guard or field.role or member.reserved)
             and len(member.indexes) <= MAX_STRUCT_DEPTH
-            and not any(isinstance(inner.type, Align) for inner in type.fields)
+            and not any(isinstance(unwrapped(inner.type), Align) for inner in type.fields)
             and room[0] > 0
         ):
             room[0] -= len(type.fields)

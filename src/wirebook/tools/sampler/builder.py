@@ -135,8 +135,8 @@ class Builder:
 
     def _field(self, field: Field, allocator: Allocator, struct: Place, place: Place) -> Built:
         type, role = field.type, field.role
-        if isinstance(type, Align):
-            return None, -(type.lead + allocator.used) % type.multiple
+        if isinstance(align := unwrapped(type), Align):
+            return None, align.gap(allocator.used)
         match role:
             case Constant(value):
                 if isinstance(value, int):
