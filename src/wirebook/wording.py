@@ -24,6 +24,7 @@ from wirebook.runtime.errors import counted
 _PHRASES = {
     "encoding": ("", ""),
     "byte-order": ("", "-endian"),
+    "word-order": ("16-bit words ", "-endian"),
     "bit-order": ("", " bit first"),
     "word": ("starts a word of ", " bits"),
     "multiplier": ("in steps of 1/", ""),

@@ -169,6 +169,7 @@ BAD = [
     (member('u8 size-of="a"', after=members(a='bytes size="300"')), "at least 300 bytes", "wider"),
     (member('u8 plus="1"'), "plus goes with size-of", "added to a size"),
     (member('text unit="deg"'), "unit does not apply to text", "with a number"),
+    (member('u16 word-order="little"'), "word-order does not apply to u16", "32, 48 or 64"),
     (member('u8 scale="0"'), "scale cannot be 0", "constant"),
     (member('u8 scale="0,5"'), "'0,5' is no number", "0.05"),
     (member('u8 scale="1/0"'), "'1/0' is no number", "0.05"),

@@ -63,6 +63,7 @@ POINTER = {
 }
 FACETS = _NUMBER | {
     "escapes": Attribute("Values that say a wider integer follows, such as 126: u16, 127: u64."),
+    "word-order": Attribute("The order of a number's 16-bit words, if not its bytes'.", ("big", "little")),
     "multiplier": Attribute("Fixed point: the wire holds the value times this."),
     "scale": Attribute("The value is the number on the wire times this, such as 0.05, 1e-7 or 1/3."),
     "offset": Attribute("Added to the value, after any scale."),

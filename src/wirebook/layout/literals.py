@@ -12,7 +12,7 @@ def constant_bytes(field: Field) -> bytes | None:
     """The bytes of a constant, in the plain cases where it can have no others."""
     match field.role, field.type:
         case Constant(int(number)), Int(packing="fixed", boolean=False) as type if not field.bits:
-            return number.to_bytes(type.bits // 8, "little" if type.little else "big", signed=type.signed)
+            return type.to_bytes(number)
         case Constant(value), Sized(inner=String(terminator=None, pad=None) as string, size=Number()):
             return as_bytes(value, string)
     return None

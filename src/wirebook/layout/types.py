@@ -43,6 +43,8 @@ class Int:
     boolean: bool = False
     names: Names | None = None
     display: str | None = None
+    words_swapped: bool = False
+    """Its 16-bit words go in the other order than their bytes: 0x01020304 is `03 04 01 02` if big-endian."""
     epoch: int = 0
     """Of a time: the moment that 0 stands for, in seconds since 1970."""
     unit: str | None = None
@@ -80,6 +82,12 @@ class Int:
         assert isinstance(value, int | float)
         return self.scale.raw(value) if self.scale else int(value)
 
+    def to_bytes(self, number: int) -> bytes:
+        """Of a fixed integer of whole bytes."""
+        data = number.to_bytes(self.bits // 8, "little" if self.little else "big", signed=number < 0)
+        words = [data[at : at + 2] for at in range(0, len(data), 2)]
+        return b"".join(words[::-1] if self.words_swapped else words)
+
     @property
     def is_bit_field(self) -> bool:
         return self.packing in ("fixed", "escaped") and self.bits % 8 != 0
@@ -91,11 +99,12 @@ class Float:
     little: bool
     scale: Scale | None = None
     unit: str | None = None
+    words_swapped: bool = False
 
     @property
     def carrier(self) -> Int:
         """The integer that its bits are on the wire."""
-        return Int(self.bits, little=self.little)
+        return Int(self.bits, little=self.little, words_swapped=self.words_swapped)
 
     def raw(self, value: Value) -> int:
         """Those bits, for a constant or a default."""

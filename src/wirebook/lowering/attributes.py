@@ -90,6 +90,7 @@ _NEEDS = {
     **dict.fromkeys(("plain-size", "max-plain-size"), "it goes with the coding zlib or deflate"),
     "threshold": "it goes with plain-size",
     "epoch": 'it goes with an integer that has no other display than "time"',
+    "word-order": "it goes with a number of 32, 48 or 64 bits",
     "invalid": "it goes with text",
     "round": "it goes with an integer that has a scale; a float is always rounded",
     "unit": "it goes with a number",

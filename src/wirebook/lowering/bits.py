@@ -84,6 +84,8 @@ def _placed(context: Context, run: list[tuple[Field, Int]], word: int | None) ->
         raise Mistake(f"these bit fields run for over {MAX_BIT_RUN} bits", hint)
     placed, used = [], 0
     for field, type in run:
+        if type.words_swapped:
+            raise Mistake("a bit field cannot have a word-order", "start it on a byte boundary", field.source)
         if field.guard:
             hint = "put whole bytes of bit fields in a struct, and guard that"
             raise Mistake("a bit field cannot have a guard", hint, field.source)

@@ -138,7 +138,8 @@ class TypeLowering:
         match name:
             case "f16" | "f32" | "f64":
                 scale = scale_of(self._attributes, is_float=True)
-                return Float(int(name[1:]), self._is_little(), scale, unit_of(self._attributes))
+                real = Float(int(name[1:]), self._is_little(), scale, unit_of(self._attributes))
+                return replace(real, words_swapped=self._swaps_words(real.carrier))
             case "text" | "bytes" | "unknown":
                 return self._string(name, size)
             case "label":
@@ -149,6 +150,10 @@ class TypeLowering:
         return (
             self._attributes.text("byte-order") or self._context.root.attributes.get("byte-order")
         ) == "little"
+
+    def _swaps_words(self, type: Int) -> bool:
+        order = self._attributes.text("word-order") if type.bits in (32, 48, 64) else None
+        return order is not None and (order == "little") != type.little
 
     def _integer(self, name: str) -> Int:
         attributes, little = self._attributes, self._is_little()
@@ -170,6 +175,8 @@ class TypeLowering:
             type = replace(
                 type, escapes=attributes.parsed("escapes", lambda text: self._escapes(text, type)) or ()
             )
+        if packing == "fixed" and not type.escapes:
+            type = replace(type, words_swapped=self._swaps_words(type))
         least, most = type.span
         minimum = attributes.number("min", least, most)
         display = self._display(name, _INTEGER_DISPLAYS, bits)

@@ -73,8 +73,11 @@ class Cursor(Builder):
             run.room.length = run.stop
         return at
 
-    def take_words(self, size: int, little: bool, signed: bool, path: str) -> list[tuple[Word, Term]]:
-        loaded = [(word, self.var(path, word_shape(word[1]))) for word in words_of(size, little, signed)]
+    def take_words(
+        self, size: int, little: bool, signed: bool, path: str, swapped: bool = False
+    ) -> list[tuple[Word, Term]]:
+        words = words_of(size, little, signed, swapped)
+        loaded = [(word, self.var(path, word_shape(word[1]))) for word in words]
         self.take([(variable, format) for (_, format), variable in loaded], path)
         return list(loaded)
 

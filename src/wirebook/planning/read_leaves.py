@@ -40,9 +40,8 @@ def read_float(cursor: Cursor, type: Float, path: str, *, by_its_bits: bool) -> 
 def read_integer(cursor: Cursor, type: Int, path: str) -> Term:
     """Of whole bytes or a varint, and not yet checked."""
     if type.packing == "fixed":
-        return cursor.keep(
-            path, joined_words(cursor.take_words(type.bits // 8, type.little, type.signed, path))
-        )
+        words = cursor.take_words(type.bits // 8, type.little, type.signed, path, type.words_swapped)
+        return cursor.keep(path, joined_words(words))
     if type.packing == "escaped":
         return widened(cursor, type, read_integer(cursor, Int(type.bits, little=type.little), path), path)
     number, after = cursor.var(path, Integer(0, 2**type.bits - 1)), cursor.var("pos", POSITION)

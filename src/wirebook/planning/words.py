@@ -12,16 +12,16 @@ Word: TypeAlias = tuple[int, Format]
 """Its shift in the whole number, and its format."""
 
 
-def words_of(size: int, little: bool, signed: bool = False) -> list[Word]:
+def words_of(size: int, little: bool, signed: bool = False, swapped: bool = False) -> list[Word]:
     """In wire order. Three bytes are a word of two and a word of one; only the highest has a sign."""
     found: list[Word] = []
     done = 0
     while done < size:
-        part = max(each for each in (1, 2, 4, 8) if each <= size - done)
+        part = max(each for each in ((2,) if swapped else (1, 2, 4, 8)) if each <= size - done)
         is_signed = signed and done + part == size
         found.append((8 * done, Format("signed" if is_signed else "unsigned", 8 * part, little)))
         done += part
-    return found if little else found[::-1]
+    return found if little != swapped else found[::-1]
 
 
 def word_shape(format: Format) -> Integer:
@@ -30,7 +30,7 @@ def word_shape(format: Format) -> Integer:
 
 def plain_format(type: Type) -> Format | None:
     """Of a number that is one word, and needs neither checks nor conversion."""
-    if isinstance(type, Float) and not type.scale:
+    if isinstance(type, Float) and not (type.scale or type.words_swapped):
         return Format("float", type.bits, type.little)
     if isinstance(type, Int) and type.bits in (8, 16, 32, 64) and type.is_plain:
         return Format("signed" if type.signed else "unsigned", type.bits, type.little)
@@ -89,9 +89,11 @@ def stored_run(words: Sequence[Word], fields: Sequence[tuple[Term, int, int]]) -
 
 def stored_integer(number: Term, type: Int) -> list[Piece]:
     """Of whole bytes. The number must be in the type's range."""
-    if len(words := words_of(type.bits // 8, type.little, type.signed)) == 1:
+    if len(words := words_of(type.bits // 8, type.little, type.signed, type.words_swapped)) == 1:
         return [Fixed(number, words[0][1])]
-    return stored_run(words_of(type.bits // 8, type.little), [(number, 0, type.bits)])
+    return stored_run(
+        words_of(type.bits // 8, type.little, swapped=type.words_swapped), [(number, 0, type.bits)]
+    )
 
 
 def varint_size(number: Term) -> Term:

@@ -10,7 +10,7 @@ def constant_bytes(member: WireMember) -> bytes | None:
     """If it is a constant of whole bytes that stand for themselves."""
     match member.field.role, member.field.type:
         case Constant(int(value)), Int(packing="fixed") as type if not member.field.bits:
-            return value.to_bytes(type.bits // 8, "little" if type.little else "big", signed=type.signed)
+            return type.to_bytes(value)
         case Constant(value), Sized(String() as string, Number(size)):
             data = as_bytes(value, string)
             return data if len(data) == size else None

@@ -59,7 +59,7 @@ def starts_like(type: Int, number: int, mark: bytes) -> bool:
         return False
     if type.packing != "fixed":
         return number == mark[0]
-    spelled = (number % (1 << type.bits)).to_bytes(type.bits // 8, "little" if type.little else "big")
+    spelled = type.to_bytes(number)
     return spelled[: len(mark)] == mark[: len(spelled)]
 
 
