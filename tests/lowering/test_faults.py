@@ -170,6 +170,8 @@ BAD = [
     (member('u8 plus="1"'), "plus goes with size-of", "added to a size"),
     (member('text unit="deg"'), "unit does not apply to text", "with a number"),
     (member('u16 word-order="little"'), "word-order does not apply to u16", "32, 48 or 64"),
+    (member('u10 encoding="bcd"'), "u10 cannot have the encoding bcd", "u4, u8, u12"),
+    (member('u4 encoding="bcd" count="2"'), "BCD items must fill whole bytes", 'max="9"'),
     (member('u8 scale="0"'), "scale cannot be 0", "constant"),
     (member('u8 scale="0,5"'), "'0,5' is no number", "0.05"),
     (member('u8 scale="1/0"'), "'1/0' is no number", "0.05"),

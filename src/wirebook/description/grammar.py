@@ -44,7 +44,7 @@ _ORDERS = {
     "bit-order": Attribute("The end that bit fields are packed from.", ("high", "low")),
 }
 _NUMBER = _ORDERS | {
-    "encoding": Attribute("How integers or text are written.", ("varint", "zigzag", *TEXT_ENCODINGS)),
+    "encoding": Attribute("How integers or text are written.", ("varint", "zigzag", "bcd", *TEXT_ENCODINGS)),
     "display": Attribute("How it is shown.", ("hex", "char", "ipv4", "ipv6", "mac", "uuid", "time")),
 }
 CODING = {

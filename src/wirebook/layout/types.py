@@ -45,6 +45,8 @@ class Int:
     display: str | None = None
     words_swapped: bool = False
     """Its 16-bit words go in the other order than their bytes: 0x01020304 is `03 04 01 02` if big-endian."""
+    bcd: bool = False
+    """Each four bits are a decimal digit: 433 is 0x0433."""
     epoch: int = 0
     """Of a time: the moment that 0 stands for, in seconds since 1970."""
     unit: str | None = None
@@ -59,6 +61,8 @@ class Int:
     @property
     def span(self) -> tuple[int, int]:
         """The least and greatest integer that its bits can hold."""
+        if self.bcd:
+            return 0, 10 ** (self.bits // 4) - 1
         return (
             (-(1 << self.bits - 1), (1 << self.bits - 1) - 1) if self.signed else (0, (1 << self.width) - 1)
         )
@@ -84,6 +88,7 @@ class Int:
 
     def to_bytes(self, number: int) -> bytes:
         """Of a fixed integer of whole bytes."""
+        number = int(f"{number:d}", 16) if self.bcd else number
         data = number.to_bytes(self.bits // 8, "little" if self.little else "big", signed=number < 0)
         words = [data[at : at + 2] for at in range(0, len(data), 2)]
         return b"".join(words[::-1] if self.words_swapped else words)

@@ -58,7 +58,7 @@ def computed_role(context: Context, field: Field, names: list[str]) -> Role | No
         problem = f"there is no checksum algorithm {name!r:.40}" if name else "checksum-of needs an algorithm"
         raise Mistake(problem, did_you_mean(name, sorted(algorithm_names(), reverse=True)))
     proper, width = algorithm
-    if type.signed or type.packing != "fixed" or type.bits < (width or 0):
+    if type.signed or type.bcd or type.packing != "fixed" or type.bits < (width or 0):
         raise Mistake(f"the member cannot hold {name}", f"give it the type u{width or 8}")
     return ChecksumOf(*_range(given["checksum-of"], names), proper)
 

@@ -168,10 +168,14 @@ class TypeLowering:
                 packing = "varint"
             case "zigzag" if type.signed:
                 packing = "zigzag"
+            case "bcd" if not type.signed and bits % 4 == 0:
+                type = replace(type, bcd=True)
             case str(other):
-                hint = "an integer may be varint, or zigzag if it is signed"
+                hint = (
+                    "an integer may be varint, zigzag if it is signed, or bcd if it is u4, u8, u12 and so on"
+                )
                 raise attributes.mistake("encoding", f"{name} cannot have the encoding {other}", hint)
-        if packing == "fixed" and not type.signed:
+        if packing == "fixed" and not (type.signed or type.bcd):
             type = replace(
                 type, escapes=attributes.parsed("escapes", lambda text: self._escapes(text, type)) or ()
             )
@@ -341,6 +345,8 @@ class TypeLowering:
             array = replace(array, pointer=self._pointer(attributes, count))
         if isinstance(item, Int) and item.escapes and item.is_bit_field:
             raise Mistake("bit fields with escapes cannot be packed in a list", "put each in a struct")
+        if isinstance(item, Int) and item.bcd and item.is_bit_field:
+            raise Mistake("BCD items must fill whole bytes", 'for single digits, write type="u4" max="9"')
         if isinstance(count, Number):
             bounded("count", count.value, least, MAX_SIZE if array.max_count is None else array.max_count)
         type = self._sized(attributes, lambda _: array)

@@ -41,7 +41,9 @@ def read_integer(cursor: Cursor, type: Int, path: str) -> Term:
     """Of whole bytes or a varint, and not yet checked."""
     if type.packing == "fixed":
         words = cursor.take_words(type.bits // 8, type.little, type.signed, path, type.words_swapped)
-        return cursor.keep(path, joined_words(words))
+        return from_bcd(
+            cursor, type, cursor.keep(path, joined_words(words)), path, cursor.here - type.bits // 8
+        )
     if type.packing == "escaped":
         return widened(cursor, type, read_integer(cursor, Int(type.bits, little=type.little), path), path)
     number, after = cursor.var(path, Integer(0, 2**type.bits - 1)), cursor.var("pos", POSITION)
@@ -50,6 +52,17 @@ def read_integer(cursor: Cursor, type: Int, path: str) -> Term:
     if type.packing == "zigzag":
         return cursor.let(path, number >> 1 ^ op("-", 0, number & 1), Integer(*type.span))
     return cursor.keep(path, sign_extended(number, type.bits)) if type.signed else number
+
+
+def from_bcd(cursor: Cursor, type: Int, number: Term, path: str, at: Term) -> Term:
+    """The number itself, unless its type is BCD."""
+    if not type.bcd:
+        return number
+    places = range(type.bits // 4)
+    if cursor.procedure.mode != "measure":  # A bad digit spoils one frame, not the stream.
+        above_nine = number >> 3 & (number >> 2 | number >> 1) & sum(1 << 4 * place for place in places)
+        cursor.fail_if(above_nine, ErrorCode.NOT_BCD, path, at, number, in_hex=True)
+    return cursor.let(path, sum(((number >> 4 * place & 15) * 10**place for place in places), Const(0)))
 
 
 def widened(cursor: Cursor, type: Int, head: Term, path: str) -> Term:

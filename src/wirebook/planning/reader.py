@@ -198,6 +198,7 @@ class ReadPlanner:
         if place.is_first:
             self._run = cursor.take_words(place.size, place.little, False, path)
         number = cursor.keep(path, extracted(self._run, place.shift, type))
+        number = leaves.from_bcd(cursor, type, number, path, at)
         if type.escapes:
             number = leaves.widened(cursor, type, number, path)
         value = leaves.converted(cursor, type, self.planner.shape(type), number, path, at)

@@ -87,8 +87,15 @@ def stored_run(words: Sequence[Word], fields: Sequence[tuple[Term, int, int]]) -
     ]
 
 
+def to_bcd(number: Term, type: Int) -> Term:
+    """The number itself, unless its type is BCD."""
+    digits = (number // 10**place % 10 << 4 * place for place in range(type.bits // 4))
+    return _either(digits) if type.bcd else number
+
+
 def stored_integer(number: Term, type: Int) -> list[Piece]:
     """Of whole bytes. The number must be in the type's range."""
+    number = to_bcd(number, type)
     if len(words := words_of(type.bits // 8, type.little, type.signed, type.words_swapped)) == 1:
         return [Fixed(number, words[0][1])]
     return stored_run(

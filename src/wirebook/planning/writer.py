@@ -46,7 +46,7 @@ from wirebook.planning.codings import writing_coded
 from wirebook.planning.output import Hole, Output
 from wirebook.planning.planner import Planner
 from wirebook.planning.scope import Scope
-from wirebook.planning.words import gap_of, plain_format, stored_run, words_of
+from wirebook.planning.words import gap_of, plain_format, stored_run, to_bcd, words_of
 from wirebook.planning.write_computed import write_computed
 from wirebook.planning.write_lists import write_items
 from wirebook.runtime.error_codes import ErrorCode
@@ -222,7 +222,7 @@ class WritePlanner:
                 late[index] = number
             if field.type.escapes:
                 number, wider = leaves.escaped(field.type, number)
-            numbers.append((number, field.bits.shift, field.type.bits))
+            numbers.append((to_bcd(number, field.type), field.bits.shift, field.type.bits))
         pieces = stored_run(words_of(place.size, place.little), numbers) + wider
         if late:
             return dict.fromkeys(late, self.out.reserve(pieces, list(late.values()), varies=bool(wider)))

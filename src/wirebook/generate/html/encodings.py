@@ -63,6 +63,7 @@ def type_encodings(type: Type) -> Iterator[str]:
                 "zigzag": ["zigzag", "varint"],
                 "escaped": ["escapes"],
             }[type.packing]
+            yield from ["bcd"] * type.bcd
             yield from ["fixed point"] * bool(type.scale)
         case Float():
             yield "float"
