@@ -196,7 +196,7 @@ BAD = [
     (member('u32 byte-order="little" checksum-of="a" algorithm="internet"', members(a="u8")), "part of a little-endian number", "u16"),
     (member('u16 bit-order="low" checksum-of="a" algorithm="internet"', members(a="u8", b='u4 bit-order="low"'), members(c='u4 bit-order="low"')), "part of a little-endian number", "u16"),
     (member('u4 word="12"'), "a word of 12 bits", "16"),
-    (member('f32 word="32"'), "can start a word", "leave"),
+    (member('text word="32"'), "can start a word", "leave"),
     (member('u8 word="16"'), "end inside a word", 'bits="8"'),
     (member("u16", members(a='u4 word="16"')), "runs past the end of its word", "only 12"),
     (member('u8 byte-order="little" bit-order="high"', members(a='u8 word="16"')), "byte-order differs", "a gives the word"),

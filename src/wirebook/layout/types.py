@@ -105,11 +105,12 @@ class Float:
     scale: Scale | None = None
     unit: str | None = None
     words_swapped: bool = False
+    low_first: bool = False
 
     @property
     def carrier(self) -> Int:
         """The integer that its bits are on the wire."""
-        return Int(self.bits, little=self.little, words_swapped=self.words_swapped)
+        return Int(self.bits, little=self.little, low_first=self.low_first, words_swapped=self.words_swapped)
 
     def raw(self, value: Value) -> int:
         """Those bits, for a constant or a default."""
@@ -429,6 +430,11 @@ def unwrapped(type: Type) -> Type:
     while isinstance(type, Sized | Leaving | Coded):
         type = type.inner
     return type
+
+
+def carrier_of(type: Type) -> Int | None:
+    """The integer that a number is on the wire."""
+    return type if isinstance(type, Int) else type.carrier if isinstance(type, Float) else None
 
 
 def is_nullable(type: Type) -> bool:

@@ -9,7 +9,7 @@ A run is one integer of whole bytes, shared by its members. With `u1` and `u15`,
 
 from dataclasses import replace
 
-from wirebook.layout.types import BitPlace, Field, Int, Padding, Struct
+from wirebook.layout.types import BitPlace, Field, Int, Padding, Struct, carrier_of
 from wirebook.lowering.attributes import bounded
 from wirebook.lowering.context import Context, Mistake
 from wirebook.lowering.scopes import constant
@@ -37,8 +37,8 @@ def _word(context: Context, field: Field) -> int | None:
         bits = bounded("word", constant(context, field.source.attributes["word"]), 8, MAX_BIT_RUN)
         if bits % 8:
             raise Mistake(f"a word of {bits} bits ends inside a byte", "write 16 or 32, say")
-        if not (isinstance(field.type, Int) and field.type.packing == "fixed"):
-            raise Mistake("only an integer or padding of fixed bits can start a word", "leave word out")
+        if not ((type := carrier_of(field.type)) and type.packing == "fixed"):
+            raise Mistake("only a number or padding of fixed bits can start a word", "leave word out")
     except Mistake as mistake:
         raise Mistake(mistake.message, mistake.hint, field.source) from None
     return bits
@@ -52,9 +52,8 @@ def _run_from(fields: list[Field], start: int, word: int | None) -> list[tuple[F
     run: list[tuple[Field, Int]] = []
     used = 0
     for field in fields[start:]:
-        type = field.type
-        is_packable = isinstance(type, Int) and type.packing in ("fixed", "escaped")
-        if not (isinstance(type, Int) and is_packable) or (run and "word" in field.source.attributes):
+        type = carrier_of(field.type)
+        if not (type and type.packing in ("fixed", "escaped")) or (run and "word" in field.source.attributes):
             break
         if run and run[-1][1].escapes:
             hint = "the wider integer follows at once, so make it the last of its bit fields"

@@ -139,7 +139,8 @@ class TypeLowering:
             case "f16" | "f32" | "f64":
                 scale = scale_of(self._attributes, is_float=True)
                 real = Float(int(name[1:]), self._is_little(), scale, unit_of(self._attributes))
-                return replace(real, words_swapped=self._swaps_words(real.carrier))
+                swapped = self._swaps_words(real.carrier)
+                return replace(real, words_swapped=swapped, low_first=self._is_low_first())
             case "text" | "bytes" | "unknown":
                 return self._string(name, size)
             case "label":
@@ -151,15 +152,18 @@ class TypeLowering:
             self._attributes.text("byte-order") or self._context.root.attributes.get("byte-order")
         ) == "little"
 
+    def _is_low_first(self) -> bool:
+        order = self._attributes.text("bit-order") or self._context.root.attributes.get("bit-order")
+        return order == "low" if order else self._is_little()
+
     def _swaps_words(self, type: Int) -> bool:
         order = self._attributes.text("word-order") if type.bits in (32, 48, 64) else None
         return order is not None and (order == "little") != type.little
 
     def _integer(self, name: str) -> Int:
         attributes, little = self._attributes, self._is_little()
-        order = attributes.text("bit-order") or self._context.root.attributes.get("bit-order")
         bits = int(name.lstrip("uibol") or 8)
-        type = Int(bits, name[0] == "i", little, order == "low" if order else little)
+        type = Int(bits, name[0] == "i", little, self._is_low_first())
         if name.startswith("bool"):
             return replace(type, boolean=True)
         packing: Literal["fixed", "varint", "zigzag"] = "fixed"

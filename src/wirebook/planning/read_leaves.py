@@ -77,7 +77,7 @@ def widened(cursor: Cursor, type: Int, head: Term, path: str) -> Term:
 def converted(cursor: Cursor, type: Int, shape: Shape, number: Term, path: str, at: Term) -> Term:
     """The checked value of an integer."""
     cursor.check_bounds(number, "value", *type.allowed, path, at)
-    assert isinstance(shape, Integer | Boolean | Scaled)
+    assert isinstance(shape, Integer | Boolean | Scaled | Real)
     if isinstance(shape, Integer) and not shape.names:
         return number
     value = Convert(number, shape)

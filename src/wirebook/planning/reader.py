@@ -28,6 +28,7 @@ from wirebook.layout.types import (
     Type,
     Union,
     Until,
+    carrier_of,
     unwrapped,
 )
 from wirebook.plan.shapes import POSITION, Record, Shape, optional
@@ -158,8 +159,8 @@ class ReadPlanner:
 
         def read() -> Term:
             member = self.planner.member(field, owner, is_secret) if cursor.traced else None
-            if field.bits and isinstance(field.type, Int):
-                return self._bit_field(field, field.type, field.bits, member, path)
+            if field.bits and (carrier := carrier_of(field.type)):
+                return self._bit_field(field, carrier, field.bits, member, path)
             cursor.open(member)
             value = None
             if field.role == Padding():
@@ -201,9 +202,9 @@ class ReadPlanner:
         number = leaves.from_bcd(cursor, type, number, path, at)
         if type.escapes:
             number = leaves.widened(cursor, type, number, path)
-        value = leaves.converted(cursor, type, self.planner.shape(type), number, path, at)
+        value = leaves.converted(cursor, type, self.planner.shape(field.type), number, path, at)
         if isinstance(field.role, Constant) and not field.is_id:
-            leaves.check_constant(cursor, type, field.role.value, value, path, at)
+            leaves.check_constant(cursor, field.type, field.role.value, value, path, at)
         cursor.close(value, None if type.escapes else at + stop)
         return value
 

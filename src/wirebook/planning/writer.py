@@ -210,8 +210,9 @@ class WritePlanner:
         late: dict[int, Var] = {}
         wider: list[Piece] = []
         for index, field in enumerate(fields[first : last + 1], first):
-            if not (field.bits and isinstance(field.type, Int)) or field.role == Padding():
+            if not (field.bits and isinstance(field.type, Int | Float)) or field.role == Padding():
                 continue
+            type = field.type if isinstance(field.type, Int) else field.type.carrier
             if isinstance(field.role, Constant):
                 number: Term = Const(field.type.raw(field.role.value))
             elif field.role:
@@ -220,9 +221,9 @@ class WritePlanner:
                 number = leaves.accepted_integer(self.out, scope.values[field.name], joined(path, field.name))
             if isinstance(field.role, SizeOf | ChecksumOf) and isinstance(number, Var):
                 late[index] = number
-            if field.type.escapes:
-                number, wider = leaves.escaped(field.type, number)
-            numbers.append((to_bcd(number, field.type), field.bits.shift, field.type.bits))
+            if type.escapes:
+                number, wider = leaves.escaped(type, number)
+            numbers.append((to_bcd(number, type), field.bits.shift, type.bits))
         pieces = stored_run(words_of(place.size, place.little), numbers) + wider
         if late:
             return dict.fromkeys(late, self.out.reserve(pieces, list(late.values()), varies=bool(wider)))

@@ -9,7 +9,7 @@ from wirebook.description.model import Node
 from wirebook.display import shown, with_unit
 from wirebook.generate.html.members import Row
 from wirebook.layout.protocol import Example
-from wirebook.layout.types import Array, Choice, Field, Int, Nothing, Padding, Struct, Type, unwrapped
+from wirebook.layout.types import Array, Choice, Field, Float, Int, Nothing, Padding, Struct, Type, unwrapped
 from wirebook.wording import clipped
 
 MOST_PIECES = 300
@@ -117,7 +117,7 @@ class _Runs:
 
 
 def _bits(span: Span, run: bytes) -> str:
-    assert span.member and span.member.bits and isinstance(span.member.type, Int)
+    assert span.member and span.member.bits and isinstance(span.member.type, Int | Float)
     place, width = span.member.bits, span.member.type.bits
     number = int.from_bytes(run, "little" if place.little else "big") >> place.shift
     return f"{number % (1 << width):0{width}b}"

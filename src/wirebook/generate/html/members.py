@@ -10,7 +10,7 @@ from wirebook.generate.html.links import inner_anchor
 from wirebook.layout.expressions import Member
 from wirebook.layout.facts import field_facts, fixed_size
 from wirebook.layout.narrowing import possible, with_fixed_alignment
-from wirebook.layout.types import Array, Body, Constant, Field, Int, Nothing, Padding, Value, unwrapped
+from wirebook.layout.types import Array, Body, Constant, Field, Float, Int, Nothing, Padding, Value, unwrapped
 from wirebook.wording import bytes_text, clipped, size_text, type_name, value_notes
 
 HUES = 8
@@ -68,7 +68,7 @@ class Row:
     @property
     def width(self) -> int:
         """Of a bit field, or else 0."""
-        return self.field.type.bits if self.field.bits and isinstance(self.field.type, Int) else 0
+        return self.field.type.bits if self.field.bits and isinstance(self.field.type, Int | Float) else 0
 
     @property
     def bits(self) -> str:

@@ -37,7 +37,7 @@ FAMILIAR: dict[type, set[str]] = {
     for cls, attributes in {
         types.Int: "bits signed little low_first packing minimum maximum scale boolean names",
         Scale: "times plus over rounds",
-        types.Float: "bits little scale",
+        types.Float: "bits little low_first scale",
         types.String: "encoding terminator at_end pad min_size max_size",
         types.Prefix: "type null",
         types.Sized: "inner size",

@@ -17,6 +17,7 @@ from wirebook.layout.types import (
     Constant,
     CountOf,
     Field,
+    Float,
     Int,
     Leaving,
     Nothing,
@@ -125,7 +126,7 @@ def wire_members(struct: Struct, holder: WireMember | None = None) -> list[WireM
     for index, field in enumerate(with_fixed_alignment(struct.fields)):
         type = field.type.inner if isinstance(field.type, Leaving) else field.type
         reserved = field.type.reserved if isinstance(field.type, Leaving) else 0
-        if isinstance(type, Int) and field.bits:
+        if isinstance(type, Int | Float) and field.bits:
             # In a run, the bit order decides where even a whole byte lies.
             type = replace(type, little=field.bits.little, low_first=field.bits.little)
         role = None if isinstance(field.role, CountOf) or field.is_id else field.role
