@@ -18,6 +18,7 @@ from wirebook.layout.types import (
     Struct,
     Type,
 )
+from wirebook.runtime.envelopes import Envelope, Escaped, Prefixed
 from wirebook.runtime.errors import counted
 
 # Each phrase is the words before and after the attribute's value.
@@ -104,6 +105,10 @@ def value_notes(node: Node) -> list[str]:
             note = f"{given.get('algorithm', '')} {words} {given[name]}".strip()
             note += f" / {given['unit']}" if "unit" in given else ""
             notes.append(note + (f" + {given['plus']}".replace("+ -", "− ") if "plus" in given else ""))
+    if salt := given.get("salt"):
+        notes.append("and of the message's salt" if salt.lower() == "message" else f"and of the bytes {salt}")
+    if "sync" in given:
+        notes.append(f"starts a frame: {given['sync'].replace(',', ' or')}")
     if "selects" in given:
         notes.append("the message's id")
     if "min" in given and "max" in given:
@@ -167,6 +172,21 @@ def id_text(message: Message) -> str:
     else:
         text = str(message.id)
     return text if message.mask is None else f"{text}/{message.mask:#x}"
+
+
+def envelope_text(envelope: Envelope | None) -> str:
+    """Where a frame stands in the stream."""
+    if envelope is None:
+        return "as it is"
+    if isinstance(envelope, Prefixed):
+        order = f", {envelope.order}-endian" * (envelope.size > 1)
+        return f"after its size as u{8 * envelope.size}{order}"
+    start, stuffing = envelope.start, envelope.stuffing
+    text = f"before {envelope.end:02x}" if start is None else f"between {start:02x} and {envelope.end:02x}"
+    if isinstance(stuffing, Escaped):
+        pairs = zip(stuffing.special, stuffing.codes, strict=True)
+        return text + ", with " + ", ".join(f"{a:02x} as {stuffing.escape:02x} {b:02x}" for a, b in pairs)
+    return text + ", with COBS" * bool(stuffing)
 
 
 def clipped(text: str, most: int) -> str:

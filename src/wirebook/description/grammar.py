@@ -106,7 +106,11 @@ _MEMBER = (
         "presence-of": Attribute("Computed: whether a later member is there."),
         "checksum-of": Attribute("Computed: a checksum over a member, or over first..last."),
         "algorithm": Attribute("With checksum-of: sum, xor, internet, crc-16/modbus and so on."),
-        "selects": Attribute("In a frame: this member holds the message's id.", ("message",)),
+        "salt": Attribute("With checksum-of: bytes that it also covers, after its range; or `message`."),
+        "selects": Attribute(
+            "In a frame: this member holds the message's id, or a part of it.", ("message",)
+        ),
+        "sync": Attribute("On a frame's first member: the values that a frame can start with."),
     }
 )
 _MEMBERS = ("member", "padding")
@@ -189,6 +193,7 @@ ELEMENTS = {
         | {
             "origin": Attribute("Who sends it.", _ORIGINS, required=True),
             "id": Attribute("The value of the frame's selecting member."),
+            "salt": Attribute("The bytes, not on the wire, that the frame's checksum also covers."),
             "mask": Attribute("The bits of the id that must match."),
             "phase": Attribute("The phases in which it may be sent."),
             "guard": Attribute("It may be sent only if this expression of variables is not zero."),

@@ -1,11 +1,11 @@
 """The layout of a whole description: frames and messages."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from wirebook.description.model import Description, Node
 from wirebook.layout.expressions import Expression, Number, Remembered
-from wirebook.layout.types import Body, Field, Int, Names, String, Struct, Type, Union, unwrapped
+from wirebook.layout.types import Body, Constant, Field, Int, Names, String, Struct, Type, Union, unwrapped
 from wirebook.runtime.envelopes import Envelope
 from wirebook.runtime.framing import Resync
 from wirebook.runtime.message import Origin
@@ -41,10 +41,18 @@ class Frame:
     id_in_body: Field | None = None
     """In place of a selector: the id that each message's body starts with."""
     resync: Resync | None = None
+    id_parts: dict[int, int] = field(default_factory=dict)
+    """If several fields hold the id, starting with the selector: how far left each is shifted, by index."""
 
     @property
     def id_field(self) -> Field | None:
-        return self.id_in_body if self.selector is None else self.struct.fields[self.selector]
+        """If the id has several parts, its type is wide enough for all."""
+        if self.selector is None:
+            return self.id_in_body
+        first = self.struct.fields[self.selector]
+        types = [self.struct.fields[index].type for index in self.id_parts]
+        bits = sum(type.bits for type in types if isinstance(type, Int))
+        return replace(first, type=Int(bits)) if bits else first
 
     @property
     def length(self) -> int | None:
@@ -133,6 +141,12 @@ class Message:
             for value in (self.body.values if field.role == Body() else [field])
             if value.role is None
         ]
+
+    @property
+    def id_guards(self) -> list[Field]:
+        """The guarded parts of its id that are not zero, and so must be there."""
+        parts = (self.whole.fields[index] for index in self.frame.id_parts)
+        return [field for field in parts if field.guard and field.role != Constant(0)]
 
     @property
     def takes_anything(self) -> bool:

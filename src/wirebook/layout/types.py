@@ -293,6 +293,8 @@ class ChecksumOf:
     first: int
     last: int
     algorithm: str
+    salt: bytes | None = b""
+    """Also covered, after the range. None in a frame whose messages each give their own."""
 
 
 @dataclass(frozen=True)
@@ -336,6 +338,8 @@ class Field:
     """The guard as its author wrote it."""
     is_id: bool = False
     """In a frame, it selects the message."""
+    sync: tuple[int, ...] = ()
+    """Of a frame's first field: if any, the only values that it may have."""
 
 
 @dataclass(frozen=True)

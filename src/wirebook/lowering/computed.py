@@ -20,7 +20,7 @@ from wirebook.layout.types import (
 )
 from wirebook.lowering.attributes import bounded
 from wirebook.lowering.context import Context, Mistake
-from wirebook.lowering.scopes import constant
+from wirebook.lowering.scopes import constant, constants
 from wirebook.runtime.typed_text import did_you_mean
 
 COMPUTED = ("size-of", "count-of", "presence-of", "checksum-of")
@@ -60,7 +60,16 @@ def computed_role(context: Context, field: Field, names: list[str]) -> Role | No
     proper, width = algorithm
     if type.signed or type.bcd or type.packing != "fixed" or type.bits < (width or 0):
         raise Mistake(f"the member cannot hold {name}", f"give it the type u{width or 8}")
-    return ChecksumOf(*_range(given["checksum-of"], names), proper)
+    return ChecksumOf(*_range(given["checksum-of"], names), proper, salt_of(context, given.get("salt")))
+
+
+def salt_of(context: Context, text: str | None) -> bytes | None:
+    """None for `message`."""
+    if text is None:
+        return b""
+    if text.lower() == "message":
+        return None
+    return bytes(bounded("a byte of the salt", number, 0, 255) for number in constants(context, text))
 
 
 def _presence(field: Field, index: int, names: list[str]) -> PresenceOf:

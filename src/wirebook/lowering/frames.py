@@ -4,7 +4,7 @@ import contextlib
 from dataclasses import replace
 
 from wirebook.description.model import Node, origins_of
-from wirebook.layout.expressions import Header
+from wirebook.layout.expressions import Header, can_fail, is_late
 from wirebook.layout.facts import facts_of, field_facts, followers, nested_types, size_range, struct_facts
 from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.protocol import Frame
@@ -49,11 +49,32 @@ def lower_frame(context: Context, node: Node) -> Frame:
             context.headers.setdefault(field.name, []).append(field)
         if "selects" in field.source.attributes:
             with context.recording(field.source, struct):
-                _check_selector(frame, index, field)
-                frame.selector = index
+                if frame.selector is None or index > frame.body_index:
+                    _check_selector(frame, index, field)
+                    frame.selector = index
+                else:
+                    _add_id_part(frame, frame.selector, index)
     with context.recording(body := struct.fields[frame.body_index].source, struct):
         frame.id_in_body = _id_in_body(context, frame, body)
     return frame
+
+
+def _add_id_part(frame: Frame, selector: int, index: int) -> None:
+    """The parts are joined in the first one's byte order. Later ones act like pinned members."""
+    fields, indexes = frame.struct.fields, [*(frame.id_parts or [selector]), index]
+    types = [type for at in indexes if isinstance(type := fields[at].type, Int)]
+    is_plain = all(type.is_plain and not type.signed for type in types) and len(types) == len(indexes)
+    if not is_plain or sum(type.bits for type in types) > 64:
+        hint = "make each a plain unsigned integer, with 64 bits in all at most"
+        raise Mistake("these members cannot hold the parts of one id", hint)
+    if (guard := fields[index].guard) and (is_late(guard) or can_fail(guard)):
+        raise Mistake("this guard cannot decide a part of the id", "use earlier fields, and no size")
+    frame.id_parts, shift = {}, 0
+    for at, type in list(zip(indexes, types, strict=True))[:: 1 if types[0].little else -1]:
+        frame.id_parts[at] = shift
+        shift += type.bits
+    frame.id_parts = dict(sorted(frame.id_parts.items()))
+    fields[index] = replace(fields[index], is_id=False)
 
 
 def _id_in_body(context: Context, frame: Frame, body: Node) -> Field | None:
@@ -90,10 +111,10 @@ def bare_frame() -> Node:
 
 
 def _check_selector(frame: Frame, index: int, field: Field) -> None:
-    if frame.selector is not None:
-        raise Mistake("a second member selects the message", "join them in one integer, or use <pin>")
     if index > frame.body_index:
         raise Mistake("the id must come before the body", "try the messages in order, with a <pin> each")
+    if frame.selector is not None:
+        raise Mistake("a second member selects the message", "join them in one integer, or use <pin>")
     if not isinstance(field.type, Int) or field.type.scale or field.type.boolean or field.guard:
         hint = "give it a type such as u8, and no guard; an id of four characters, 'IHDR', is a u32"
         raise Mistake("the id must be an integer that is always there", hint)
@@ -106,6 +127,7 @@ def finish_frame(context: Context, frame: Frame) -> None:
         _check_and_measure(context, frame)
     if struct.faulty or struct.facts.faulty:
         frame.selector = frame.extent = frame.id_in_body = None  # so that no code is generated for it
+        frame.id_parts = {}
 
 
 def _check_and_measure(context: Context, frame: Frame) -> None:

@@ -28,12 +28,13 @@ from wirebook.lowering.codings import with_coding
 from wirebook.lowering.computed import COMPUTED, check_computed, computed_role, internet_checksum_type
 from wirebook.lowering.context import PLACEHOLDER, Context, Mistake
 from wirebook.lowering.literals import literal
-from wirebook.lowering.scopes import MemberScope, constant
+from wirebook.lowering.scopes import MemberScope, constant, constants
 from wirebook.lowering.types import TypeLowering
 
 MAX_MEMBERS = 2000
 MAX_FRAME_MEMBERS = 100
 MAX_PADDED_SIZE = 65536
+MAX_SYNC_VALUES = 16
 
 
 def lower_members(context: Context, struct: Struct, first: Sequence[Node] = ()) -> None:
@@ -99,6 +100,12 @@ def _member(scope: MemberScope, field: Field, counter: str | None, names: list[s
         raise Mistake(f"{uses[0]} and {uses[1]} exclude each other", "keep one")
     if "selects" in given and scope.struct.source.tag != "frame" and scope.node not in context.ids_in_bodies:
         raise Mistake("only a member of a frame selects the message", "for a choice inside one, use a union")
+    if "salt" in given and "checksum-of" not in given:
+        raise Mistake("salt goes with checksum-of", "it is bytes that a checksum covers, beyond its range")
+    if given.get("salt", "").lower() == "message" and scope.struct.source.tag != "frame":
+        raise Mistake("only a frame's checksum takes its salt from the message", "write the bytes here")
+    if "sync" in given:
+        field = _with_sync(scope, field, uses, is_first=field.name == names[0])
     if role := computed_role(context, field, names):
         if isinstance(role, ChecksumOf) and role.algorithm == "internet":
             field = replace(field, type=internet_checksum_type(type))
@@ -126,6 +133,20 @@ def _member(scope: MemberScope, field: Field, counter: str | None, names: list[s
     if isinstance(type, String) and type.unknown and not type.min_size and not field.guard:
         return replace(field, default=b"")
     return field
+
+
+def _with_sync(scope: MemberScope, field: Field, uses: list[str], is_first: bool) -> Field:
+    type = field.type
+    if scope.struct.source.tag != "frame" or not is_first:
+        raise Mistake("only the first member of a frame can have sync", "it is what a reader looks for")
+    is_plain = isinstance(type, Int) and type.packing == "fixed" and not (type.boolean or type.scale)
+    if not (isinstance(type, Int) and is_plain) or type.is_bit_field or field.guard or uses:
+        hint = "give it a type such as u8, and no guard, constant, default or other role"
+        raise Mistake("sync needs a plain integer of whole bytes", hint)
+    numbers = constants(scope.context, scope.node.attributes["sync"], type.names)
+    sync = tuple(dict.fromkeys(bounded("sync", number, *type.allowed) for number in numbers))
+    bounded("the number of sync values", len(sync), 1, MAX_SYNC_VALUES)
+    return replace(field, sync=sync, default=sync[0])
 
 
 def _padding(scope: MemberScope) -> Type:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from wirebook.description.hex.reader import read_frame
 from wirebook.description.model import Node, origins_of
 from wirebook.layout.protocol import Example, Frame, Layout, Message
-from wirebook.layout.types import Constant, Field, Int, Struct
+from wirebook.layout.types import ChecksumOf, Constant, Field, Int, Struct
 from wirebook.lowering import state
 from wirebook.lowering.attributes import bounded
 from wirebook.lowering.codings import check_inflation
+from wirebook.lowering.computed import salt_of
 from wirebook.lowering.context import Context, Mistake, listed
 from wirebook.lowering.frames import around, check_headers, phases_of
 from wirebook.lowering.literals import literal
@@ -47,8 +48,10 @@ def lower_message(context: Context, layout: Layout, body: Struct, origin: Origin
     if frame.struct.faulty or frame.struct.facts.faulty:
         return None
     id, mask = _id(context, node, frame)
-    changes = _pins(context, node, frame)
-    if id is not None and mask is None:
+    changes = _pins(context, node, frame) | _salted(context, node, frame)
+    if frame.id_parts:
+        changes |= _id_parts(frame, id if mask is None else None)
+    elif id is not None and mask is None:
         if frame.selector is not None:
             changes[frame.selector] = replace(frame.struct.fields[frame.selector], role=Constant(id))
         elif body.fields and not body.faulty:
@@ -102,10 +105,37 @@ def _id(context: Context, node: Node, frame: Frame) -> tuple[int | None, int | N
     return id, mask
 
 
+def _id_parts(frame: Frame, id: int | None) -> dict[int, Field]:
+    if id is None:
+        raise Mistake("the frame's id has several parts, so a message needs one id", "give it no mask")
+    parts = {}
+    for index, shift in frame.id_parts.items():
+        field = frame.struct.fields[index]
+        assert isinstance(field.type, Int)
+        parts[index] = replace(field, role=Constant(id >> shift & field.type.span[1]))
+    return parts
+
+
+def _salted(context: Context, node: Node, frame: Frame) -> dict[int, Field]:
+    """The frame's checksums that also cover a constant of this message, by their index."""
+    salt = salt_of(context, node.attributes["salt"]) if "salt" in node.attributes else None
+    salted = {
+        index: replace(field, role=replace(field.role, salt=salt))
+        for index, field in enumerate(frame.struct.fields)
+        if isinstance(field.role, ChecksumOf) and field.role.salt is None
+    }
+    if salted and salt is None:
+        raise Mistake("the frame's checksum needs this message's salt", 'write its bytes: salt="0x32"')
+    if "salt" in node.attributes and not salted:
+        raise Mistake("no checksum of the frame takes a salt", 'give one salt="message"')
+    return salted
+
+
 def _pins(context: Context, node: Node, frame: Frame) -> dict[int, Field]:
     """The frame's fields that this message makes constant, by their index."""
     fields = frame.struct.fields
-    free = {f.name: i for i, f in enumerate(fields) if f.role is None and i != frame.selector}
+    ids = frame.selector, *frame.id_parts
+    free = {f.name: i for i, f in enumerate(fields) if f.role is None and i not in ids}
     pinned = {}
     for pin in node.children("pin"):
         text = pin.attributes["member"]
@@ -117,6 +147,8 @@ def _pins(context: Context, node: Node, frame: Frame) -> dict[int, Field]:
                 if free[name] in pinned or field.guard:
                     raise Mistake(f"{name} cannot be pinned", "it is pinned already, or it has a guard")
                 value = literal(context, pin.attributes["is"], field.type)
+                if field.sync and value not in field.sync:
+                    raise Mistake(f"no frame starts with {name} = {value!r}", "add it to the member's sync")
                 pinned[free[name]] = replace(field, role=Constant(value), default=None)
         except Mistake as mistake:
             raise Mistake(mistake.message, mistake.hint, pin) from None

@@ -1,10 +1,11 @@
 """Decides whether frames can be recognised among noise, and by what."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from wirebook.layout.literals import constant_bytes
 from wirebook.layout.protocol import Frame, Layout, Message
-from wirebook.layout.types import ChecksumOf, Field
+from wirebook.layout.types import ChecksumOf, Constant, Field
 from wirebook.runtime.framing import Resync
 
 _LONGEST_SYNC = 8
@@ -17,19 +18,23 @@ def find_resync(layout: Layout, frame: Frame, messages: Sequence[Message]) -> Re
     sync = _sync(frame.struct.fields[: frame.body_index])
     has_checksum = bool(messages) and all(_has_checksum(m.whole.fields + m.body.fields) for m in messages)
     # On TCP one constant byte is more often a version than a mark, and what follows a wrong one is no frame.
-    if not (has_checksum or (sync and len(sync[0]) > is_reliable)):
+    is_marked = sync and (len(sync[0]) > is_reliable or frame.struct.fields[0].sync)
+    if not (has_checksum or is_marked):
         return None
     return Resync(sync, is_reliable, bool(frame.unknown and _has_checksum(frame.unknown.fields)))
 
 
 def _sync(header: Sequence[Field]) -> tuple[bytes, ...]:
-    pattern = b""
+    patterns = [b""]
     for field in header:
-        if field.guard or (more := constant_bytes(field)) is None:
+        forms = [constant_bytes(replace(field, role=Constant(number))) for number in field.sync]
+        known = [form for form in forms or [constant_bytes(field)] if form is not None]
+        if field.guard or not known:
             break
-        pattern += more
-    return (pattern[:_LONGEST_SYNC],) if pattern else ()
+        patterns = [(pattern + form)[:_LONGEST_SYNC] for pattern in patterns for form in known]
+    return tuple(filter(None, patterns))
 
 
 def _has_checksum(fields: Sequence[Field]) -> bool:
-    return any(isinstance(field.role, ChecksumOf) and not field.guard for field in fields)
+    """One that can be tested."""
+    return any(isinstance(f.role, ChecksumOf) and f.role.salt is not None and not f.guard for f in fields)

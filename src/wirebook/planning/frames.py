@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 
 from wirebook.layout.protocol import Frame, Message
 from wirebook.layout.types import Field, Int, Struct
@@ -10,6 +12,7 @@ from wirebook.plan.shapes import POSITION, Integer, Shape
 from wirebook.plan.statements import Mode, NewIndex, Procedure, Return
 from wirebook.plan.terms import Length, op
 from wirebook.planning.planner import Planner
+from wirebook.planning.read_leaves import check_sync
 from wirebook.planning.reader import ReadPlanner, made
 from wirebook.planning.scope import Scope
 from wirebook.planning.shapes import source_of
@@ -118,12 +121,13 @@ def _whole(
 def _id(planner: Planner, procedure: Procedure, frame: Frame) -> None:
     reader, scope = _reader(planner, procedure, lenient=True), Scope()
     if frame.selector is not None:
-        reader.fields(frame.struct.fields, scope, _FRAME, "", frame.selector + 1)
+        reader.fields(frame.struct.fields, scope, _FRAME, "", max([frame.selector, *frame.id_parts]) + 1)
     elif frame.unknown:
         reader.fields(frame.unknown.fields, scope, _FRAME, "", frame.body_index + 1)
         scope = reader.body
     assert frame.id_field
-    reader.cursor.add(Return((scope.integer((frame.id_field.name,)),)))
+    parts = [scope.integer((frame.struct.fields[at].name,)) << shift for at, shift in frame.id_parts.items()]
+    reader.cursor.add(Return((reduce(or_, parts) if parts else scope.integer((frame.id_field.name,)),)))
     reader.cursor.finish()
 
 
@@ -164,5 +168,10 @@ def _write(planner: Planner, procedure: Procedure, message: Message) -> None:
         is_foreign = (header.integer((selector.name,)) & mask).differs(id)
         out.fail_if(is_foreign, ErrorCode.FOREIGN_ID, selector.name, None, id, mask, in_hex=True)
     writer.fields(message.whole.fields, value, header, "", is_last=True)
+    if (first := message.whole.fields[0]).sync and first.role is None:
+        check_sync(out, first, header.integer((first.name,)), None)
+    for part in message.id_guards:
+        assert part.guard
+        out.fail_if(op("not", header.term(part.guard)), ErrorCode.NOT_NOW, part.name, None, part.guard_text)
     out.flush()
     out.finish()

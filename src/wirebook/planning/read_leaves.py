@@ -1,7 +1,7 @@
 """Plans the reading of numbers, text and bytes."""
 
 from wirebook.layout.literals import as_bytes
-from wirebook.layout.types import Float, Int, String, Type, Value, unwrapped
+from wirebook.layout.types import Field, Float, Int, String, Type, Value, unwrapped
 from wirebook.plan.shapes import POSITION, Binary, Boolean, Integer, Real, Scaled, Shape
 from wirebook.plan.statements import DecodeText, Format, If, Let, LoadVarint, While
 from wirebook.plan.terms import (
@@ -23,6 +23,7 @@ from wirebook.plan.terms import (
     op,
     raw,
 )
+from wirebook.planning.builder import Builder
 from wirebook.planning.cursor import Cursor
 from wirebook.planning.shapes import text_shape
 from wirebook.planning.words import joined_words, plain_format, sign_extended
@@ -84,6 +85,11 @@ def converted(cursor: Cursor, type: Int, shape: Shape, number: Term, path: str, 
     if isinstance(shape, Scaled) and max(map(abs, type.allowed)) > shape.scale.safe:
         cursor.fail_if(Raw(value).differs(number), ErrorCode.IMPRECISE, path, at)
     return value
+
+
+def check_sync(code: Builder, field: Field, number: Term, at: Term | None) -> None:
+    is_wrong, words = op("not", op("in", number, *field.sync)), " or ".join(map(hex, field.sync))
+    code.fail_if(is_wrong, ErrorCode.WRONG_CONSTANT, field.name, at, number, words, in_hex=True)
 
 
 def fits_a_run(type: String) -> bool:

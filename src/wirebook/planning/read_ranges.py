@@ -26,7 +26,8 @@ class Ranges:
         self._roles: dict[int, SizeOf | ChecksumOf] = {
             index: field.role
             for index, field in enumerate(fields[:count])
-            if isinstance(field.role, SizeOf) or (not cursor.lenient and isinstance(field.role, ChecksumOf))
+            if isinstance(field.role, SizeOf)
+            or (isinstance(field.role, ChecksumOf) and field.role.salt is not None and not cursor.lenient)
         }
         needs_ends = any(field_facts(field).sees_end for field in fields[:count])
         self._windows = {
@@ -112,6 +113,8 @@ class Ranges:
         if role.first <= owner <= role.last:
             size = field.type.bits // 8
             parts = Slice(start, at), binary(bytes(size)), Slice(at + size, stop)
+        if role.salt:
+            parts += (binary(role.salt),)
         with cursor.concealing(reveals_secret(self._fields, owner)):
             said = self._scope.integer((field.name,))
             found = cursor.let("checksum", checksum_of(role.algorithm, parts, field.type.bits))

@@ -44,7 +44,7 @@ from wirebook.plan.statements import (
     Table,
     TracedMember,
 )
-from wirebook.plan.terms import Const, Given, Length, Make, Slice, Term, binary, op, shape_of
+from wirebook.plan.terms import Const, Given, Length, Make, Slice, Term, binary, op, raw, shape_of
 from wirebook.planning import read_leaves as leaves
 from wirebook.planning.builder import joined
 from wirebook.planning.codings import reading_coded
@@ -174,6 +174,8 @@ class ReadPlanner:
             value = self._optional(self._evaluate(field.guard, scope, path), path, read)
         else:
             value = read()
+        if field.sync and field.role is None:
+            leaves.check_sync(cursor, field, raw(value), start)
         scope.values[field.name] = value
         if field.role is None:
             scope.given.add(field.name)

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from wirebook.layout.checksums import checksum_of
 from wirebook.layout.types import ChecksumOf, Field, Int, SizeOf
 from wirebook.plan.statements import If
-from wirebook.plan.terms import Slice, Term, Var, op
+from wirebook.plan.terms import Slice, Term, Var, binary, op
 from wirebook.planning.output import Hole, Output
 from wirebook.planning.scope import Scope
 from wirebook.runtime.error_codes import ErrorCode
@@ -25,7 +25,8 @@ def write_computed(
         if isinstance(role, SizeOf):
             value = _size(out, role, type, out.keep("size", stop - start), path)
         else:
-            value = out.keep("checksum", checksum_of(role.algorithm, (Slice(start, stop),), type.bits))
+            parts = (Slice(start, stop), binary(role.salt)) if role.salt else (Slice(start, stop),)
+            value = out.keep("checksum", checksum_of(role.algorithm, parts, type.bits))
             out.check_bounds(value, "value", *type.allowed, path, None)
         out.fill(hole, number, value)
 

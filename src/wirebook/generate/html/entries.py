@@ -15,7 +15,7 @@ from wirebook.layout.facts import facts_of, fixed_size
 from wirebook.layout.protocol import Alias, Example, Frame, Layout, Message
 from wirebook.layout.types import Body, Field, Int, Names, String, Struct, Union
 from wirebook.runtime.errors import counted
-from wirebook.wording import bytes_text, id_text
+from wirebook.wording import bytes_text, envelope_text, id_text
 
 MOST_REPEATED_MEMBERS = 16
 """Of a frame. A longer header is drawn in each message as one cell, so that the page stays small."""
@@ -60,6 +60,8 @@ class Entry:
     """The members of the frame that are fields of the message."""
     sent: list[Node] = field(default_factory=list)
     """In a phase: the messages that name it."""
+    carriage: dict[str, str] = field(default_factory=dict)
+    """Of an envelope: where a frame stands, by transport."""
 
     @property
     def all_rows(self) -> list[Row]:
@@ -98,7 +100,7 @@ class Entry:
 
 class Entries:
     def __init__(self, layout: Layout, links: Links, traces: Traces) -> None:
-        self._links, self._traces = links, traces
+        self._links, self._traces, self._envelopes = links, traces, layout.envelopes
         self._declared = {declared.source: declared for declared in layout.declarations.values()}
         self._frames = {frame.struct.source: frame for frame in layout.frames.values()}
         self._by_phase: dict[str | None, dict[Node, None]] = {}
@@ -118,6 +120,12 @@ class Entries:
             return Entry(node, " ".join(node.text.split()))
         if node.tag == "phase":
             return Entry(node, node.name, sent=list(self._by_phase.get(node.name, ())))
+        if node.tag == "envelope":
+            named = node.attributes.get("transport", "").lower()
+            carried = {
+                name: envelope_text(each) for name, each in self._envelopes.items() if name in (named or name)
+            }
+            return Entry(node, "envelope", carriage=carried)
         if node in self._frames:
             return self._frame(self._frames[node])
         if node in self._links.messages:

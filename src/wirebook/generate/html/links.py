@@ -39,7 +39,7 @@ class Links:
         for node, messages in self.messages.items():
             self.anchors[node] = [f"{message.origin}-{escaped(message.key)}" for message in messages]
         root, taken = layout.description.root, dict[str, int]()
-        for node in root.children("phase", "frame", "h2", "h3"):
+        for node in root.children("phase", "frame", "envelope", "h2", "h3"):
             wish = _wish(node)
             taken[wish] = taken.get(wish, 0) + 1
             self.anchors[node] = [wish if taken[wish] == 1 else f"{wish}~{taken[wish]}"]
@@ -91,7 +91,9 @@ class Links:
 def _wish(node: Node) -> str:
     if node.tag == "phase":
         return f"phase-{escaped(node.name)}"
-    if node.tag == "frame":
+    if node.tag == "envelope":
+        words = ["envelope", node.attributes.get("transport", "")]
+    elif node.tag == "frame":
         words = ["frame", node.attributes.get("origin", ""), node.attributes.get("phase", "")]
     else:
         words = ["section", node.text[:100]]

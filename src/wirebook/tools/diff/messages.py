@@ -10,7 +10,7 @@ from wirebook.tools.diff.changes import Finding, Impact, became
 from wirebook.tools.diff.leaves import least_of
 from wirebook.tools.diff.pairing import pair_up
 from wirebook.tools.diff.scopes import PairedScope
-from wirebook.wording import id_text
+from wirebook.wording import envelope_text, id_text
 
 Phases = Mapping[str | None, str | None]
 """What each phase of OLD is called in NEW."""
@@ -32,6 +32,12 @@ def compare_protocols(old: Layout, new: Layout, phases: Phases) -> Iterator[Find
         yield Finding(Impact.API, f"renamed from {old.name}")
     if old.port != new.port:
         yield Finding(Impact.API if old.port else Impact.ADDITION, became("usual port", old.port, new.port))
+    for name in ("tcp", "serial"):
+        before, after = old.envelopes.get(name), new.envelopes.get(name)
+        if before != after and all(name in (side.transports or [name]) for side in (old, new)):
+            yield Finding(
+                Impact.WIRE, f"on {name}, frames go {envelope_text(after)}; they went {envelope_text(before)}"
+            )
     if set(old.transports) != set(new.transports):
         kind = Impact.ADDITION if set(old.transports) < set(new.transports) else Impact.WIRE
         text = became("transport", *(", ".join(side.transports) or None for side in (old, new)))

@@ -66,7 +66,7 @@ FAMILIAR: dict[type, set[str]] = {
         expressions.Operation: "operator operands",
         protocol.Frame: "struct selector max_size delimited",
         protocol.Message: "key origin id mask phases frame body whole next_phases has_rival displaced_by",
-        protocol.Layout: "transports port phases little declarations frames messages",
+        protocol.Layout: "transports envelopes port phases little declarations frames messages",
     }.items()
 }
 """Add an attribute here only once every rule that could meet it takes it into account."""

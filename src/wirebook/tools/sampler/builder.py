@@ -1,11 +1,12 @@
 """Walks a message's layout and makes a value for each member, in the JSON form."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias, assert_never
 
-from wirebook.layout.expressions import Expression, Header, Member, Remaining
+from wirebook.layout.expressions import Expression, Header, Member, Number, Operation, Remaining
 from wirebook.layout.facts import Compound, facts_of, held_by
 from wirebook.layout.protocol import Message
 from wirebook.layout.types import (
@@ -63,6 +64,14 @@ class Builder:
             if guard:
                 self._integers.expect(Constraint(guard, (0, 1), lambda result: (0, result != 0)), body)
         self._expect_of_headers(message.body, max_size - message.whole.facts.least)
+        first = message.whole.fields[0]
+        needs = [part.guard for part in message.id_guards]
+        if first.sync and not first.role:
+            needs.append(Operation("in", (Member((first.name,)), *map(Number, first.sync))))
+        for need in filter(None, needs):
+            self._integers.expect(
+                Constraint(need, (1,), lambda result: (0 if result else math.inf, None)), ()
+            )
         if message.id_field:
             self._choose_id(message, message.id_field, rivals, body)
         fields: dict[str, Any] = self._struct(message.whole, SizeRange(0, max_size, is_last=True), (), body)[
