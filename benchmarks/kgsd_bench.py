@@ -77,7 +77,8 @@ class User:
         """Gives the main room."""
         rooms = self.expect(server.UpdRooms)
         await self.ask(client.Login(name=self.user.name, clientver=b"wirebook load"), server.LoginDone)
-        return (await rooms).rooms[0].channel
+        self.room = (await rooms).rooms[0].channel
+        return self.room
 
     async def _read(self, connection: wirebook.AsyncConnection[server.Message, client.Message]) -> None:
         async for message in connection:
@@ -115,12 +116,11 @@ class Table:
             self._delivered.set()
 
 
-async def seat_at_kgsd(members: list[User], in_room: bool) -> int:
+async def seat_at_kgsd(members: list[User]) -> int:
     for member in members:
         room = await member.log_in()
-        if in_room or member is members[1]:
-            await member.ask(client.JoinRoom(channel=room, user=member.user), server.JoinRoom)
     black, white, *observers = members
+    await white.ask(client.JoinRoom(channel=room, user=white.user), server.JoinRoom)
     channel = (await white.ask(client.NewGame(channel=room, rules=RULES), server.NewGame)).channel
     await black.ask(client.JoinGame(channel=channel, user=black.user), server.Challenge)
     terms = client.Challenge(
@@ -129,9 +129,20 @@ async def seat_at_kgsd(members: list[User], in_room: bool) -> int:
     black.send(terms)
     await white.expect(server.Challenge)
     await white.ask(terms, server.SetTree)
+    white.send(client.PartRoom(channel=room, name=white.user.name))
     for observer in observers:
         await observer.ask(client.JoinGame(channel=channel, user=observer.user), server.SetTree)
     return channel
+
+
+async def fill_main_room(users: list[User]) -> None:
+    """In waves, as after a restart."""
+    for first in range(0, len(users), 500):
+        wave = users[first : first + 500]
+        await asyncio.gather(
+            *(user.ask(client.JoinRoom(channel=user.room, user=user.user), server.UpdGames) for user in wave)
+        )
+    await asyncio.sleep(1)  # for the last wave's news
 
 
 async def seat_at_relay(members: list[User], channel: int) -> int:
@@ -302,8 +313,10 @@ async def measure(scenario: Scenario, pid: int, port: int, is_relay: bool) -> Fi
                 stack.callback(connection.abort)
                 users.append(User(f"user{len(users)}", connection))
             members = users[-2 - scenario.observers :]
-            seating = seat_at_relay(members, game) if is_relay else seat_at_kgsd(members, scenario.games > 1)
+            seating = seat_at_relay(members, game) if is_relay else seat_at_kgsd(members)
             tables.append(Table(await seating, members, moves))
+        if not is_relay and scenario.games > 1:
+            await fill_main_room(users)
         await asyncio.gather(*(user.ask(client.Ping(), server.Ping) for user in users))
         seated = time.monotonic()
 
@@ -368,7 +381,7 @@ async def leave_games_open(port: int, games: int) -> None:
                 )
                 for colour in ("black", "white")
             ]
-            tables.append(Table(await seat_at_kgsd(players, in_room=False), players, moves))
+            tables.append(Table(await seat_at_kgsd(players), players, moves))
         for _ in moves:
             await asyncio.gather(*(table.move(0) for table in tables))
 

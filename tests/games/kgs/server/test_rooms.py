@@ -118,6 +118,19 @@ def test_a_crowd_gets_its_news_gathered_and_long_lists_split(club):
         assert len(visitor.state.rooms[MAIN].users) >= len(crowd)
 
 
+def test_a_crowds_shared_list_never_shows_a_game_that_has_gone_or_turned_private(club, ann, bob):
+    for number in range(CROWD):
+        club.guest(f"user{number}")
+    hidden, withdrawn = club.start(ann, bob), club.guest("owner")
+    offer = withdrawn.offer()
+    club.wait(1)
+    assert set(club.guest("first").state.games) == {hidden, offer}
+    ann.send(client.SetPrivacy(channel=hidden, private=True))
+    assert set(club.guest("second").state.games) == {offer}
+    withdrawn.drop()
+    assert set(club.guest("third").state.games) == set()
+
+
 def test_a_large_audience_hears_of_arrivals_and_departures_together(club, ann, bob):
     channel = club.start(ann, bob)
     audience = [club.login(f"user{number}") for number in range(CROWD + 50)]

@@ -4,10 +4,10 @@ from typing import Protocol
 
 from wirebook.protocols import kgs
 
-from .outbox import GAMES_A_FRAME, batches
+from .outbox import GAMES_A_FRAME, Packet, batches
 from .people import Person, Session
 from .place import Place
-from .roster import Gathering, Roster
+from .roster import GATHERING_SECONDS, Gathering, Roster
 from .storage import Charter
 from .world import World
 
@@ -38,6 +38,8 @@ class Room(Place):
         self.charter = charter
         self.tables: dict[int, Listed] = {}
         self._changed_tables: dict[int, Listed] = {}
+        self._public_list: list[Packet] = []
+        self._list_expires = 0.0
         self._gathering = Gathering(world, self._publish)
         world.note_peak("rooms", len(Room.all(world)))
 
@@ -70,26 +72,37 @@ class Room(Place):
         self.list_games(session)
 
     def list_games(self, session: Session) -> None:
-        lines = [table.line() for table in self.tables.values() if table.admits(session.person)]
-        for games in batches(lines, GAMES_A_FRAME):
-            self.world.send(session, kgs.server.UpdGames(channel=self.channel, games=games))
+        """After a restart everyone comes at once, so a crowd's newcomers share one list for a moment."""
+        if self.world.now >= self._list_expires or not self.members.is_crowd:
+            self._public_list = self._listing([one for one in self.tables.values() if not one.private])
+            self._list_expires = self.world.now + GATHERING_SECONDS
+        private = [table for table in self.tables.values() if table.private and table.admits(session.person)]
+        if packets := self._public_list + self._listing(private):
+            self.world.send(session, *packets)
+        else:
+            self.world.send(session, kgs.server.UpdGames(channel=self.channel, games=[]))
+
+    def _listing(self, tables: list[Listed]) -> list[Packet]:
+        frames = filter(None, batches([table.line() for table in tables], GAMES_A_FRAME))
+        return [Packet(kgs.server.UpdGames(channel=self.channel, games=games)) for games in frames]
 
     def show_table(self, table: Listed, at_once_to: Session | None = None) -> None:
         if at_once_to and at_once_to in self.members and self.members.is_crowd:
             self.world.send(at_once_to, kgs.server.UpdGames(channel=self.channel, games=[table.line()]))
         self.tables[table.channel] = self._changed_tables[table.channel] = table
+        if table.private:  # it may have been public until now
+            self._list_expires = 0
         self._gathering.publish_to(self.members)
 
     def remove_table(self, table: Listed) -> None:
         del self.tables[table.channel]
         self._changed_tables.pop(table.channel, None)
+        self._list_expires = 0
 
     def _publish(self) -> None:
-        public = [table.line() for table in self._changed_tables.values() if not table.private]
-        frames = filter(None, batches(public, GAMES_A_FRAME))
-        self.world.broadcast(
-            self.members, *(kgs.server.UpdGames(channel=self.channel, games=games) for games in frames)
-        )
+        self._list_expires = 0
+        public = [table for table in self._changed_tables.values() if not table.private]
+        self.world.broadcast(self.members, *self._listing(public))
         for table in self._changed_tables.values():
             if table.private:
                 admitted = [member for member in self.members if table.admits(member.person)]

@@ -1,11 +1,11 @@
 """Who is in a room or a game, and keeping them told of one another."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from wirebook.protocols import kgs
 
-from .outbox import USERS_A_FRAME, batches
+from .outbox import USERS_A_FRAME, Packet, batches
 from .people import Session
 from .timers import Timer
 from .world import World
@@ -45,6 +45,7 @@ class Roster:
         self._world, self._listing, self._departure = world, listing, departure
         self._present: dict[Session, None] = {}
         self._known: dict[str, kgs.User] = {}
+        self._known_list: list[Packet] = []
         self._news: dict[str, kgs.User | None] = {}  # None has left
         self._gathering = Gathering(world, self._publish)
 
@@ -67,8 +68,14 @@ class Roster:
         if session not in self:
             self.show(session)
             self._present[session] = None
-        users = list((self._known | {user.name: user}).values())
-        self._world.send(session, *map(self._listing, batches(users, USERS_A_FRAME)))
+        if self.is_crowd:  # all who come before the next news share one list, after their own line
+            self._known_list = self._known_list or self._packets(self._known.values())
+            self._world.send(session, self._listing([user]), *self._known_list)
+        else:
+            self._world.send(session, *self._packets((self._known | {user.name: user}).values()))
+
+    def _packets(self, users: Iterable[kgs.User]) -> list[Packet]:
+        return [Packet(self._listing(batch)) for batch in batches(list(users), USERS_A_FRAME) if batch]
 
     def show(self, session: Session) -> None:
         self._news[session.person.name] = session.person.user
@@ -88,12 +95,12 @@ class Roster:
         self._gathering.discard()
 
     def _publish(self) -> None:
-        news, self._news = self._news, {}
+        news, self._news, self._known_list = self._news, {}, []
         departures = []
         for name, user in news.items():
             if user:
                 self._known[name] = user
             elif gone := self._known.pop(name, None):
                 departures.append(self._departure(gone))
-        arrivals = filter(None, batches([user for user in news.values() if user], USERS_A_FRAME))
-        self._world.broadcast(self, *departures, *map(self._listing, arrivals))
+        if self._present:
+            self._world.broadcast(self, *departures, *self._packets(filter(None, news.values())))
