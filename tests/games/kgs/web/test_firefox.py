@@ -1,0 +1,124 @@
+"""The main flows in a stock Firefox. Playwright needs a build of its own, so Marionette drives this one."""
+
+import socket
+import time
+
+import pytest
+from marionette_driver import By, Keys, errors
+from marionette_driver.marionette import Marionette
+
+from tests.games.kgs.web.visitor import LETTERS, PATIENCE, eventually
+from tests.support import program
+
+RECORD_FAULTS = """
+window.faults = [];
+for (const name of ["error", "unhandledrejection", "securitypolicyviolation"])
+    addEventListener(name, event => faults.push(`${name}: ${event.message ?? event.reason}`));
+"""
+ON_SCREEN = """
+const toScreen = document.querySelector(".goban .board").getScreenCTM();
+const { x, y } = new DOMPoint(...arguments).matrixTransform(toScreen);
+return [Math.round(x), Math.round(y)];
+"""
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    driver = Marionette(bin=program("firefox-esr"), port=port, headless=True, gecko_log=str(tmp_path))
+    try:
+        driver.start_session()
+        yield driver
+    finally:
+        driver.cleanup()
+
+
+class Window:
+    def __init__(self, firefox, url):
+        self._firefox, self._handle = firefox, firefox.open(type="window")["handle"]
+        self.driver.set_window_rect(width=1280, height=800)
+        self.driver.navigate(url)
+        self.run(RECORD_FAULTS)
+
+    @property
+    def driver(self):
+        self._firefox.switch_to_window(self._handle)
+        return self._firefox
+
+    def run(self, script, *arguments):
+        return self.driver.execute_script(script, arguments, sandbox=None)
+
+    def shows(self, selector, *texts):
+        script = "return [...document.querySelectorAll(arguments[0])].map(one => one.textContent)"
+        eventually(lambda: self.run(script, selector), list(texts))
+
+    def press(self, label):
+        """Once it is there, and takes a press."""
+
+        def try_once():
+            path = f"//*[self::button or self::a][.='{label}' or @aria-label='{label}'][not(@disabled)]"
+            try:
+                self.driver.find_element(By.XPATH, f"({path})[last()]").click()
+            except errors.MarionetteException as error:
+                return error.message
+            return None
+
+        deadline = time.monotonic() + PATIENCE
+        while (error := try_once()) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert not error
+
+    def type(self, selector, text):
+        field = self.driver.find_element(By.CSS_SELECTOR, selector)
+        field.clear()
+        field.send_keys(text)
+
+    def click(self, point):
+        """On a 9x9 board."""
+        self.shows(".shield")
+        place = self.run(ON_SCREEN, LETTERS.index(point[0]), 9 - int(point[1:]))
+        self.driver.actions.sequence("pointer", "mouse").pointer_move(*place).click().perform()
+
+    def play(self, point):
+        self.shows(".headline", "Your move")
+        self.press("Pass") if point == "pass" else self.click(point)
+
+
+def test_a_game_its_review_and_a_file(kgsd, firefox, tmp_path):
+    ann, bob, cy = (Window(firefox, kgsd.url) for _ in range(3))
+    for window, name in ((ann, "ann"), (bob, "bob"), (cy, "cy")):
+        window.type("[name=name]", name + Keys.ENTER)
+        window.shows("h1", "Main")
+    for label in ("New game", "9×9", "Offer game"):
+        ann.press(label)
+    bob.press("Play"), bob.press("Start game"), ann.press("Accept")
+    for turn, point in enumerate(["E5", "A1", "C3", "pass", "pass"]):
+        (bob, ann)[turn % 2].play(point)
+    bob.shows(".headline", "White leads by 6.5")
+    bob.click("A1")
+    for player in (ann, bob):
+        player.shows(".headline", "Black leads by 73.5")  # 79 points and a prisoner
+        player.press("Accept score")
+    bob.shows(".headline", "Black wins by 73.5 points")
+
+    for label in ("Watch", "First move (Home)", "Forward (→)", "Review"):
+        cy.press(label)
+    bob.press("Join")
+    cy.shows(".headline", "Review · B+73.5")
+    cy.click("G7")
+    bob.shows(".mark.number", "1")
+    cy.type(".chat input", "Not in the corner." + Keys.ENTER)
+    bob.shows(".comment.here .prose", "Not in the corner.")
+    assert bob.run("return faults") == []
+    bob.driver.refresh()
+    bob.shows(".detail", "cy has the board. A variation after move 1.")
+
+    (file := tmp_path / "problem.sgf").write_text("(;SZ[9]C[Black to live.]AB[ba](;B[ab])(;B[bb]))")
+    ann.press("Lobby"), ann.press("Open SGF")
+    ann.shows("dialog h2", "Open an SGF file")
+    ann.type("[name=file]", str(file))
+    ann.press("Open")
+    ann.shows(".comment.here .prose", "Black to live.")
+    ann.shows(".mark.variation", "a")
+    assert ann.run("return faults") == cy.run("return faults") == []
