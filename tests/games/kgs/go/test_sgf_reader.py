@@ -95,7 +95,7 @@ def test_our_own_files_come_back_whole():
         (b"(;AB[aa:ss][aa:sr][aa:sq])", "again and again"),
         (b"(" + b";" * 20_001 + b")", "passes 20,000 nodes"),
         (b"(" + b";AB[aa:ss]" * 1000 + b")", "100,000 moves, stones and marks"),
-        (b"(;" * 300_000, "500,000 nodes and values at most"),
+        (b"(;" * 300_000, "500,000 nodes, values and escapes at most"),
     ],
     ids=lambda value: repr(value[:20]),
 )

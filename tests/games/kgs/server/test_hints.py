@@ -32,6 +32,14 @@ def test_only_the_page_gets_hints(club, ann, bob):
     assert "has not asked" in refusal(ann.send(client.GrantUndo(channel=channel)))
 
 
+def test_any_other_client_is_told_in_words_that_its_undo_was_declined(club, ann, bob):
+    channel = club.start(ann, bob)
+    play(channel, ann, bob, (0, 0))
+    ann.send(client.ReqUndo(channel=channel))
+    bob.command(f"decline {channel}")
+    assert ann.heard[-1].message == "bob has declined the undo."
+
+
 def test_memos_are_deleted_by_writer_and_up_to_a_time(club, ann, bob, cat):
     ann.drop()
     for writer, text in ((bob, "read"), (cat, "another's"), (bob, "later")):

@@ -68,5 +68,6 @@ def test_a_whole_game_and_a_large_file_pass_through_a_tls_proxy(proxy, guest):
     assert b"RE[B+6.5]" in download.value.path().read_bytes()
 
     black.follow("Lobby")
-    black.open_file(b"(;SZ[9]AB[ee]LZ[%s])" % (b"an engine's analysis " * 100_000))
+    black.open_file(b"(;SZ[9]LZ[%s]C[%s];B[ee])" % (b"analysis " * 200_000, b"several frames " * 5000))
+    black.press("Last move (End)")
     black.sees(black="E5")

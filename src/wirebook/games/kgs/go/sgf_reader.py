@@ -22,7 +22,7 @@ from .result import Result, rank_name
 from .rules import MAX_KOMI, RULE_SETS, GoError, free_handicap, make_rules, max_handicap
 from .tree import MAX_NODES, MAX_PROPERTIES, Tree
 
-MAX_PARTS = 500_000  # nodes, branches and values, since parsing takes a few hundred bytes for each
+MAX_PARTS = 500_000  # nodes, branches, values and escapes: parsing takes a few hundred bytes for each
 
 _COLOURS = {"B": Colour.BLACK, "W": Colour.WHITE}
 _STONES = {"AB": Colour.BLACK, "AW": Colour.WHITE, "AE": Colour.NONE}
@@ -70,8 +70,8 @@ class SgfGame(NamedTuple):
 
 def from_sgf(data: bytes, *, encoding: str | None = None, number: int | None = None) -> SgfGame:
     """The file's game, or the one of this `number` from 1. A `GoError` says what is wrong, and where."""
-    if sum(map(data.count, (b"(", b";", b"["))) > MAX_PARTS:
-        raise GoError(f"an SGF file may hold {MAX_PARTS:,} nodes and values at most")
+    if sum(map(data.count, (b"(", b";", b"[", b"\\"))) > MAX_PARTS:
+        raise GoError(f"an SGF file may hold {MAX_PARTS:,} nodes, values and escapes at most")
     # Decoding comes first, as half of a character in Shift JIS or GBK can look like `\` or `]`.
     text = _decoded(data, encoding).replace("\0", "").encode(errors="replace")
     try:

@@ -203,10 +203,6 @@ class Match(Game):
         asker = self.hosts[self.undo_wanted_by].name
         self.world.hint(sessions, "undo_asked", self.channel, f"{asker} {self._undo_to}")
 
-    def decline_undo(self) -> None:
-        self.undo_wanted_by = None
-        self.world.hint(self.members, "undo_declined", self.channel)
-
     def undo(self) -> None:
         self.record.counting = False
         self.change([tree_record.SetCurrent(node=self._undo_to)])

@@ -12,7 +12,7 @@ from ..people import Session
 from ..room import Room, main_room
 from ..world import World
 from .checks import known_person, speech
-from .play import asked_for_undo
+from .play import decline_undo
 from .records import discard
 from .rooms import rename_room
 from .routing import Refusal
@@ -39,7 +39,7 @@ def obey(world: World, session: Session, text: str) -> str:
         case "claim", []:
             return _claim(session)
         case "decline", [channel]:
-            asked_for_undo(world, session, _number(channel)).decline_undo()
+            decline_undo(world, session, _number(channel))
             return "The game goes on as it is."
         case "discard", [id]:
             discard(world, session.person, _number(id))

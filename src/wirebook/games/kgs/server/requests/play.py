@@ -8,7 +8,7 @@ from ..match import AGREEMENT_LOST, Match
 from ..people import Session
 from ..world import World
 from .checks import joined_game, own_match
-from .routing import Refusal, handles
+from .routing import Refusal, handles, tell
 
 
 def _check_no_lesson(match: Match) -> None:
@@ -46,10 +46,19 @@ def ask_for_undo(world: World, session: Session, request: client.ReqUndo) -> Non
 
 @handles(client.GrantUndo)
 def grant_undo(world: World, session: Session, request: client.GrantUndo) -> None:
-    asked_for_undo(world, session, request.channel).undo()
+    _asked_for_undo(world, session, request.channel).undo()
 
 
-def asked_for_undo(world: World, session: Session, channel: int) -> Match:
+def decline_undo(world: World, session: Session, channel: int) -> None:
+    match = _asked_for_undo(world, session, channel)
+    match.undo_wanted_by = None
+    world.hint(match.members, "undo_declined", channel)
+    asker = match.hosts[go.opponent(match.colour_of(session.person))].session
+    if asker and not asker.browser:
+        tell(world, asker, f"{session.person.name} has declined the undo.")
+
+
+def _asked_for_undo(world: World, session: Session, channel: int) -> Match:
     match, colour = own_match(world, session, channel)
     if match.undo_wanted_by != go.opponent(colour):
         raise Refusal("Your opponent has not asked for an undo")

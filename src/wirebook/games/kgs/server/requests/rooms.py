@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from wirebook import replace
 from wirebook.protocols import kgs
 from wirebook.protocols.kgs import RoomFlag, client, server
 
@@ -73,7 +74,7 @@ def make_room(world: World, session: Session, request: client.NewRoom) -> None:
     charter.after_game = world.store.counter("game")
     room = Room(world, charter)
     world.store.rooms.save(room.charter)
-    room.tell_admitted(server.UpdRooms(rooms=[room.line()]))
+    room.tell_admitted(server.UpdRooms(rooms=[replace(room.line(), users=1)]))  # its maker
     room.join(session)
 
 

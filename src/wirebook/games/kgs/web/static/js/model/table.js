@@ -21,7 +21,7 @@ import { Tree, keyOf } from "./tree.js";
 /**
  * What is left of a table after a reload.
  * @typedef {{address: string, title: string, viewed?: number, editing: boolean, talkOrder?: Order, unanswered?: Move}} Bookmark
- * @typedef {Point & {after: number}} Move `after` is the node that it answers.
+ * @typedef {Point & {after: number, nodes: number}} Move `after` is the node that it answers, in a tree of so many.
  */
 
 /** In `game_done`'s id, above the count's own number. */
@@ -263,8 +263,8 @@ export class Table {
 
   /** If the connection drops first, the move stays `unanswered`, to be sent again. @param {Point} point */
   async play({ x, y }) {
-    if (this.unanswered) return;
-    const move = (this.unanswered = { x, y, after: this.tree.current.id });
+    if (this.editing ? samePoint({ x, y }, this.unanswered) : this.unanswered) return;
+    const move = (this.unanswered = { x, y, after: this.tree.current.id, nodes: this.tree.nodes.length });
     this.refusal = "";
     const { refusal, lost } = await exchange(
       "game_move",
@@ -279,9 +279,9 @@ export class Table {
   /** @param {Move} move One that went into a connection which then dropped. */
   playAgain(move) {
     const { current, nodes } = this.tree;
-    const arrived = nodes[move.after]?.children.some((child) => samePoint(child.move, move));
+    if (nodes.slice(move.nodes).some((node) => samePoint(node.move, move))) return; // it had arrived
     if (current.id === move.after && (this.myTurn || this.editing)) this.play(move);
-    else if (!arrived) notify(`${this.title}: your last move did not reach the server.`, "error");
+    else notify(`${this.title}: your last move did not reach the server.`, "error");
   }
 
   /** @param {Point} point */

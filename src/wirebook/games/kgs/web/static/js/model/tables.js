@@ -36,16 +36,17 @@ export const tables = () => tabs.filter((tab) => tab instanceof Table);
 export const tableAt = (address) => tables().find((table) => table.address === address);
 
 /** Joins a game that is open, and fetches the record of one that is not. @param {string} address */
-export async function visitGame(address) {
+export async function visitGame(address, { onlyJoin = false } = {}) {
   const known = tabs.find((tab) => tab.address === address);
   if (known instanceof Table && known.connected && !(known.recorded && known.isBoard)) return;
   const valid = /^[1-9]\d*$/.test(address);
-  Object.assign(failure, { address: valid ? "" : address, reason: "That is no game's address." });
+  if (!onlyJoin)
+    Object.assign(failure, { address: valid ? "" : address, reason: "That is no game's address." });
   if (!valid || loading.has(address)) return;
   loading.add(address);
   const answer = await exchange("load_game", { channel: NO_ROOM, timestamp: Number(address) });
   let reason = answer.lost ? "" : answer.refusal;
-  if (answer.heard.load_failed) reason = tableAt(address)?.recorded ? "" : await fetchRecord(address);
+  if (answer.heard.load_failed) reason = onlyJoin ? "" : await fetchRecord(address);
   loading.delete(address);
   if (reason) Object.assign(failure, { address, reason });
   else if (known?.editing && tableAt(address)?.recorded && tableAt(address)?.isMyBoard) loadBoard(address);
@@ -55,7 +56,7 @@ export async function visitGame(address) {
 setInterval(() => {
   const { page, subject } = route();
   if (page === "game" && tableAt(subject)?.recorded && session.state === "online" && !document.hidden)
-    visitGame(subject);
+    visitGame(subject, { onlyJoin: true });
 }, KNOCK_MS);
 
 /** The token opens private games. It goes in a header, as an address would leave it in logs. @param {string} name */
@@ -73,7 +74,7 @@ async function fetchRecord(address) {
   } catch {
     return "The server did not answer.";
   }
-  if (tableAt(address)?.connected) return ""; // it has opened meanwhile
+  if (tableAt(address)?.connected && !tableAt(address)?.recorded) return ""; // it has opened meanwhile
   const [summary, content, count] = messages;
   const [record] = summary.fields.games;
   const table = new Table(NO_ROOM);
@@ -157,7 +158,7 @@ async function takeOver(table, earlier) {
   const { tree } = table;
   tree.transcript.restore(tree.nodes, talkOrder);
   const node = tree.nodes[viewed ?? -1];
-  const lessonBegins = earlier instanceof Table && earlier.recorded;
+  const lessonBegins = earlier instanceof Table && earlier.recorded && !table.recorded;
   const undone = table.phase !== "over" && !tree.played.has(node);
   if (!table.myTurn && !lessonBegins && !undone) table.show(node);
   if (unanswered && (await answered())) table.playAgain(unanswered);

@@ -7,7 +7,7 @@ import { iconButton } from "../icons.js";
 /** @import {Tree, TreeNode} from "../../model/tree.js" */
 
 /** The part of the tree on screen, in nodes. */
-const WINDOW = { columns: 13, lanes: 4 };
+const WINDOW = { columns: 13, lanes: 3 };
 
 /** The line through the node shown, from the root to its end. @param {Table} table */
 function lineShown({ node, tree }) {

@@ -21,7 +21,7 @@ const boards = new WeakMap();
 /** @param {string} address */
 export function gamePage(address) {
   const table = tableAt(address);
-  if (failure.address === address && !table?.connected)
+  if (failure.address === address && (!table?.connected || table.recorded))
     return h("main.profile", {}, h("p.empty", { role: "alert" }, failure.reason));
   if (!table) return h("main.profile");
   const studying = table.phase === "over" || table.phase === "paused" || !table.following;

@@ -32,8 +32,9 @@ export function about(table) {
       h(
         "p",
         { title: watchers.join(", ") },
-        rules && timeName(rules),
-        watchers.length > 0 && ` · ${watchers.length} watching`,
+        [rules && !table.isBoard && timeName(rules), watchers.length && `${watchers.length} watching`]
+          .filter(Boolean)
+          .join(" · "),
       ),
     ),
     table.isMyBoard && iconButton("bin", "Delete", { onclick: () => askToDiscard(table) }),

@@ -86,8 +86,8 @@ const followButton = (table) =>
   button(`Follow ${table.teacher}`, () => table.show(table.tree.current), PRIMARY);
 
 /** @param {Table} table */
-function invitation({ review }) {
-  if (!review || isMe(review.name)) return undefined;
+function invitation({ review, teacher }) {
+  if (!review || teacher || isMe(review.name)) return undefined;
   const join = h("a.button.primary", { href: linkTo("game", review.address) }, "Join");
   return h("p.row", {}, h("span.grow", {}, `${review.name} has opened a review of this game.`), join);
 }
