@@ -15,6 +15,9 @@ CONSTANTS = [
     'type="u8" prefix="u8" constant="2"', 'type="u24" constant="0x010203"', 'type="text" terminator="10" constant=""',
 ]  # fmt: skip
 ODDITIES = [
+    'type="u8" escapes="3: u16, 4: u32"', 'type="word" prefix="u8" coding="zlib"', 'type="u32" prefix="u8" coding="zeros"',
+    'type="bytes" coding="deflate" plain-size="varint" threshold="3"', 'type="u16" coding="zeros"',
+    'type="u16" max="9" until="0, 99" pointer="u8" pointer-mark="0x80" max-full-size="20"',
     'type="word"', 'type="word"', 'type="bytes"', 'type="unknown"', 'type="text" max-size="3"', 'type="u8" repeat="rest"',
     'type="u4" repeat="rest"', 'type="word" repeat="rest"', 'type="word" count="1"', 'type="bytes" count="1"',
     'type="word" prefix="u8"', 'type="word" until="0"', 'type="bytes" size="0"', 'type="u8" count="0"',
@@ -61,6 +64,7 @@ class Tangler(Writer):
             f'type="i16" size-of="{span}" plus="-2"',
             f'type="u8" size-of="{span}" unit="2" plus="1"',
             f'type="varint" size-of="{span}"',
+            f'type="u8" escapes="2: u16" size-of="{span}"',
             f'type="u8" checksum-of="{span}" algorithm="{self.pick("sum", "crc-8/smbus")}"',
         )
         return f'<member name="{name}" {what}{guard}/>'
@@ -87,7 +91,16 @@ class Tangler(Writer):
                 lines.append(f'<member name="{name}x" type="{self.pick("u8", "word")}"/>')
                 integers += [name, f"{name}n"]
                 names.append(f"{name}x")
-            elif roll < 29 and integers:
+            elif roll < 25:
+                lines.append(f'<member name="{name}" type="bool1" presence-of="{name}k"/>')
+                lines.append(f'<member name="{name}n" type="u7" escapes="1: u8, 2: u24" size-of="{name}x"/>')
+                lines.append(f'<member name="{name}k" type="bytes" size="2"/>')
+                lines.append(
+                    f'<member name="{name}x" type="{self.pick("u16", "word", "bytes")}" coding="xor" key="{name}k"/>'
+                )
+                integers.append(name)
+                names += [f"{name}k", f"{name}x"]
+            elif roll < 31 and integers:
                 guard = f' guard="{self.expression(integers, small=False)}"'
                 measure = self.pick(
                     'type="u8" count-of', 'type="varint" size-of', 'type="u8" algorithm="xor" checksum-of'

@@ -7,6 +7,7 @@ from msgspec.structs import replace as replace
 
 from wirebook.runtime.codec import Codec as Codec
 from wirebook.runtime.codec import Described as Described
+from wirebook.runtime.error_codes import ErrorCode as ErrorCode
 from wirebook.runtime.errors import DecodeError as DecodeError
 from wirebook.runtime.errors import EncodeError as EncodeError
 from wirebook.runtime.errors import WirebookError as WirebookError

@@ -1,4 +1,7 @@
-"""Phases and varints. The bytes follow the community's description of the Server List Ping."""
+"""Phases, varints, versions and compression. The bytes follow the community's description of the protocol."""
+
+import uuid
+import zlib
 
 import pytest
 
@@ -62,3 +65,38 @@ def test_a_length_that_never_ends_is_refused(minecraft):
     for pieces in splits(b"\xff" * 6):
         [error] = outcomes(wirebook.Connection.server(minecraft), pieces)
         assert error.startswith("length at byte")
+
+
+UUID = uuid.UUID("069a79f4-44e9-4726-a5be-fca90e38aaf5")
+
+
+def compressed(packet):
+    """For packets of under 128 bytes."""
+    data = bytes([len(packet)]) + zlib.compress(packet)
+    return bytes([len(data)]) + data
+
+
+@pytest.mark.parametrize(
+    ("version", "spelled", "fields", "chat_id"),
+    [
+        (340, b"\x24" + str(UUID).encode(), {"uuid_text": str(UUID)}, 2),
+        (754, UUID.bytes, {"uuid": UUID.bytes}, 3),
+    ],
+)
+def test_a_login_with_compression(minecraft, version, spelled, fields, chat_id):
+    stream = bytes.fromhex("02 03 10") + compressed(b"\2" + spelled + b"\3ann")
+    for pieces in splits(stream):
+        client = wirebook.Connection.client(minecraft)
+        client.send(wirebook.replace(handshake(minecraft, "LOGIN"), version=version))
+        client.send(minecraft.client.LoginStart(name="ann"))
+        assert client.data_to_send().endswith(b"\5\0\3ann")
+        assert outcomes(client, pieces) == [
+            minecraft.server.SetCompression(least=16),
+            minecraft.server.LoginSuccess(name="ann", **fields),
+        ]
+    for text in ("hi", "a" * 30):
+        client.send(minecraft.from_json({"message": "chat", "id": chat_id, "fields": {"text": text}}))
+    sent = client.data_to_send()
+    assert sent[:6] == bytes([5, 0, chat_id, 2]) + b"hi"  # below the threshold
+    assert (sent[6], sent[7]) == (len(sent) - 7, 32)
+    assert zlib.decompress(sent[8:]) == bytes([chat_id, 30]) + b"a" * 30
