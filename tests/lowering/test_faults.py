@@ -83,7 +83,7 @@ BAD = [
     (member('text size="4" coding="zlib"'), "slot cannot be coded", "struct"),
     (member('u8 coding="zlib" default="1"'), "no constant or default", "struct"),
     (at(message(members(x='z repeat="rest"')), struct("z", a='bytes prefix="u8" coding="zlib"')), "could inflate to more than 256 MiB", "max-count"),
-    (member('u8 until="0" pointer="u16" pointer-mark="0xc000" max-full-size="9" coding="zlib"'), "cannot lead out of a coded member", "body"),
+    (member('u8 until="0" pointer="u16" pointer-mark="0xc000" max-full-size="9" coding="zlib"'), "cannot lead out of a coded member", "frame"),
     (member('u8 count="2" pointer="u16"'), "pointer does not apply", "until"),
     (member('u8 until="0" pointer="u16"'), "needs pointer-mark and max-full-size", "0xc000"),
     (member('u8 until="0" pointer="u16" pointer-mark="0x4000" max-full-size="9"'), "0x4000 cannot mark a pointer", "top bits"),

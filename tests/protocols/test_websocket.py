@@ -45,7 +45,8 @@ async def test_our_client_talks_to_their_server():
 
 async def test_their_server_may_refuse():
     async with serve(echo, "127.0.0.1", 0) as listener:
-        async with wirebook.connect(websocket, port=listener.sockets[0].getsockname()[1]) as connection:
+        port = listener.sockets[0].getsockname()[1]
+        async with wirebook.connect(websocket, port=port) as connection:
             await connection.send(client.Upgrade(target="/", headers=["Host: localhost"]))
             assert (await connection.receive()).status == "1.1 426 Upgrade Required"
 

@@ -193,7 +193,7 @@ class Coded:
 class Pointer:
     """In place of an item, an integer that starts with the bits of `mark` says where its list goes on.
 
-    Its other bits are an offset from the start of the message's body: in DNS, `c0 0c` points to byte 12.
+    Its other bits are an offset from the start of the frame: in DNS, `c0 0c` points to byte 12.
     """
 
     type: Int

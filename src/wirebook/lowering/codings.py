@@ -69,11 +69,11 @@ def _key(scope: MemberScope, name: str | None) -> str:
     )
 
 
-def check_coded(type: Coded, *, is_body: bool) -> None:
+def check_coded(type: Coded) -> None:
     """What needs the facts of its content."""
     inner = facts_of(type.inner)
-    if inner.points_back and not is_body:
-        raise Mistake("pointers cannot lead out of a coded member", "code the whole body")
+    if inner.points_back:
+        raise Mistake("pointers cannot lead out of a coded member", "they count from the start of the frame")
     if type.coding == "zeros" and not _has_fixed_values(type.inner):
         hint = 'give every member in it a fixed size; <padding size="remaining"/> may follow them'
         raise Mistake("cut zeros cannot be restored where the size varies", hint)

@@ -171,7 +171,7 @@ def around(frame: Frame, body: Struct, changes: dict[int, Field]) -> Struct:
     coded = next((type for type in nested_types(fields[index].type) if isinstance(type, Coded)), None)
     fields[index] = replace(fields[index], type=replace(coded, inner=body) if coded else body)
     if isinstance(type := fields[index].type, Coded) and body.source.line:
-        check_coded(type, is_body=True)
+        check_coded(type)
     whole = Struct(body.name, body.source, fields, recursive=body.recursive or frame.struct.recursive)
     leave_room(whole, index, exact=frame.length is not None or facts_of(fields[index].type).sees_end)
     whole.facts = struct_facts(whole)

@@ -44,7 +44,7 @@ def check_struct(context: Context, struct: Struct) -> None:
             for type in nested_types(field.type):
                 _check_type(type)
                 if isinstance(type, Coded) and field.role != Body():
-                    check_coded(type, is_body=False)
+                    check_coded(type)
             leave_room(struct, index)
             if isinstance(field.role, SizeOf) and isinstance(field.type, Int) and not field.guard:
                 _check_reach(field.type, field.role, struct)

@@ -111,17 +111,13 @@ class Planner:
         counts_depth, headers = self._needs(struct)
         depth = code.parameter("depth", _DEPTH) if counts_depth else Const(0)
         given = {each: code.parameter("_".join(each.path), self._header_shape(each)) for each in headers}
-        base = code.parameter("base", shapes.POSITION) if self._points_back(struct) else Const(0)
-        return Scope(given.__getitem__, base), depth
+        return Scope(given.__getitem__), depth
 
     def extras(self, struct: Struct, scope: Scope, depth: Term, *, before_sizes: bool = False) -> list[Term]:
         """What a struct's procedure is passed beyond its place or its value."""
         counts_depth, headers = self._needs(struct)
         numbers = [Const(0) if before_sizes and each.late else scope.header(each) for each in headers]
-        return [depth + 1] * counts_depth + numbers + [scope.base] * self._points_back(struct)
-
-    def _points_back(self, struct: Struct) -> bool:
-        return self.union_of.get(struct, struct).facts.points_back
+        return [depth + 1] * counts_depth + numbers
 
     def _needs(self, struct: Struct) -> tuple[bool, list[Header]]:
         """The cases of a union are called through one table, so they all take the same."""

@@ -49,7 +49,6 @@ def read_with_pointers(
     pointer: Pointer,
     mark: bytes,
     items: Var,
-    base: Term,
     path: str,
     read_item: Callable[[], Term],
 ) -> None:
@@ -70,12 +69,12 @@ def read_with_pointers(
             cursor.close(
                 offset := cursor.let("offset", read_integer(cursor, pointer.type, path) & ~pointer.mark)
             )
-            cursor.fail_if(base + offset >= floor, ErrorCode.BAD_POINTER, path, position, offset)
+            cursor.fail_if(offset >= floor, ErrorCode.BAD_POINTER, path, position, offset)
             cursor.add(Let(jumps, jumps + 1))
             cursor.check_bounds(jumps, "number of pointers", 0, MAX_POINTERS, path, start)
             cursor.add(Let(resume, op("or", resume, cursor.here)))
             cursor.add(Let(end, position))
-            cursor.add(Let(floor, base + offset))
+            cursor.add(Let(floor, offset))
             cursor.add(Let(position, floor))
         cursor.jump(position)
         with cursor.inside(branch, otherwise=True):
@@ -94,7 +93,6 @@ def write_with_pointers(
     pointer: Pointer,
     mark: bytes,
     items: Var,
-    base: Term,
     path: str,
     write_item: Callable[[Term], None],
 ) -> None:
@@ -115,9 +113,9 @@ def write_with_pointers(
         start = out.let("start", Length(), POSITION)
         write_item(item)
         out.flush()
-        with out.inside(If(start - base <= pointer.type.span[1] - pointer.mark)):
+        with out.inside(If(start <= pointer.type.span[1] - pointer.mark)):
             out.add(Note(Slice(start, Length()), op("if", index + 1 < kept, Length(), link)))
-    offset = (link - base) & pointer.type.span[1] - pointer.mark
+    offset = link & pointer.type.span[1] - pointer.mark
     out.put(
         When(link < 0, [Fill(mark, Const(1))]),
         When(link >= 0, integer_pieces(pointer.type, offset | pointer.mark)),

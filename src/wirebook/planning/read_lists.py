@@ -20,7 +20,6 @@ def read_list(
     shape: Shape,
     count: Term | None,
     path: str,
-    base: Term,
     read_item: Callable[[], Term],
 ) -> Term:
     """`shape` is an item's. Without a count, the list runs to its end mark or to the end."""
@@ -37,7 +36,7 @@ def read_list(
             cursor.add(Wait(at + size))
     items = cursor.var(path, Items(shape))
     if type.pointer and isinstance(type.count, Until):
-        read_with_pointers(cursor, type.pointer, type.count.mark, items, base, path, read_item)
+        read_with_pointers(cursor, type.pointer, type.count.mark, items, path, read_item)
     elif isinstance(item, Int) and is_packed:
         _bit_fields(cursor, item, shape, items, count, path)
     elif (format := plain_format(item)) and not cursor.traced and not isinstance(type.count, Until):

@@ -149,7 +149,7 @@ class ReadPlanner:
                 }
         else:
             assert isinstance(type, Struct)
-            self.body = header.of_body(self.cursor.here)
+            self.body = header.of_body()
             self.fields(type.fields, self.body, self.body_owner, "")
 
     def _member(
@@ -334,9 +334,7 @@ class ReadPlanner:
     def _list(self, type: Array, scope: Scope, path: str) -> Term:
         def read(count: Term | None) -> Term:
             shape = self.planner.shape(type.item)
-            return read_list(
-                self.cursor, type, shape, count, path, scope.base, lambda: self._value(type.item, scope, "")
-            )
+            return read_list(self.cursor, type, shape, count, path, lambda: self._value(type.item, scope, ""))
 
         if isinstance(type.count, Until | None):
             return read(None)

@@ -20,13 +20,9 @@ from wirebook.planning.builder import Builder
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.limits import MAX_SHIFT
 
-_START = Const(0)
-
 
 class Scope:
-    def __init__(self, header: Callable[[Header], Term] | None = None, base: Term = _START) -> None:
-        self.base = base
-        """The position from which pointers count: the start of the body."""
+    def __init__(self, header: Callable[[Header], Term] | None = None) -> None:
         self.values: dict[str, Term] = {}
         """Of the members that have been read so far, or are known to a writer."""
         self.given: set[str] = set()
@@ -39,11 +35,11 @@ class Scope:
 
     def of_struct(self) -> "Scope":
         """For a struct in this one, which sees only the frame's members."""
-        return Scope(self._header, self.base)
+        return Scope(self._header)
 
-    def of_body(self, start: Term = _START) -> "Scope":
+    def of_body(self) -> "Scope":
         """For the body of the frame whose members these are."""
-        return Scope(lambda header: self.integer(header.path), start)
+        return Scope(lambda header: self.integer(header.path))
 
     def integer(self, path: tuple[str, ...]) -> Term:
         """Zero if the member is absent, or a struct that holds it is."""

@@ -14,13 +14,11 @@ from wirebook.planning.write_leaves import accepted_integer
 from wirebook.runtime.error_codes import ErrorCode
 
 
-def write_items(
-    out: Output, type: Array, items: Var, path: str, base: Term, write_item: Callable[[Term], None]
-) -> None:
+def write_items(out: Output, type: Array, items: Var, path: str, write_item: Callable[[Term], None]) -> None:
     item = type.item
     mark = type.count.mark if isinstance(type.count, Until) else None
     if type.pointer and mark:
-        write_with_pointers(out, type.pointer, mark, items, base, path, write_item)
+        write_with_pointers(out, type.pointer, mark, items, path, write_item)
     elif (format := plain_format(item)) and not mark:
         out.put(Packed(items, format, path))
     elif isinstance(item, Int) and item.is_bit_field:

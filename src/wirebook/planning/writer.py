@@ -159,7 +159,7 @@ class WritePlanner:
                 self._body(type.inner, holder, header, True)
         else:
             assert isinstance(type, Struct)
-            self.fields(type.fields, holder, header.of_body(self.out.here), "", is_last)
+            self.fields(type.fields, holder, header.of_body(), "", is_last)
 
     def _work_out(self, field: Field, fields: Sequence[Field], scope: Scope, path: str) -> None:
         """Puts a member into the scope that the user does not give."""
@@ -354,9 +354,7 @@ class WritePlanner:
             self._check_measure(count, Size(items), scope, path, "items")
         if isinstance(count, Prefix):
             out.put(*leaves.integer_pieces(count.type, Size(items)))
-        write_items(
-            out, type, items, path, scope.base, lambda item: self._value(type.item, item, scope, "", False)
-        )
+        write_items(out, type, items, path, lambda item: self._value(type.item, item, scope, "", False))
 
     def _check_measure(
         self, measure: Expression | Prefix, found: Term, scope: Scope, path: str, noun: str
