@@ -99,6 +99,19 @@ def test_parquet_keeps_types_lists_and_structs(tabulate, tmp_path):
     ]
 
 
+def test_parquet_keeps_units_also_of_lists_and_in_structs(tabulate, tmp_path):
+    declarations = """<struct name="pack">
+          <member name="amps" type="u16" scale="0.05" offset="-1600" unit="A"/>
+        </struct>
+        <message name="m" origin="client"><member name="pack" type="pack"/>
+          <member name="cells" type="u8" count="2" unit="V"/></message>"""
+    tabulate(declarations, [bytes.fromhex("7c06 0304")], "parquet")
+    table = parquet.read_table(tmp_path / "out" / "client.m.parquet", columns=["pack", "cells"])
+    assert table.to_pylist() == [{"pack": {"amps": -12.5}, "cells": [3, 4]}]
+    assert table.field("pack").type.field("amps").metadata == {b"unit": b"A"}
+    assert table.field("cells").metadata == {b"unit": b"V"}
+
+
 def test_csv_has_json_for_what_nests(tabulate, tmp_path):
     tabulate(EVERY_KIND, [FRAME])
     (row,) = csv_rows(tmp_path / "out" / "client.all.csv")

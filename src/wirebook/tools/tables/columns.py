@@ -98,7 +98,7 @@ class ColumnMaker:
             return Column("float64")
         if type.display in _ADDRESSES:
             return Column("string", lambda value: show_integer(int(value), type))
-        width = next(width for width in _INTEGERS[type.signed] if width >= type.bits)
+        width = next(width for width in _INTEGERS[type.signed] if width >= type.width)
         return Column(_INTEGERS[type.signed][width], int)
 
     def _time(self, seconds: float | str, epoch: int, name: str) -> datetime | None:
