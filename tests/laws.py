@@ -96,9 +96,9 @@ def check_splitting(codec, origin, stream):
     assert first_frame(framing, stream, 1) == first_frame(framing, stream, len(stream) or 1)
 
 
-def check_framing(codec, origin, frame):
+def check_framing(codec, origin, frame, phase=None):
     """On a stream, the end of a good frame is found with its last byte, and no sooner."""
-    framing = codec.framing(origin)
+    framing = codec.framing(origin, phase)
     if framing.measure:
         assert {framing.measure(b"..." + frame[:cut], 3) for cut in range(16)} <= {0, len(frame)}
         assert framing.measure(b"..." + frame + b"more", 3) == len(frame)

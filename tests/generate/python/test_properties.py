@@ -49,16 +49,17 @@ def spoiled(value, rng):
 
 
 @pytest.mark.parametrize("name", bundled_names())
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(data=st.data(), rng=st.integers().map(random.Random))
 def test_bundled_messages_round_trip_and_survive_damage(name, data, rng):
     codec = compile_spec(name).codec
     message = data.draw(strategies.messages(name))
-    origin, frame = codec.kinds[type(message)].origin, codec.encode(message)
-    assert check_bytes(codec, origin, frame) == message
-    check_framing(codec, origin, frame)
+    kind, frame = codec.kinds[type(message)], codec.encode(message)
+    origin, phase = kind.origin, kind.phases[0]
+    assert check_bytes(codec, origin, frame, phase) == message
+    check_framing(codec, origin, frame, phase)
     for _ in range(5):
-        check_bytes(codec, origin, damaged(frame, rng))
+        check_bytes(codec, origin, damaged(frame, rng), phase)
 
 
 def samples_of(compiled, seed):

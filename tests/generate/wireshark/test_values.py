@@ -35,9 +35,14 @@ def compare(tshark, jobs):
     )
 
 
+def in_first_phase(compiled):
+    """A datagram by itself is read there."""
+    return [m for m in compiled.layout.messages if m.phases[0] in (None, *compiled.layout.phases[:1])]
+
+
 def test_every_example_of_the_bundled_descriptions(tshark):
     jobs = [
-        (compiled, [(m.origin, example.frame) for m in compiled.layout.messages for example in m.examples])
+        (compiled, [(m.origin, example.frame) for m in in_first_phase(compiled) for example in m.examples])
         for compiled in map(compile_spec, bundled_names())
     ]
     assert compare(tshark, jobs) == {True: sum(len(frames) for _, frames in jobs)}
