@@ -18,7 +18,7 @@ from wirebook.compiler.specs import bundled_names
 from wirebook.description.grammar import CODE_PAGES, TEXT_ENCODINGS
 from wirebook.generate.wireshark.dissector import READING, dissector
 from wirebook.generate.wireshark.literals import literal, table
-from wirebook.generate.wireshark.terms import Terms
+from wirebook.generate.wireshark.terms import LuaTerms
 from wirebook.layout.checksums import checksum_of
 from wirebook.plan.operators import OPERATORS
 from wirebook.plan.shapes import Integer
@@ -61,7 +61,7 @@ def test_operators_have_pythons_meaning(lua):
     # Built without `op`, which would work them out here. Their exact bounds choose the cheapest Lua.
     terms = [Op(symbol, (Var("a", Integer(a, a)), Const(b)), result, result) for symbol, a, b, result in rows]
     lines = [
-        f"v = {table(a_0=a)}; n = {Terms()(term)}; print(integers.decimal(n), n == {literal(result)})"
+        f"v = {table(a_0=a)}; n = {LuaTerms()(term)}; print(integers.decimal(n), n == {literal(result)})"
         for term, (_, a, _, result) in zip(terms, rows, strict=True)
     ]
     assert lua((described(""), "\n".join(lines))) == [f"{row[3]}\ttrue" for row in rows]
@@ -71,7 +71,7 @@ def checksums_in(lua, rows):
     terms = [checksum_of(name, (binary(data),), bits) for name, data, bits in rows]
     return [
         int(n)
-        for n in lua((described(""), "\n".join(f"print(integers.decimal({Terms()(t)}))" for t in terms)))
+        for n in lua((described(""), "\n".join(f"print(integers.decimal({LuaTerms()(t)}))" for t in terms)))
     ]
 
 

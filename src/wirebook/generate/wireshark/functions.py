@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import assert_never
 
 from wirebook.generate.wireshark.literals import Lua, keyed, literal, table
-from wirebook.generate.wireshark.terms import Terms
+from wirebook.generate.wireshark.terms import LuaTerms
 from wirebook.plan.protocol import Plan
 from wirebook.plan.shapes import Binary, Boolean, Record, Text
 from wirebook.plan.statements import (
@@ -55,14 +55,14 @@ class Functions:
         self._procedures = {procedure: number for number, procedure in enumerate(plan.procedures, 1)}
         self._members = {member: number for number, member in enumerate(plan.members, 1)}
         self._tables: dict[Table, int] = {}
-        self._term = Terms()
+        self._term = LuaTerms()
 
     def name(self, procedure: Procedure | None) -> Lua | None:
         return Lua(f"procedures[{self._procedures[procedure]}]") if procedure else None
 
     def statements(self) -> Iterator[str]:
         for procedure in self._procedures:
-            self._term = Terms()
+            self._term = LuaTerms()
             names = [self._term(each).removeprefix("v.") for each in procedure.parameters]
             lines = [
                 f"-- {printable(procedure.name)}"

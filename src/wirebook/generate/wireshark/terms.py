@@ -60,7 +60,7 @@ def _scale(scale: Scale) -> str:
     return ", ".join(literal(float(each)) for each in (scale.times, scale.plus, scale.over))
 
 
-class Terms:
+class LuaTerms:
     """Of one function. `r` is the reader, and `v` holds the variables, as Lua allows only 200 locals."""
 
     def __init__(self) -> None:

@@ -50,7 +50,7 @@ _DISTINCT_ITEMS = 12
 _ITEM_TRIES = 4
 
 
-class Builder:
+class SampleBuilder:
     """Makes one message. Raises Stuck if its choices lead nowhere."""
 
     def __init__(self, choices: Choices, sizes: Callable[[Struct], FieldSizes], *, guesses: bool) -> None:

@@ -12,7 +12,7 @@ from wirebook.runtime.errors import EncodeError, WirebookError, counted
 from wirebook.runtime.message import ORIGINS, Message, Origin
 from wirebook.runtime.shapes import Nested, Walk
 from wirebook.runtime.typed_text import did_you_mean
-from wirebook.tools.sampler.builder import Builder
+from wirebook.tools.sampler.builder import SampleBuilder
 from wirebook.tools.sampler.choices import Choices, SeededChoices
 from wirebook.tools.sampler.size_ranges import FieldSizes, Stuck
 
@@ -78,7 +78,7 @@ class Sampler:
         codec, limit = self._codec, self._limit(message)
         reason = "its sizes, counts and guards never agreed"
         for attempt in range(tries):
-            builder = Builder(choices, self._sizes, guesses=attempt % 2 == 1)
+            builder = SampleBuilder(choices, self._sizes, guesses=attempt % 2 == 1)
             try:
                 fields = builder.message(message, list(self._rivals(message)), limit)
                 value = Nested(self._classes[message]).from_json(fields, Walk(codec.records))
