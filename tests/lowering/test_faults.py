@@ -19,6 +19,7 @@ FRAME = (
     """<frame><member name="id" type="u8" selects="message"/><member name="v" type="u8"/><body/></frame>"""
 )
 KIND = '<enum name="kind" type="u8"><value name="one" is="1"/></enum>'
+GIVEN = '<struct name="s"><parameter name="n" type="u8"/><member name="a" type="u8" count="n"/></struct>'
 PHASES = '<phase name="hello"/><phase name="talk"/>'
 
 
@@ -142,7 +143,7 @@ BAD = [
     (member('u8 guard="x"'), "this member itself", "before"),
     (member('u8 guard="cuont"', members(count="u8")), "no member 'cuont'", "did you mean 'count'"),
     (member('u8 guard="n = 1"', N), "cannot read the expression", "=="),
-    (member("""u8 guard="__import__('os')" """), "not an integer expression", "no calls"),
+    (member("""u8 guard="__import__('os')" """), "not an integer expression", "no floats"),
     (member('u8 guard="n / 2"', N), "would not give an integer", "//"),
     (member('u32 multiplier="2**16"'), "there is no **", "0x10000"),
     (member('u8 guard="n == one"', N, types=KIND), "no member 'one'", "kind.one"),
@@ -199,6 +200,19 @@ BAD = [
     (member('u16 word-order="little"'), "word-order does not apply to u16", "32, 48 or 64"),
     (member('u10 encoding="bcd"'), "u10 cannot have the encoding bcd", "u4, u8, u12"),
     (member('u4 encoding="bcd" count="2"'), "BCD items must fill whole bytes", 'max="9"'),
+    (member('u8 last="item.a"'), "item is no struct", "integer member"),
+    (member('u4 last="item"'), "a test cannot end a list of bit fields", "struct"),
+    (member('u8 count="index"'), "there is no member 'index'", "a list's items"),
+    (member('u8 guard="item"'), "there is no member 'item'", "last and while"),
+    (member('u8 count="len(a)"', members(a="u8")), "a is not a list", "only a list"),
+    (member('u8 count="a[-1]"', members(a='u8 count="2"')), "cannot be negative", "len(a) - 1"),
+    (member('u8 count="a"', members(a='u8 count="2"')), "a is not an integer", "a[0] and len(a)"),
+    (member("s", types=GIVEN), "s takes 1 argument, not 0", 'arguments="n"'),
+    (member('s arguments="remaining"', types=GIVEN), "cannot depend on a size", "remaining inside"),
+    (member('u8 arguments="1"'), "arguments does not apply to u8", "<parameter>"),
+    (at('<struct name="s"><parameter name="n" type="text"/></struct>'), "n is not an integer", "enums"),
+    (inside('<member name="a" type="u8"/><rule holds="1"/>'), "must be about members", "holds="),
+    (inside('<rule holds="v"/>', FRAME), "no member for the rule", "<pin>"),
     (member('u8 scale="0"'), "scale cannot be 0", "constant"),
     (member('u8 scale="0,5"'), "'0,5' is no number", "0.05"),
     (member('u8 scale="1/0"'), "'1/0' is no number", "0.05"),

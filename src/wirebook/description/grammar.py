@@ -83,13 +83,15 @@ FACETS = _NUMBER | {
     "null": Attribute("The prefix value that means None."),
     "secret": Attribute("Hides it in traces and decoded captures.", _YES_NO),
 }
-REPEATS = ("count", "count-prefix", "until", "repeat")
+REPEATS = ("count", "count-prefix", "until", "repeat", "last", "while")
 """Each makes a list, and says where it ends."""
 _LIST = POINTER | {
     "count": Attribute("Makes it a list of this many items: an expression."),
     "count-prefix": Attribute("Makes it a list, counted by an integer of this type before it."),
     "until": Attribute("Makes it a list, ended by these bytes."),
     "repeat": Attribute("Makes it a list that runs to the end.", ("rest",)),
+    "last": Attribute("Makes it a list, ended by the first item for which this holds, such as item.bottom."),
+    "while": Attribute("Makes it a list, which has another item for as long as this holds."),
     "min-count": Attribute("The fewest items."),
     "max-count": Attribute("The most items."),
 }
@@ -100,6 +102,7 @@ _MEMBER = (
         "default": Attribute("The value used when none is given."),
         "constant": Attribute("The only value allowed."),
         "switch": Attribute("The expression that picks a union's case."),
+        "arguments": Attribute("An expression for each parameter of its struct or union, with commas."),
         "size-of": Attribute("Computed: the size of a member, or of first..last."),
         "plus": Attribute("With size-of: added to the size."),
         "count-of": Attribute("Computed: the number of items of a later member."),
@@ -113,7 +116,7 @@ _MEMBER = (
         "sync": Attribute("On a frame's first member: the values that a frame can start with."),
     }
 )
-_MEMBERS = ("member", "padding")
+_MEMBERS = ("member", "padding", "rule")
 
 ELEMENTS = {
     "protocol": Element(
@@ -133,8 +136,10 @@ ELEMENTS = {
     "enum": Element("Names for an integer's values.", _NAME | _NAMES_TYPE | _NUMBER, ("value",)),
     "set": Element("Names for an integer's bits.", _NAME | _NAMES_TYPE | _NUMBER, ("value",)),
     "value": Element("A named value.", _NAME | _GUESS | {"is": Attribute("The number.", required=True)}),
-    "struct": Element("Members that belong together.", _NAME | _GUESS, _MEMBERS),
-    "union": Element("One of several cases.", _NAME | {"tag": Attribute("The type of its tag.")}, ("case",)),
+    "struct": Element("Members that belong together.", _NAME | _GUESS, ("parameter", *_MEMBERS)),
+    "union": Element(
+        "One of several cases.", _NAME | {"tag": Attribute("The type of its tag.")}, ("parameter", "case")
+    ),
     "case": Element(
         "One case of a union.",
         _NAME | _GUESS | {"tag": Attribute("One tag, several with commas, or default.", required=True)},
@@ -151,6 +156,11 @@ ELEMENTS = {
             "align": Attribute("Up to the next multiple of this many bytes."),
             "to": Attribute("Until its struct, message or frame has at least this many bytes."),
         },
+    ),
+    "parameter": Element("An integer that the member which uses a struct or union passes in.", _NAME | _TYPE),
+    "rule": Element(
+        "What must be true of the members. Its text is the error.",
+        {"holds": Attribute("An expression that must not be zero.", required=True)},
     ),
     "frame": Element(
         "What surrounds every message.",

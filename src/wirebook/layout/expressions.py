@@ -1,7 +1,7 @@
 """Integer expressions, with Python's meaning: floor division, unbounded integers, `and` and `or` by value."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from wirebook.plan.operators import OPERATORS
@@ -40,6 +40,30 @@ class Remembered:
 
 
 @dataclass(frozen=True)
+class Local:
+    """By its first name: a parameter of the struct, the `index` of the item at hand, or the `item` before
+    that one, which counts as absent if there is none."""
+
+    path: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Count:
+    """The number of items of an earlier list, or 0 if it is absent."""
+
+    items: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Element:
+    """An item of an earlier list, or a member inside that: `pairs[2].size`. It fails if there is none."""
+
+    items: tuple[str, ...]
+    index: "Expression"
+    path: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Remaining:
     """The bytes between the start of the member and the current end."""
 
@@ -52,7 +76,11 @@ class Operation:
     operands: tuple["Expression", ...]
 
 
-Expression: TypeAlias = Number | Member | Header | Remembered | Remaining | Operation
+Expression: TypeAlias = (
+    Number | Member | Header | Remembered | Local | Count | Element | Remaining | Operation
+)
+
+INDEX = Local(("index",))
 
 
 def evaluate(expression: Expression, lookup: Callable[[Expression], int]) -> int:
@@ -76,6 +104,17 @@ def parts(expression: Expression) -> Iterator[Expression]:
     if isinstance(expression, Operation):
         for operand in expression.operands:
             yield from parts(operand)
+    elif isinstance(expression, Element):
+        yield from parts(expression.index)
+
+
+def rewritten(expression: Expression, leaf: Callable[[Expression], Expression]) -> Expression:
+    """With something else in the place of each name."""
+    if isinstance(expression, Operation):
+        return Operation(expression.operator, tuple(rewritten(each, leaf) for each in expression.operands))
+    if isinstance(expression, Element):
+        expression = replace(expression, index=rewritten(expression.index, leaf))
+    return expression if isinstance(expression, Number) else leaf(expression)
 
 
 def is_late(expression: Expression) -> bool:
@@ -87,10 +126,13 @@ def is_late(expression: Expression) -> bool:
 
 
 def can_fail(expression: Expression) -> bool:
-    """Whether some frame could make it divide by zero or shift too far."""
-    return any(
+    """Whether some frame could make it divide by zero, shift too far or ask for a missing item."""
+    return any(isinstance(part, Element) or _is_hazard(part) for part in parts(expression))
+
+
+def _is_hazard(part: Expression) -> bool:
+    return (
         isinstance(part, Operation)
         and part.operator in ("//", "%", "<<", ">>")
         and not isinstance(part.operands[1], Number)
-        for part in parts(expression)
     )

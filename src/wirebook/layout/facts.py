@@ -10,6 +10,7 @@ from wirebook.layout.expressions import Expression, Header, Number, Remaining, i
 from wirebook.layout.types import (
     Align,
     Array,
+    AsLongAs,
     ChecksumOf,
     Choice,
     Coded,
@@ -72,6 +73,13 @@ def facts_of(type: Type) -> Facts:
 
 def field_facts(field: Field) -> Facts:
     """With its guard. A run of bit fields has its size at its first member."""
+    facts = _guarded(field)
+    for expression in (*field.arguments, *(rule.test for rule in field.rules)):
+        facts = _with(facts, expression)
+    return facts
+
+
+def _guarded(field: Field) -> Facts:
     if field.bits:
         size = field.bits.size * field.bits.is_first
         wider = field.type.width // 8 if isinstance(field.type, Int) and field.type.escapes else 0
@@ -220,6 +228,8 @@ def _array(type: Array) -> Facts:
             return replace(facts, may_take_rest=True, takes_rest=True, sees_end=True)
         case Prefix():
             return _prefixed(facts, count)
+        case AsLongAs(test):
+            return _with(facts, test)
         case Until(mark):
             # An item shorter than the mark could spell it together with what follows.
             proof = facts.needs_proof or item.least < len(mark)

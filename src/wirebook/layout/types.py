@@ -212,11 +212,18 @@ class Until:
 
 
 @dataclass(frozen=True)
+class AsLongAs:
+    """A list has another item if this holds, tested before each."""
+
+    test: Expression
+
+
+@dataclass(frozen=True)
 class Array:
     """Without a count it runs to the end. Bit-field items are packed, and zero bits fill the last byte."""
 
     item: "Type"
-    count: Expression | Prefix | Until | None
+    count: Expression | Prefix | Until | AsLongAs | None
     min_count: int = 0
     max_count: int | None = None
     pointer: Pointer | None = None
@@ -324,6 +331,14 @@ class BitPlace:
 
 
 @dataclass(frozen=True)
+class Rule:
+    test: Expression
+    subject: str
+    """The name that an error gives."""
+    words: str
+
+
+@dataclass(frozen=True)
 class Field:
     name: str
     type: "Type"
@@ -336,6 +351,10 @@ class Field:
     secret: bool = False
     guard_text: str = ""
     """The guard as its author wrote it."""
+    arguments: tuple[Expression, ...] = ()
+    """For the parameters of its struct or union. In a list they are worked out for each item."""
+    rules: tuple[Rule, ...] = ()
+    """Those of its struct that can be tested once this member is known, whether or not it is there."""
     is_id: bool = False
     """In a frame, it selects the message."""
     sync: tuple[int, ...] = ()
@@ -387,6 +406,8 @@ class Struct:
     recursive: bool = False
     """It holds itself, or something that does, so readers and writers count their depth."""
     faulty: bool = False
+    parameters: list[Field] = field(default_factory=list)
+    """Integers that it is given. A case has those of its union."""
 
     @property
     def values(self) -> list[Field]:

@@ -91,6 +91,7 @@ _NEEDS = {
     "threshold": "it goes with plain-size",
     "epoch": 'it goes with an integer that has no other display than "time"',
     "word-order": "it goes with a number of 32, 48 or 64 bits",
+    "arguments": "it goes with a struct or union that has a <parameter>",
     "invalid": "it goes with text",
     "round": "it goes with an integer that has a scale; a float is always rounded",
     "unit": "it goes with a number",

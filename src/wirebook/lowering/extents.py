@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator
 
-from wirebook.layout.expressions import Expression, Member, Number, Operation, Remaining, Remembered, parts
+from wirebook.layout.expressions import (
+    Count,
+    Element,
+    Expression,
+    Member,
+    Number,
+    Operation,
+    Remaining,
+    Remembered,
+    parts,
+)
 from wirebook.layout.facts import facts_of, field_facts, fixed_size, size_range, windows
 from wirebook.layout.protocol import Extent, Frame
 from wirebook.layout.types import Align, Array, Field, Int, Sized, SizeOf
@@ -22,7 +32,10 @@ def _extents(frame: Frame) -> Iterator[Extent]:
         if frame.body_index not in span or not (trailer := _trailer(frame, index)):
             continue
         names = {part.path[0] for part in parts(trailer) if isinstance(part, Member)}
-        if Remaining() in parts(trailer) or not names <= before_body.keys():
+        if (
+            any(isinstance(part, Remaining | Count | Element) for part in parts(trailer))
+            or not names <= before_body.keys()
+        ):
             continue
         header = fields[: max([span.start, *(before_body[name] + 1 for name in names)])]
         while header[-1].bits and not header[-1].bits.is_last:

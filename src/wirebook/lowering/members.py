@@ -28,23 +28,31 @@ from wirebook.lowering.codings import with_coding
 from wirebook.lowering.computed import COMPUTED, check_computed, computed_role, internet_checksum_type
 from wirebook.lowering.context import PLACEHOLDER, Context, Mistake
 from wirebook.lowering.literals import literal
+from wirebook.lowering.rules import attach_rules
 from wirebook.lowering.scopes import MemberScope, constant, constants
 from wirebook.lowering.types import TypeLowering
 
 MAX_MEMBERS = 2000
 MAX_FRAME_MEMBERS = 100
+MAX_PARAMETERS = 16
 MAX_PADDED_SIZE = 65536
 MAX_SYNC_VALUES = 16
 
 
-def lower_members(context: Context, struct: Struct, first: Sequence[Node] = ()) -> None:
-    """Add the members of the struct's source to the fields that it has already. `first` go before them."""
+def lower_members(
+    context: Context, struct: Struct, first: Sequence[Node] = (), holder: Node | None = None
+) -> None:
+    """Add the members of the struct's source to the fields that it has already. `first` go before them.
+
+    `holder` is the union, if the struct is a case.
+    """
     nodes = [*first, *struct.source.children("member", "padding", "body")]
     struct.faulty |= struct.source.is_damaged
     is_frame = struct.source.tag == "frame"
     if len(nodes) - is_frame > (limit := MAX_FRAME_MEMBERS if is_frame else MAX_MEMBERS):  # but for the body
         context.error(struct.source, struct, f"there are over {limit} members", "use structs and lists")
         return
+    _declare_parameters(context, struct, holder or struct.source)
     names = _names(context, struct, nodes)
     counters = {node.attributes["count-of"]: node.name for node in nodes if "count-of" in node.attributes}
     flags = {node.attributes["presence-of"]: node.name for node in nodes if "presence-of" in node.attributes}
@@ -76,12 +84,28 @@ def lower_members(context: Context, struct: Struct, first: Sequence[Node] = ()) 
         place_bits(context, struct)
     if not struct.faulty:
         check_computed(context, struct)
+    if not struct.faulty:
+        attach_rules(context, struct)
+
+
+def _declare_parameters(context: Context, struct: Struct, holder: Node) -> None:
+    nodes = holder.children("parameter")
+    if len(nodes) > MAX_PARAMETERS:
+        context.error(holder, struct, f"there are over {MAX_PARAMETERS} parameters", "pass fewer")
+    for node in nodes[:MAX_PARAMETERS]:
+        struct.parameters.append(Field(node.name, PLACEHOLDER, node))
+        with context.recording(node, struct):
+            if not isinstance(type := TypeLowering(context, node).lower(), Int) or type.scale:
+                hint = "expressions see integers, booleans, enums and sets, without a scale"
+                raise Mistake(f"the parameter {node.name} is not an integer", hint)
+            struct.parameters[-1] = Field(node.name, type, node)
 
 
 def _names(context: Context, struct: Struct, nodes: list[Node]) -> list[str]:
     """A name for every field, padding included, since a range or an error may have to point at any."""
     given = [Node("member", {"name": field.name}, position=field.source.position) for field in struct.fields]
     bodies = [Node("body", {"name": "body"}, position=node.position) for node in nodes if node.tag == "body"]
+    given += [parameter.source for parameter in struct.parameters]
     taken = context.distinct([*given, *bodies, *(node for node in nodes if node.tag == "member")], struct)
     spare = (f"padding_{n}" if n > 1 else "padding" for n in itertools.count(1))
     unused = (name for name in spare if name not in taken)
@@ -95,7 +119,9 @@ def _member(scope: MemberScope, field: Field, counter: str | None, names: list[s
     context, given = scope.context, scope.node.attributes
     lowering = TypeLowering(context, scope.node, scope)
     type = with_coding(scope, lowering.lower(counter))
-    field = replace(field, type=type, secret=lowering.secret, is_id="selects" in given)
+    field = replace(
+        field, type=type, secret=lowering.secret, arguments=lowering.arguments, is_id="selects" in given
+    )
     if len(uses := [name for name in (*COMPUTED, "constant", "default", "selects") if name in given]) > 1:
         raise Mistake(f"{uses[0]} and {uses[1]} exclude each other", "keep one")
     if "selects" in given and scope.struct.source.tag != "frame" and scope.node not in context.ids_in_bodies:

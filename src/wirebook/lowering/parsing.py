@@ -16,6 +16,8 @@ MAX_EXPRESSION_LENGTH = 400
 MAX_EXPRESSION_DEPTH = 50
 
 Resolver: TypeAlias = Callable[[tuple[str, ...]], Expression]
+ListResolver: TypeAlias = Callable[[tuple[str, ...], Expression | None, tuple[str, ...]], Expression]
+"""Takes `a[i].b` as the path `a`, the index and the path `b`, and `len(a)` as `a` without an index."""
 
 _WORDS = {"and", "or", "not", "in", "if", "else"}
 _TOKEN = re.compile(r"""'(?:\\.|[^'])*'|"(?:\\.|[^"])*"|\d\w*|`(?P<quoted>[^`]+)`|(?P<name>[^\W\d]\w*)""")
@@ -28,15 +30,15 @@ _SYMBOLS: dict[type[ast.AST], str] = {
 _SYNTAX_HINT = "write integer arithmetic as in Python: == to compare, and/or/not, no leading zeros"
 
 
-def parse_expression(text: str, resolve: Resolver) -> Expression:
+def parse_expression(text: str, resolve: Resolver, of_list: ListResolver | None = None) -> Expression:
     """`resolve` says what a name, or a dotted path, stands for. Constant parts are folded."""
-    expressions = parse_list(text, resolve)
+    expressions = parse_list(text, resolve, of_list)
     if len(expressions) != 1:
         raise Mistake(f"{text!r:.60} is a list, where one value belongs", "leave out the commas")
     return expressions[0]
 
 
-def parse_list(text: str, resolve: Resolver) -> list[Expression]:
+def parse_list(text: str, resolve: Resolver, of_list: ListResolver | None = None) -> list[Expression]:
     if len(text) > MAX_EXPRESSION_LENGTH:
         raise Mistake(f"the expression is longer than {MAX_EXPRESSION_LENGTH} characters", "simplify it")
     names: dict[str, str] = {}
@@ -54,14 +56,16 @@ def parse_list(text: str, resolve: Resolver) -> list[Expression]:
             tree = ast.parse(_TOKEN.sub(disguise, text).strip(), mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise Mistake(f"cannot read the expression {text!r:.60}", _SYNTAX_HINT) from None
-    converter = _Converter(text, names, resolve)
+    converter = _Converter(text, names, resolve, of_list)
     items = tree.elts if isinstance(tree, ast.Tuple) and tree.elts else [tree]
     return [converter.convert(item, 0) for item in items]
 
 
 class _Converter:
-    def __init__(self, text: str, names: dict[str, str], resolve: Resolver) -> None:
-        self._text, self._names, self._resolve = text, names, resolve
+    def __init__(
+        self, text: str, names: dict[str, str], resolve: Resolver, of_list: ListResolver | None
+    ) -> None:
+        self._text, self._names, self._resolve, self._of_list = text, names, resolve, of_list
 
     def convert(self, node: ast.expr, depth: int) -> Expression:
         if depth > MAX_EXPRESSION_DEPTH:
@@ -77,8 +81,10 @@ class _Converter:
                 return Number(ord(character))
             case ast.Constant(value=str(code)) if code.isascii() and 1 < len(code) <= 8:
                 return Number(int.from_bytes(code.encode(), "big"))
-            case ast.Name() | ast.Attribute():
-                return self._resolve(self._path(node))
+            case ast.Name() | ast.Attribute() | ast.Subscript():
+                return self._named(node, depth)
+            case ast.Call(ast.Name(name), [items], []) if self._names.get(name) == "len" and self._of_list:
+                return self._of_list(self._path(items), None, ())
             case ast.UnaryOp(op=ast.Not()):
                 return apply("not", node.operand)
             case ast.UnaryOp(op=op):
@@ -107,6 +113,15 @@ class _Converter:
                 )
         raise self._unsupported()
 
+    def _named(self, node: ast.expr, depth: int) -> Expression:
+        start, inside = node, tuple[str, ...]()
+        while isinstance(start, ast.Attribute) and start.attr in self._names:
+            inside = (self._names[start.attr], *inside)
+            start = start.value
+        if isinstance(start, ast.Subscript) and self._of_list:
+            return self._of_list(self._path(start.value), self.convert(start.slice, depth + 1), inside)
+        return self._resolve(self._path(node))
+
     def _path(self, node: ast.expr) -> tuple[str, ...]:
         if isinstance(node, ast.Name) and node.id in self._names:
             return (self._names[node.id],)
@@ -115,7 +130,7 @@ class _Converter:
         raise self._unsupported()
 
     def _unsupported(self) -> Mistake:
-        hint = "an expression holds integers, 'c' characters, members and operators; no calls or floats"
+        hint = "an expression holds integers, 'c' characters, members, operators and len; no floats"
         return Mistake(f"{self._text!r:.60} is not an integer expression", hint)
 
 

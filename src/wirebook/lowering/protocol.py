@@ -186,7 +186,7 @@ def _lower_union(context: Context, union: Union) -> None:
                     raise Mistake(f"the case {name} can never be chosen", f"{first.name} has the same tag")
                 if tag is not None and union.tag and union.tag is not PLACEHOLDER:
                     bounded("the tag", tag, *union.tag.allowed)
-        lower_members(context, struct)
+        lower_members(context, struct, holder=node)
         if union.tag and tags:
             with context.recording(case, union):
                 _align_from_tag(struct, {_size_of_tag(union.tag, tag) for tag in tags})

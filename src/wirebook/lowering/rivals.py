@@ -84,7 +84,11 @@ def _takes_all_bodies(first: Struct, later: Struct) -> bool:
     a, b, fields = first.facts, later.facts, first.fields
     if b.least < a.least or (a.most is not None and (b.most is None or b.most > a.most)):
         return False
-    if fields and _is_plain_bytes(fields[-1].type) and not fields[-1].guard and not fields[-1].role:
+    if (
+        fields
+        and _is_plain_bytes(fields[-1].type)
+        and not (fields[-1].guard or fields[-1].role or fields[-1].rules)
+    ):
         fields = fields[:-1]
     return all(_never_fails(field) for field in fields) and fixed_size(fields) is not None
 
@@ -107,9 +111,11 @@ def _is_plain_bytes(type: Type) -> bool:
 
 def _never_fails(field: Field) -> bool:
     match field.type:
+        case _ if field.rules:
+            return False
         case Nothing():
             return True
-        case Int(packing="fixed", minimum=None, maximum=None, scale=None) | Float():
+        case Int(packing="fixed", minimum=None, maximum=None, scale=None, bcd=False) | Float():
             return field.role is None
         case Sized(inner=inner) if field.type.constant is not None:
             return field.role is None and _is_plain_bytes(inner)
@@ -122,4 +128,5 @@ def _wire_form(struct: Struct) -> list[Hashable]:
     def nameless(type: Type) -> Type:
         return replace(type.without_hints, names=None) if isinstance(type, Int) else type
 
-    return [(nameless(f.type), f.guard, f.role) for f in struct.fields if not isinstance(f.type, Nothing)]
+    fields = [each for each in struct.fields if each.rules or not isinstance(each.type, Nothing)]
+    return [(nameless(f.type), f.guard, f.role, f.arguments, f.rules) for f in fields]

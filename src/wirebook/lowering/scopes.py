@@ -1,12 +1,12 @@
 """What the names in an expression stand for."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
 
 from wirebook.description.model import Node
-from wirebook.layout.expressions import Expression, Header, Member, Number, Remaining
-from wirebook.layout.types import Field, Int, Names, Padding, Struct, unwrapped
+from wirebook.layout.expressions import Count, Element, Expression, Header, Local, Member, Number, Remaining
+from wirebook.layout.types import Array, Field, Int, Names, Padding, Struct, Type, unwrapped
 from wirebook.lowering.context import PLACEHOLDER, Context, Mistake
 from wirebook.lowering.parsing import parse_expression, parse_list
 from wirebook.runtime.typed_text import did_you_mean
@@ -14,6 +14,10 @@ from wirebook.runtime.typed_text import did_you_mean
 FRACTION = re.compile(
     r"[-+]?(\d{0,20}\.\d{1,20}(e[-+]?\d\d?)?|\d{1,20}(e[-+]?\d\d?|/[1-9]\d{0,20}))", re.A | re.I
 )
+_OF_LISTS = {
+    "index": "only a list's items see it, in their size, switch and arguments, and not with a pointer",
+    "item": "only last and while see it",
+}
 _TRUTH = {"false": 0, "true": 1}
 
 
@@ -55,12 +59,12 @@ def constant(context: Context, text: str, bare: Names | None = None) -> int:
     return first
 
 
-def check_integer_at(field: Field, path: Sequence[str]) -> None:
-    """Raise unless `path`, which starts with this field's name, leads to an integer."""
+def _field_at(field: Field, path: Sequence[str]) -> Field:
+    """Where `path` leads, which starts with this field's name."""
     for name in path[1:]:
         holder = unwrapped(field.type)
         if holder is PLACEHOLDER:
-            return
+            break
         if not isinstance(holder, Struct):
             raise Mistake(f"{field.name} is no struct, so it has no {name!r}", "name an integer member")
         inner = holder.field_named(name)
@@ -71,10 +75,26 @@ def check_integer_at(field: Field, path: Sequence[str]) -> None:
             hint = did_you_mean(name, [value.name for value in holder.values])
             raise Mistake(f"{holder.name} has no field {name!r}", hint)
         field = inner
-    type = unwrapped(field.type)
+    return field
+
+
+def check_integer_at(field: Field, path: Sequence[str]) -> None:
+    field = _field_at(field, path)
+    if isinstance(type := unwrapped(field.type), Array):
+        name = ".".join(path)
+        raise Mistake(f"{name} is not an integer", f"of a list, expressions see {name}[0] and len({name})")
     if not isinstance(type, Int) or type.scale or field.role == Padding():
         hint = "expressions see integers, booleans, enums and sets, without a scale or multiplier"
         raise Mistake(f"{'.'.join(path)} is not an integer", hint)
+
+
+def _check_list_at(field: Field, path: Sequence[str], inside: Sequence[str] | None) -> None:
+    """With `inside`, that path must lead from each item to an integer."""
+    type, name = unwrapped(_field_at(field, path).type), ".".join(path)
+    if not isinstance(type, Array) and type is not PLACEHOLDER:
+        raise Mistake(f"{name} is not a list", "only a list has items and a len")
+    if isinstance(type, Array) and inside is not None:
+        check_integer_at(Field(f"{name}[…]", type.item, field.source), (f"{name}[…]", *inside))
 
 
 def _is_late(field: Field) -> bool:
@@ -90,9 +110,31 @@ class MemberScope:
     node: Node
     earlier: dict[str, Field]
     all_names: Collection[str]
+    of_list: Sequence[Field] = ()
+    """`index`, for what concerns a list's items, and also `item`, for the test that ends it."""
+
+    def in_list(self, item: Type | None = None) -> "MemberScope":
+        items = [Field("item", item, self.node)] if item else []
+        return replace(self, of_list=[Field("index", Int(31), self.node), *items])
 
     def parse(self, text: str) -> Expression:
-        return parse_expression(text, self._resolve)
+        return parse_expression(text, self._resolve, self._resolve_in_list)
+
+    def parse_list(self, text: str) -> list[Expression]:
+        return parse_list(text, self._resolve, self._resolve_in_list)
+
+    def _resolve_in_list(
+        self, path: tuple[str, ...], index: Expression | None, inside: tuple[str, ...]
+    ) -> Expression:
+        if not (field := self.earlier.get(path[0])):
+            raise Mistake(f"there is no earlier list {path[0]!r}", did_you_mean(path[0], self.earlier))
+        if isinstance(index, Number) and index.value < 0:
+            raise Mistake("an index cannot be negative", f"the last item is at len({'.'.join(path)}) - 1")
+        self._later(lambda: _check_list_at(field, path, inside if index else None))
+        return Element(path, index, inside) if index else Count(path)
+
+    def _later(self, check: Callable[[], None]) -> None:
+        self.context.deferred.append((self.node, self.struct, check))
 
     def _resolve(self, path: tuple[str, ...]) -> Expression:
         name, context = path[0], self.context
@@ -102,8 +144,13 @@ class MemberScope:
         if len(path) == 2 and not holds_struct and (number := named_value(context, path)):
             return number
         if field:
-            context.deferred.append((self.node, self.struct, lambda: check_integer_at(field, path)))
+            self._later(lambda: check_integer_at(field, path))
             return Member(path, _is_late(field))
+        if local := next(
+            (each for each in (*self.struct.parameters, *self.of_list) if each.name == name), None
+        ):
+            self._later(lambda: check_integer_at(local, path))
+            return Local(path)
         if headers:
             return Header(path, any(map(_is_late, headers)))
         if len(path) == 1 and name in context.variables:
@@ -117,5 +164,13 @@ class MemberScope:
             return number
         if owner := next((names for names in context.names.values() if name in names.values), None):
             raise Mistake(f"there is no member {name!r}", f"for the named value, write {owner.name}.{name}")
-        known = [*self.earlier, *context.headers, *context.variables, "remaining"]
+        if name in _OF_LISTS:
+            raise Mistake(f"there is no member {name!r}", _OF_LISTS[name])
+        known = [
+            *self.earlier,
+            *(each.name for each in self.struct.parameters),
+            *context.headers,
+            *context.variables,
+            "remaining",
+        ]
         raise Mistake(f"there is no member {name!r}", did_you_mean(name, known))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from wirebook.layout.expressions import Number
+from wirebook.layout.expressions import Count, Number
 from wirebook.layout.facts import (
     ENDLESS,
     MAX_EMPTIES,
@@ -14,7 +14,19 @@ from wirebook.layout.facts import (
     size_range,
 )
 from wirebook.layout.limits import MAX_STRUCT_DEPTH
-from wirebook.layout.types import Array, Body, Coded, Int, Leaving, Sized, SizeOf, Struct, Type
+from wirebook.layout.types import (
+    Array,
+    AsLongAs,
+    Body,
+    Coded,
+    Int,
+    Leaving,
+    Sized,
+    SizeOf,
+    Struct,
+    Type,
+    unwrapped,
+)
 from wirebook.lowering.codings import check_coded
 from wirebook.lowering.context import Context, Mistake
 from wirebook.runtime.errors import counted
@@ -42,7 +54,7 @@ def check_struct(context: Context, struct: Struct) -> None:
     for index, field in enumerate(struct.fields):
         with context.recording(field.source, struct):
             for type in nested_types(field.type):
-                _check_type(type)
+                _check_type(type, is_outermost=type is unwrapped(field.type))
                 if isinstance(type, Coded) and field.role != Body():
                     check_coded(type)
             leave_room(struct, index)
@@ -57,13 +69,15 @@ def _check_reach(type: Int, role: SizeOf, struct: Struct) -> None:
         raise Mistake(problem, "give it a wider type")
 
 
-def _check_type(type: Type) -> None:
+def _check_type(type: Type, *, is_outermost: bool) -> None:
     if isinstance(type, Array):
         item = facts_of(type.item)
         if item.takes_rest and type.count != Number(1):
             hint = "give each item a size, a prefix or a terminator, by way of a named <type>"
             raise Mistake("the first item of this list would take the rest", hint)
-        if not item.advances:
+        # An item for each of an earlier list's: those have taken the bytes that bound the work.
+        is_bounded = isinstance(type.count, Count) and is_outermost and item.empties <= 1
+        if not (is_bounded or (item.least if isinstance(type.count, AsLongAs) else item.advances)):
             hint = "each item must take at least one byte: give it a plain member, or a min-size"
             raise Mistake("this list repeats something that can be empty", hint)
     if isinstance(type, Sized) and (size := type.constant) is not None:

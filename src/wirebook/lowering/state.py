@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from wirebook.description.model import Node, origins_of
 from wirebook.layout.expressions import (
+    Count,
     Expression,
     Header,
     Member,
@@ -170,6 +171,8 @@ def _check_fit(variable: Remembered, value: Expression, body: Struct, frame: Fra
                 return number, number
             case Remembered():
                 return part.bounds
+            case Count():
+                return 0, frame.max_size * 8
             case Operation(symbol, operands):
                 return result_bounds(symbol, [bounds(operand) for operand in operands])
         way = _way(part, body, frame)

@@ -7,10 +7,11 @@ from typing import Literal
 
 from wirebook.description.grammar import FACETS, POINTER, REPEATS, TEXT_ENCODINGS
 from wirebook.description.model import Node
-from wirebook.layout.expressions import Expression, Member, Number, Remaining
+from wirebook.layout.expressions import INDEX, Expression, Member, Number, Operation, Remaining, rewritten
 from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.types import (
     Array,
+    AsLongAs,
     Choice,
     Float,
     Int,
@@ -25,6 +26,7 @@ from wirebook.layout.types import (
     Union,
     Until,
 )
+from wirebook.lowering.arguments import arguments_for
 from wirebook.lowering.attributes import Attributes, bounded
 from wirebook.lowering.context import Context, Mistake
 from wirebook.lowering.quantities import epoch_of, scale_of, unit_of
@@ -76,11 +78,14 @@ class TypeLowering:
         self._attributes = Attributes(context)
         self._names: Names | None = None
         self.secret = False
+        self.arguments: tuple[Expression, ...] = ()
 
     def lower(self, counter: str | None = None) -> Type:
         """`counter` is the member that says `count-of` this one."""
         node, attributes = self._node, self._attributes
-        chain, base = self._chain(node.attributes["type"], node.name if node.tag != "member" else None)
+        chain, base = self._chain(
+            node.attributes["type"], node.name if node.tag in ("type", "enum", "set") else None
+        )
         nodes = [node, *chain]
         lists = [at for at, each in enumerate(nodes) if _is_list(each, counter if each is node else None)]
         if len(lists) > MAX_LIST_DEPTH:
@@ -88,17 +93,21 @@ class TypeLowering:
         # Down to the node that makes it a list, a size is the whole list's. Below that it is an item's.
         of_list = nodes[: lists[0] + 1] if lists else []
         for each in of_list if lists[1:] else nodes:
-            own = [*FACETS, "switch", *_OF_THE_LIST]
+            own = [*FACETS, "switch", "arguments", *_OF_THE_LIST]
             attributes.underlay(
                 each, [name for name in own if not (each in of_list and name in _OF_THE_LIST)]
             )
         self.secret = attributes.text("secret") == "true"
+        outside = self._scope
+        if outside and lists and not any("pointer" in each.attributes for each in of_list):
+            self._scope = outside.in_list()
         if lists[1:]:
             inner = TypeLowering(self._context, nodes[len(of_list)], self._scope)
             type = inner.lower()
             self.secret |= inner.secret
         else:
             type = self._sized(attributes, lambda size: self._base(base, size))
+        self._scope = outside
         if lists:
             type = self._list(type, of_list, counter)
         attributes.refuse_unused(node.attributes["type"])
@@ -131,6 +140,8 @@ class TypeLowering:
         compound = self._context.compounds.get(name)
         if self._names and (compound or name[0] not in "ui" or name == "unknown"):
             raise Mistake(f"{self._names.name} needs an integer type", "write u8, say", self._names.source)
+        if compound and self._scope:
+            self.arguments = arguments_for(compound, self._attributes, self._scope)
         if isinstance(compound, Struct):
             return compound
         if isinstance(compound, Union):
@@ -328,7 +339,7 @@ class TypeLowering:
         for node in nodes:
             attributes.underlay(node, [*_OF_THE_LIST, "byte-order"])
         attributes.text("byte-order")  # It is for a prefix, if there is one, and else only the items'.
-        count: Expression | Prefix | Until | None
+        count: Expression | Prefix | Until | AsLongAs | None
         if counter:
             attributes.text("count")
             count = Member((counter,))
@@ -338,12 +349,15 @@ class TypeLowering:
                 self._expression(attributes, "count")
                 or self._prefix(attributes, "count-prefix")
                 or attributes.parsed("until", self._until)
+                or self._test(attributes, item)
             )
+        if isinstance(count, AsLongAs) and isinstance(item, Int) and item.is_bit_field:
+            raise Mistake("a test cannot end a list of bit fields", "put whole bytes of them in a struct")
         if isinstance(count, Until) and isinstance(item, Int) and item.is_bit_field:
             raise Mistake("bytes cannot end a list of bit fields", "use count or size")
         if isinstance(count, Prefix) and count.null is not None and "prefix" in attributes:
             raise Mistake("null could belong to either prefix", "put the list in a struct, and size that")
-        least = attributes.number("min-count", 0, MAX_SIZE) or 0
+        least = attributes.number("min-count", 0, MAX_SIZE) or int("last" in attributes)
         array = Array(item, count, least, attributes.number("max-count", least, MAX_SIZE))
         if isinstance(count, Until) and "pointer" in attributes:
             array = replace(array, pointer=self._pointer(attributes, count))
@@ -376,6 +390,14 @@ class TypeLowering:
             hint = "it is the top bits of the first byte, such as 0xc000, and the list's end must lack them"
             raise attributes.mistake("pointer-mark", f"{mark:#x} cannot mark a pointer", hint)
         return Pointer(type, mark, size, attributes.text("compress") != "false")
+
+    def _test(self, attributes: Attributes, item: Type) -> AsLongAs | None:
+        parse = self._scope.in_list(item).parse if self._scope else lambda _: Remaining()
+        if last := attributes.parsed("last", parse):  # Its `index` is that of the item just read.
+            before = Operation("-", (INDEX, Number(1)))
+            last = rewritten(last, lambda name: before if name == INDEX else name)
+            return AsLongAs(Operation("not", (Operation("and", (INDEX, last)),)))
+        return AsLongAs(test) if (test := attributes.parsed("while", parse)) else None
 
     def _until(self, text: str) -> Until:
         return Until(bytes(bounded("a byte", number, 0, 255) for number in constants(self._context, text)))

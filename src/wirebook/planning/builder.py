@@ -22,7 +22,7 @@ from wirebook.plan.statements import (
     Within,
     walk,
 )
-from wirebook.plan.terms import FALSE, Const, Get, Given, Make, Op, Size, Term, Var, shape_of
+from wirebook.plan.terms import FALSE, Const, Get, Given, Item, Make, Op, Size, Term, Var, shape_of
 from wirebook.runtime.error_codes import ErrorCode
 
 Block = If | While | Repeat | Each | Within | Inside
@@ -40,6 +40,8 @@ def is_secret(term: Term) -> bool:
             return term.secret
         case Get():
             return term.field.secret or is_secret(term.record)
+        case Item():
+            return is_secret(term.items) or is_secret(term.index)
         case Op():
             return any(map(is_secret, term.operands))
         case Size() | Make():

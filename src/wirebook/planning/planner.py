@@ -107,11 +107,15 @@ class Planner:
         return self._members[key]
 
     def take_extras(self, code: Builder, struct: Struct) -> tuple[Scope, Term]:
-        """Adds the parameters for `extras` to a struct's procedure. Gives its scope and its depth."""
+        """Adds the parameters for `extras`, then the struct's own. Gives its scope and its depth."""
         counts_depth, headers = self._needs(struct)
         depth = code.parameter("depth", _DEPTH) if counts_depth else Const(0)
         given = {each: code.parameter("_".join(each.path), self._header_shape(each)) for each in headers}
-        return Scope(given.__getitem__), depth
+        scope = Scope(given.__getitem__)
+        for each in struct.parameters:
+            assert isinstance(each.type, Int)
+            scope.parameters[each.name] = code.parameter(each.name, shapes.Integer(*each.type.allowed))
+        return scope, depth
 
     def extras(self, struct: Struct, scope: Scope, depth: Term, *, before_sizes: bool = False) -> list[Term]:
         """What a struct's procedure is passed beyond its place or its value."""
@@ -140,7 +144,7 @@ class Planner:
         return self._count_flat(struct) <= _MOST_INLINED_MEMBERS
 
     def _count_flat(self, struct: Struct) -> int:
-        if struct.facts.size is None or struct.facts.headers:
+        if struct.facts.size is None or struct.facts.headers or struct.parameters:
             return _MOST_INLINED_MEMBERS + 1
         if struct not in self._flat_members:
             self._flat_members[struct] = 1 + sum(map(self._count_field, struct.fields))

@@ -10,6 +10,7 @@ from wirebook.layout.literals import constant_bytes
 from wirebook.layout.types import (
     Align,
     Array,
+    AsLongAs,
     BitPlace,
     Body,
     Choice,
@@ -119,6 +120,8 @@ class ReadPlanner:
         ranges, start = Ranges(cursor, scope, fields, count, path), cursor.here
         for index, field in enumerate(fields[:count]):
             ranges.before(index)
+            scope.arguments = field.arguments
+            at = cursor.here - (field.bits.size if field.bits and not field.bits.is_first else 0)
             if field.role == Body():
                 self._body(field.type, scope)
             elif cursor.traced or not isinstance(field.type, Nothing):
@@ -126,6 +129,8 @@ class ReadPlanner:
                 with cursor.concealing(is_secret):
                     self._member(field, scope, owner, is_secret, joined(path, field.name), start)
             ranges.after(index)
+            if not cursor.lenient:  # A broken rule spoils one frame, not the stream.
+                scope.check_rules(field.rules, cursor, path, at)
         return ranges
 
     def pass_tag(self, type: Int) -> None:
@@ -334,9 +339,11 @@ class ReadPlanner:
     def _list(self, type: Array, scope: Scope, path: str) -> Term:
         def read(count: Term | None) -> Term:
             shape = self.planner.shape(type.item)
-            return read_list(self.cursor, type, shape, count, path, lambda: self._value(type.item, scope, ""))
+            return read_list(
+                self.cursor, type, shape, count, path, scope, lambda: self._value(type.item, scope, "")
+            )
 
-        if isinstance(type.count, Until | None):
+        if isinstance(type.count, Until | AsLongAs | None):
             return read(None)
         return self._measured(type.count, "count", scope, path, read)
 
@@ -368,6 +375,9 @@ class ReadPlanner:
         cursor = self.cursor
         value, after = cursor.var(path, shape), cursor.var("pos", POSITION)
         bounds = [cursor.here, cursor.end] if cursor.end else [cursor.here]
-        cursor.call((value, after), callee, bounds + self.planner.extras(struct, scope, self.depth), path)
+        extras = self.planner.extras(struct, scope, self.depth) + scope.passed(
+            struct, cursor, path, cursor.here
+        )
+        cursor.call((value, after), callee, bounds + extras, path)
         cursor.here = after
         return value

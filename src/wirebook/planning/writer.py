@@ -11,6 +11,7 @@ from wirebook.layout.facts import facts_of, followers
 from wirebook.layout.types import (
     Align,
     Array,
+    AsLongAs,
     BitPlace,
     Body,
     ChecksumOf,
@@ -129,7 +130,7 @@ class WritePlanner:
         edges |= {0 for field in fields if isinstance(unwrapped(field.type), Align)}
         starts, holes = {0: out.here if 0 in edges else Const(0)}, dict[int, Hole]()
         for index, field in enumerate(fields):
-            own_path = joined(path, field.name)
+            own_path, scope.arguments = joined(path, field.name), field.arguments
             after, bounded = (
                 followers(fields, index) if facts_of(field.type).omits_terminator else ([], False)
             )
@@ -146,6 +147,8 @@ class WritePlanner:
                     holes[index] = self._reserve(field, scope)
                 elif not isinstance(field.type, Nothing):
                     self._member(field, scope, own_path, starts[0], ends)
+            # One that reads a size is proved by decoding the frame again.
+            scope.check_rules((rule for rule in field.rules if not is_late(rule.test)), out, path, None)
             if index + 1 in edges:
                 starts[index + 1] = out.here
         for index in encoding_order(fields):
@@ -350,11 +353,13 @@ class WritePlanner:
         out, count = self.out, type.count
         items = leaves.accepted(out, value, path)
         out.check_amount(Size(items), type.min_count, type.max_count, path, "items")
-        if not isinstance(count, Until | None):
+        if not isinstance(count, Until | AsLongAs | None):
             self._check_measure(count, Size(items), scope, path, "items")
         if isinstance(count, Prefix):
             out.put(*leaves.integer_pieces(count.type, Size(items)))
-        write_items(out, type, items, path, lambda item: self._value(type.item, item, scope, "", False))
+        write_items(
+            out, type, items, path, scope, lambda item: self._value(type.item, item, scope, "", False)
+        )
 
     def _check_measure(
         self, measure: Expression | Prefix, found: Term, scope: Scope, path: str, noun: str
@@ -382,4 +387,4 @@ class WritePlanner:
     ) -> None:
         self.out.flush()
         extras = self.planner.extras(struct, scope, self.depth, before_sizes=True)
-        self.out.call((), callee, [value, *extras, *more], path)
+        self.out.call((), callee, [value, *extras, *scope.passed(struct, self.out, path, None), *more], path)

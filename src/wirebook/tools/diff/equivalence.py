@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from typing import TypeAlias
 
 from wirebook.layout.expressions import Expression, Number, Operation, evaluate, parts
@@ -17,12 +17,6 @@ MOST_TRIALS = 4096
 
 _MIRRORED = {">": "<", ">=": "<="}
 _SYMMETRIC = ("*", "&", "|", "^", "==", "!=")
-
-
-def rewritten(expression: Expression, leaf: Callable[[Expression], Expression]) -> Expression:
-    if isinstance(expression, Operation):
-        return Operation(expression.operator, tuple(rewritten(each, leaf) for each in expression.operands))
-    return expression if isinstance(expression, Number) else leaf(expression)
 
 
 def agree(

@@ -10,7 +10,7 @@ from wirebook.description.model import PROSE_TAGS, Description, Node
 from wirebook.tools.diff.changes import Passage
 from wirebook.tools.diff.pairing import pair_up
 
-_PARTS = ("member", "value", "case", "padding", "body", "pin", "next")
+_PARTS = ("member", "value", "case", "padding", "body", "pin", "next", "rule", "parameter")
 
 
 def sections(description: Description) -> dict[Node, Node]:
@@ -73,6 +73,7 @@ def _is_label(node: Node) -> bool:
 def _said(node: Node) -> tuple[str, ...]:
     marks = ["(a guess)"] * node.is_guess
     marks += [f"(shown as {node.attributes['display']})"] if "display" in node.attributes else []
+    marks += [f"(since {node.attributes['epoch']})"] if "epoch" in node.attributes else []
     marks += [f'"{node.attributes["constant"]}"'] if _is_label(node) and "constant" in node.attributes else []
     return (*marks, *paragraphs(node))
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from wirebook.layout.expressions import Expression, Header, Member, Number, Remaining
+from wirebook.layout.expressions import Expression, Header, Member, Number, Remaining, rewritten
 from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.types import Constant, Int, Struct, unwrapped
 from wirebook.tools.diff.alignment import Alignment, align
-from wirebook.tools.diff.equivalence import Range, agree, rewritten
+from wirebook.tools.diff.equivalence import Range, agree
 from wirebook.tools.diff.unfamiliar import differences, is_unfamiliar
 from wirebook.tools.diff.wire_members import WireMember, wire_members
 

@@ -9,6 +9,7 @@ from wirebook.layout.facts import facts_of
 from wirebook.layout.types import (
     Align,
     Array,
+    AsLongAs,
     Choice,
     Float,
     Int,
@@ -32,7 +33,7 @@ from wirebook.tools.diff.leaves import (
 from wirebook.tools.diff.wire_members import WireMember
 from wirebook.wording import type_name
 
-_Extent: TypeAlias = Expression | Prefix | Until | None
+_Extent: TypeAlias = Expression | Prefix | Until | AsLongAs | None
 
 
 @dataclass

@@ -21,6 +21,7 @@ NOT_ON_THE_WIRE: dict[type, str] = {
     types.Float: "unit",
     types.String: "display unknown",
     types.Field: "name source default secret guard_text",
+    types.Rule: "subject words",
     types.Names: "name source has_type",
     types.Struct: "name source facts recursive faulty",
     types.Union: "name source facts recursive faulty",
@@ -162,6 +163,10 @@ def _unfamiliar_attributes(record: Any) -> list[str]:
 def _worded(value: object) -> object:
     if isinstance(value, list | tuple):
         return ", ".join(str(_worded(item)) for item in value) or None
+    if isinstance(value, types.Rule):
+        return repr(value.words)
+    if isinstance(value, types.Field):
+        return value.name
     if isinstance(value, bytes):
         return value.hex(" ")
     return type(value).__name__ if dataclasses.is_dataclass(value) else value

@@ -3,15 +3,28 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeAlias, assert_never
 
-from wirebook.layout.expressions import Expression, Header, Member, Number, Operation, Remaining
+from wirebook.layout.expressions import (
+    INDEX,
+    Expression,
+    Header,
+    Local,
+    Member,
+    Number,
+    Operation,
+    Remaining,
+    is_late,
+    parts,
+)
 from wirebook.layout.facts import Compound, facts_of, held_by
 from wirebook.layout.protocol import Message
 from wirebook.layout.types import (
     Align,
     Array,
+    AsLongAs,
     Body,
     ChecksumOf,
     Choice,
@@ -37,9 +50,9 @@ from wirebook.layout.types import (
 from wirebook.tools.sampler import leaves
 from wirebook.tools.sampler.choices import Choices
 from wirebook.tools.sampler.constraints import Constraint
-from wirebook.tools.sampler.integers import Integers, Place, remaining_at
+from wirebook.tools.sampler.integers import Integers, Place, at_place, count_at, remaining_at
 from wirebook.tools.sampler.remaining import choose_remaining
-from wirebook.tools.sampler.size_budget import SizeBudget, case_for, is_plain, item_bits
+from wirebook.tools.sampler.size_budget import LONG, SizeBudget, case_for, is_plain, item_bits
 from wirebook.tools.sampler.size_ranges import Allocator, FieldSizes, SizeRange, Stuck
 
 Built: TypeAlias = tuple[Any, int]
@@ -57,6 +70,8 @@ class SampleBuilder:
         self._choices, self._sizes, self._guesses = choices, sizes, guesses
         self._integers, self._budget = Integers(choices), SizeBudget(choices)
         self._new_places: Iterator[Place] = ((number,) for number in itertools.count())
+        self._arguments: dict[Place, tuple[Expression, ...]] = {}
+        """For each struct, those of its member at hand."""
 
     def message(self, message: Message, rivals: Sequence[Message], max_size: int) -> dict[str, Any]:
         body = next(self._new_places)
@@ -143,7 +158,7 @@ class SampleBuilder:
         return values, allocator.used
 
     def _field(self, field: Field, allocator: Allocator, struct: Place, place: Place) -> Built:
-        type, role = field.type, field.role
+        type, role, self._arguments[struct] = field.type, field.role, field.arguments
         if isinstance(align := unwrapped(type), Align):
             return None, align.gap(allocator.used)
         match role:
@@ -193,15 +208,20 @@ class SampleBuilder:
                     raise Stuck
                 return value, wanted
             case Array():
-                return self._array(type, room, struct)
+                return self._array(type, room, struct, place)
             case Choice():
                 return self._choice(type, room, struct)
             case Struct():
+                self._pass(type, struct, place)
                 return self._struct(type, room, place)
             case Align() | Nothing():
                 return None, 0
             case _:
                 assert_never(type)
+
+    def _pass(self, callee: Struct, caller: Place, place: Place) -> None:
+        for parameter, argument in zip(callee.parameters, self._arguments[caller], strict=False):
+            self._integers.settle_parameter(place, parameter.name, self._integers.evaluate(argument, caller))
 
     def _integer(self, type: Int, room: SizeRange, place: Place) -> int:
         least, most = leaves.bounds(type)
@@ -238,7 +258,7 @@ class SampleBuilder:
         value, size = self._value(inner, inside, struct, place)
         return value, leaves.integer_size(prefix.type, size) + size
 
-    def _array(self, type: Array, room: SizeRange, struct: Place) -> Built:
+    def _array(self, type: Array, room: SizeRange, struct: Place, place: Place) -> Built:
         count, bits, own = type.count, item_bits(type), 0
         least, most = type.min_count, 8 * room.most if type.max_count is None else type.max_count
         if type.pointer:
@@ -252,7 +272,7 @@ class SampleBuilder:
                 own = leaves.integer_size(count.type, least)
             case Until(mark):
                 own = len(mark)
-            case None:
+            case None | AsLongAs():
                 pass
             case _:
                 least = most = self._count(type, count, struct)
@@ -260,7 +280,16 @@ class SampleBuilder:
         most = min(most, 8 * room.most // bits)
         if least > most:
             raise Stuck
-        items, size = self._items(type, least, most, room, struct)
+        if least < most and self._integers.is_expected(count_at(place)):
+            offered = [self._budget.amount(least, most, plain=False)]
+            least = most = self._integers.choose(
+                count_at(place), offered, range(least, most + 1).__contains__
+            )
+        if isinstance(count, AsLongAs) and not is_late(count.test):
+            items, size = self._tested_items(type.item, count.test, least, most, room, struct, place)
+        else:
+            items, size = self._items(type, least, most, room, struct, place)
+        self._integers.settle(count_at(place), len(items))
         return items, size + (
             leaves.integer_size(count.type, len(items)) if isinstance(count, Prefix) else own
         )
@@ -271,12 +300,14 @@ class SampleBuilder:
             raise Stuck
         return number
 
-    def _items(self, type: Array, least: int, most: int, room: SizeRange, struct: Place) -> Built:
+    def _items(
+        self, type: Array, least: int, most: int, room: SizeRange, struct: Place, place: Place
+    ) -> Built:
         bits, facts = item_bits(type), facts_of(type.item)
         is_packed = isinstance(type.item, Int) and type.item.is_bit_field
         goal = self._budget.amount(least, most, plain=is_plain(type))
         items: list[Built] = []
-        size = 0
+        size, self._integers.items[place] = 0, []
 
         def is_complete() -> bool:
             spare_bits = -len(items) * bits % 8
@@ -293,23 +324,79 @@ class SampleBuilder:
                 own = SizeRange(0, 8)
             elif len(items) >= least and own.most < max(1, facts.least):
                 break
-            earlier = items[len(items) % _DISTINCT_ITEMS] if len(items) >= _DISTINCT_ITEMS else None
-            item = earlier if earlier and own.holds(earlier[1]) else self._item(type.item, own, struct)
+            # Items are used again to save time, unless expressions tell one from another.
+            is_told_apart = self._integers.tells_items_apart(struct, place)
+            earlier = (
+                items[len(items) % _DISTINCT_ITEMS]
+                if len(items) >= _DISTINCT_ITEMS and not is_told_apart
+                else None
+            )
+            item = (
+                earlier
+                if earlier and own.holds(earlier[1])
+                else self._item(type.item, own, struct, place, len(items))
+            )
             if not is_packed and 0 < left.most - item[1] < facts.least and item[1] < left.least:
-                item = self._item(type.item, own.within(left.least), struct)
+                item = self._item(type.item, own.within(left.least), struct, place, len(items))
             items.append(item)
             size = (len(items) * bits + 7) // 8 if is_packed else size + item[1]
         if not is_complete():
             raise Stuck
         return [value for value, _ in items], size
 
-    def _item(self, type: Type, room: SizeRange, struct: Place) -> Built:
-        for _ in range(_ITEM_TRIES - 1 if self._budget.depth == 0 else 0):
-            try:
-                return self._value(type, room, struct, next(self._new_places))
-            except Stuck:
-                continue
-        return self._value(type, room, struct, next(self._new_places))
+    def _tested_items(
+        self,
+        type: Type,
+        test: Expression,
+        least: int,
+        most: int,
+        room: SizeRange,
+        struct: Place,
+        place: Place,
+    ) -> Built:
+        """Each item is asked to make the test go on, and the last to make it stop."""
+        goal, values, size = self._budget.amount(least, most, plain=False), list[Any](), 0
+        places = self._integers.items[place] = []
+
+        def after(item: Place | None, count: int) -> Constraint:
+            wish = Constraint(test, (0, 1), lambda result: (bool(result) != (count < goal), None))
+            named = (part for part in parts(test) if isinstance(part, Local) and part.path[0] == "item")
+            meanings: dict[Expression, Expression] = {INDEX: Number(count)}
+            meanings |= {part: at_place(*item, *part.path[1:]) if item else Number(0) for part in named}
+            return wish.given(meanings)
+
+        while self._integers.evaluate(after(places[-1] if places else None, len(values)).expression, struct):
+            if len(values) >= min(most, goal + LONG):
+                raise Stuck
+            own, index = SizeRange(0, room.most - size), len(values)
+            value, used = self._item(type, own, struct, place, index, after)
+            values.append(value)
+            size += used
+        if len(values) < least or not room.holds(size):
+            raise Stuck
+        return values, size
+
+    def _item(
+        self,
+        type: Type,
+        room: SizeRange,
+        struct: Place,
+        items: Place,
+        index: int,
+        wish: Callable[[Place, int], Constraint] | None = None,
+    ) -> Built:
+        """`wish` is given the item's place and the count that it brings the list to."""
+        integers = self._integers
+        for _ in range(_ITEM_TRIES if self._budget.depth == 0 else 1):
+            integers.expect_of_item(items, place := next(self._new_places))
+            if wish:
+                integers.expect(wish(place, index + 1), struct)
+            with suppress(Stuck), integers.at_item(struct, index):
+                built = self._value(type, room, struct, place)
+                integers.settle(place)
+                integers.items[items][index:] = [place]
+                return built
+        raise Stuck
 
     def _choice(self, type: Choice, room: SizeRange, struct: Place) -> Built:
         union, place, own = type.union, next(self._new_places), 0
@@ -328,6 +415,7 @@ class SampleBuilder:
             case = picked
         else:
             raise Stuck
+        self._pass(case.struct, struct, place)
         fields, size = self._struct(case.struct, room.after(own), place)
         return {"case": case.struct.name, "fields": fields}, own + size
 

@@ -1,11 +1,11 @@
 """What later guards, sizes, counts and switches ask of an integer that is being chosen."""
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from wirebook.layout.expressions import Expression, Number, Operation, evaluate, parts
+from wirebook.layout.expressions import Expression, Number, Operation, evaluate, parts, rewritten
 from wirebook.plan.operators import COMPARISONS
 
 Lookup: TypeAlias = Callable[[Expression], int]
@@ -47,6 +47,15 @@ class Constraint:
         used = [part for each in (self.expression, self.guard) if each for part in parts(each)]
         return [part for part in dict.fromkeys(used) if not isinstance(part, Number | Operation)]
 
+    def given(self, meanings: Mapping[Expression, Expression]) -> "Constraint":
+        """With other expressions in the place of some of its inputs."""
+
+        def meaning(name: Expression) -> Expression:
+            return meanings.get(name, name)
+
+        guard = self.guard and rewritten(self.guard, meaning)
+        return replace(self, expression=rewritten(self.expression, meaning), guard=guard)
+
     def verdict(self, lookup: Lookup) -> Verdict:
         try:
             if self.guard and _if_known(self.guard, lookup) == 0:
@@ -56,6 +65,17 @@ class Constraint:
             return 0, None
         except ArithmeticError:
             return math.inf, None
+
+
+def within(expression: Expression, least: int, most: int, guard: Expression | None = None) -> Constraint:
+    def judge(result: int) -> Verdict:
+        return 0 if least <= result <= most else math.inf, None
+
+    return Constraint(expression, (least, most), judge, guard)
+
+
+def holding(test: Expression) -> Constraint:
+    return Constraint(test, (1,), lambda result: (0 if result else math.inf, None))
 
 
 def _if_known(expression: Expression, lookup: Lookup) -> int | None:

@@ -3,16 +3,19 @@
 import functools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from typing import TypeAlias
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeAlias, cast
 
-from wirebook.layout.expressions import Expression, Header, Member, evaluate
+from wirebook.layout.expressions import INDEX, Count, Element, Expression, Header, Local, Member, evaluate
 from wirebook.tools.sampler.choices import Choices
 from wirebook.tools.sampler.constraints import Constraint, solutions
 from wirebook.tools.sampler.size_ranges import Stuck
 
 Place: TypeAlias = tuple[str | int, ...]
 """A member's path. The frame's start at the root; the body, an item or a case starts with a new number."""
+
+_LOCAL, _COUNT, _ANY_ITEM = -11, -12, -13
 
 
 class Integers:
@@ -22,10 +25,33 @@ class Integers:
         self._choices = choices
         self._settled: dict[Place, int] = {}
         self._constraints: dict[Place, list[tuple[Constraint, Place, Expression]]] = defaultdict(list)
+        self.items: dict[Place, list[Place]] = {}
+        """For each list, where its items are."""
 
     def expect(self, constraint: Constraint, struct: Place) -> None:
         for each in constraint.inputs():
             self._constraints[_place(struct, each)].append((constraint, struct, each))
+
+    def expect_of_item(self, items: Place, item: Place) -> None:
+        """Any item may be the one that an expression picks, so each is asked what that one is."""
+        for constraint, struct, wanted in self._constraints.get((*items, _ANY_ITEM), ()):
+            assert isinstance(wanted, Element)
+            self.expect(constraint.given({wanted: at_place(*item, *wanted.path)}), struct)
+
+    @contextmanager
+    def at_item(self, struct: Place, index: int) -> Iterator[None]:
+        """Gives the struct's expressions their `index`."""
+        outer = self._settled.get(place := _place(struct, INDEX))
+        self._settled[place] = index
+        try:
+            yield
+        finally:
+            self.forget(place)
+            if outer is not None:
+                self.settle(place, outer)
+
+    def tells_items_apart(self, struct: Place, items: Place) -> bool:
+        return self.is_expected(_place(struct, INDEX)) or self.is_expected((*items, _ANY_ITEM))
 
     def is_expected(self, place: Place) -> bool:
         return place in self._constraints
@@ -33,6 +59,9 @@ class Integers:
     def settle(self, place: Place, number: int = 0) -> None:
         """Whatever inside it has no number by now is absent, and so counts as 0."""
         self._settled.setdefault(place, number)
+
+    def settle_parameter(self, struct: Place, name: str, number: int) -> None:
+        self._settled[_place(struct, Local((name,)))] = number
 
     def forget(self, place: Place) -> None:
         del self._settled[place]
@@ -83,6 +112,9 @@ class Integers:
 
     def _lookup(self, struct: Place, expression: Expression) -> int:
         place = _place(struct, expression)
+        if isinstance(expression, Element):
+            index = evaluate(expression.index, functools.partial(self._lookup, struct))
+            place = (*dict(enumerate(self.items[place[:-1]]))[index], *expression.path)
         if place not in self._settled and any(place[:n] in self._settled for n in range(1, len(place))):
             return 0
         return self._settled[place]
@@ -93,10 +125,25 @@ def remaining_at(struct: Place) -> Place:
     return (*struct, -1)
 
 
+def count_at(items: Place) -> Place:
+    return (*items, _COUNT)
+
+
+def at_place(*place: str | int) -> Expression:
+    """Names a number wherever it is: the path of a member of the frame starts at the root."""
+    return Header(cast(tuple[str, ...], place))
+
+
 def _place(struct: Place, expression: Expression) -> Place:
     match expression:
         case Header(path):
             return path
         case Member(path):
             return (*struct, *path)
+        case Local(path):
+            return (*struct, _LOCAL, *path)
+        case Count(items):
+            return count_at((*struct, *items))
+        case Element(items):
+            return (*struct, *items, _ANY_ITEM)
     return remaining_at(struct)

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator
 
-from wirebook.layout.expressions import Expression, Number
+from wirebook.layout.expressions import Count, Element, Expression, Local, Number, Operation, is_late, parts
 from wirebook.layout.facts import facts_of, nested_types
 from wirebook.layout.types import (
     Array,
+    AsLongAs,
     Case,
     Choice,
     Field,
@@ -20,7 +21,7 @@ from wirebook.layout.types import (
     Until,
 )
 from wirebook.tools.sampler.choices import Choices
-from wirebook.tools.sampler.constraints import Constraint, Verdict
+from wirebook.tools.sampler.constraints import Constraint, Verdict, holding, within
 
 LONG = 300
 """The most bytes or plain items beyond the fewest allowed: past what one byte or varint group can count."""
@@ -29,6 +30,7 @@ FEW = 4
 VALUES = 200
 DEPTH = 5
 """The budget is exhausted past so many values, or this deep in structs that hold themselves."""
+_DEEPEST_PASSED = 2
 
 
 class SizeBudget:
@@ -66,12 +68,42 @@ class SizeBudget:
             cases[:1] if self.exhausted else [c for c in cases if c.struct.facts.least <= most] or cases[:1]
         )
 
-    def constraints(self, field: Field, spare: int) -> Iterator[Constraint]:
-        """What its guard, size, count and switch ask of earlier members.
+    def constraints(self, field: Field, spare: int, depth: int = 0) -> Iterator[Constraint]:
+        """What its guard, size, count, switch, arguments and rules ask of the members that they name.
 
         `spare` is how many bytes the field's struct has beyond its least size.
         """
+        for constraint in self._own(field, spare, depth):
+            yield constraint
+            for part in constraint.inputs():
+                if isinstance(part, Element):
+                    yield holding(Operation("<", (part.index, Count(part.items))))
+                    yield within(part.index, 0, FEW - 1)
+
+    def _passed(self, field: Field, struct: Struct, spare: int, depth: int) -> Iterator[Constraint]:
+        """What a struct asks of its parameters, it asks of the members that are passed to it."""
+        meanings: dict[Expression, Expression] = {}
+        for parameter, argument in zip(struct.parameters, field.arguments, strict=True):
+            assert isinstance(parameter.type, Int)
+            meanings[Local((parameter.name,))] = argument
+            yield within(argument, *parameter.type.allowed, field.guard)
+        for inner in struct.fields if meanings and depth < _DEEPEST_PASSED else ():
+            for constraint in self.constraints(inner, spare, depth + 1):
+                if set(constraint.inputs()) <= meanings.keys():
+                    yield constraint.given(meanings)
+
+    def _own(self, field: Field, spare: int, depth: int) -> Iterator[Constraint]:
         types = list(nested_types(field.type))
+        yield from (holding(rule.test) for rule in field.rules)
+        if field.arguments:
+            held = (
+                [case.struct for case in last.union.cases]
+                if isinstance(last := types[-1], Choice)
+                else [last]
+            )
+            for struct in held[:FEW]:
+                assert isinstance(struct, Struct)
+                yield from self._passed(field, struct, spare, depth)
         if field.guard:
             unwelcome = (self.exhausted and _is_recursive(types[-1])) or facts_of(field.type).least > spare
             yield Constraint(field.guard, (0, 1), lambda result: (result != 0 and unwelcome, result != 0))
@@ -79,10 +111,15 @@ class SizeBudget:
             match type:
                 case Sized(size=size) if not isinstance(size, Prefix | Number):
                     yield self._size(size, type.inner, spare, field.guard)
-                case Array(count=count) if not isinstance(count, Prefix | Number | Until | None):
+                case Array(count=count) if not isinstance(count, Prefix | Number | Until | AsLongAs | None):
                     most = type.min_count + 8 * spare // item_bits(type)
                     most = most if type.max_count is None else min(most, type.max_count)
                     yield self._amount(count, type.min_count, most, 1, is_plain(type), field.guard)
+                case Array(count=AsLongAs(test)) if not is_late(test):  # Whether it has a first item.
+                    start: dict[Expression, Expression] = {
+                        part: Number(0) for part in parts(test) if _is_of_list(part)
+                    }
+                    yield Constraint(test, (0, 1), lambda result: (0, result != 0), field.guard).given(start)
                 case Choice(switch=switch) if switch and not isinstance(switch, Number):
                     yield self._switch(switch, type.union, spare, field.guard)
 
@@ -116,6 +153,10 @@ class SizeBudget:
             return math.inf if case is None else case not in welcome, case
 
         return Constraint(switch, [*tags, *(tag + 1 for tag in tags), 0], judge, guard)
+
+
+def _is_of_list(part: Expression) -> bool:
+    return isinstance(part, Local) and part.path[0] in ("item", "index")
 
 
 def case_for(union: Union, tag: int) -> Case | None:
