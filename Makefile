@@ -33,7 +33,8 @@ lint: .venv/with-dev codecs
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-lint-web:  ## Needs Node
+lint-web: .venv/installed codecs  ## Needs Node
+	$(BIN)/wirebook build kgs --target typescript -o build/web
 	npm install --silent --no-package-lock
 	npm run --silent lint
 
@@ -51,8 +52,7 @@ fuzz: .venv/with-dev .venv/with-fuzz codecs
 
 codecs: src/wirebook/protocols/kgs.py  ## Installing writes the bundled codecs; this keeps them current
 
-generate: .venv/with-kgs codecs  ## After a change to kgs.xml or the grammar
-	$(BIN)/python -m wirebook.games.kgs.web.typings
+generate: .venv/installed codecs  ## After a change to the grammar
 	$(BIN)/wirebook schema > docs/wirebook.xsd
 
 cow: .venv/installed codecs

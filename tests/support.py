@@ -12,7 +12,9 @@ import pytest
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 SCRIPTS = Path(sys.executable).parent
-PATH = os.pathsep.join([str(SCRIPTS), os.environ["PATH"], "/usr/games", "/usr/sbin"])
+PATH = os.pathsep.join(
+    [str(SCRIPTS), str(ROOT / "node_modules" / ".bin"), os.environ["PATH"], "/usr/games", "/usr/sbin"]
+)
 
 
 def program(name):

@@ -11,6 +11,7 @@ from wirebook.description.faults import DescriptionError, Faults
 from wirebook.description.model import Position
 from wirebook.generate.python.code import Namer, snake_case
 from wirebook.generate.python.module import generate
+from wirebook.generate.typescript.files import typescript_files
 from wirebook.generate.unsupported import Unsupported
 from wirebook.generate.wireshark.dissector import dissector
 from wirebook.plan.protocol import Plan
@@ -42,6 +43,7 @@ TARGETS: dict[str, Callable[[Build], dict[str, str]]] = {
     "python": lambda build: {f"{build.module}.py": generate(build.plan())},
     "html": lambda build: {"index.html": page_of(build.compiled)},
     "wireshark": lambda build: {f"{build.module}.lua": dissector(build.plan(traced=True))},
+    "typescript": lambda build: typescript_files(build.name, build.plan()),
 }
 """Each gives the texts of its files by name, or raises Unsupported."""
 

@@ -8,7 +8,7 @@ import aiohttp
 import pytest
 
 from wirebook.games.kgs.server import Limits, open_hub
-from wirebook.games.kgs.web import doorman, link, serve_web, typings
+from wirebook.games.kgs.web import doorman, link, serve_web
 from wirebook.games.kgs.web.guards import Guards
 
 
@@ -40,10 +40,6 @@ async def log_in(http, name, **options):
     socket = await http.ws_connect("/ws", **options)
     await send(socket, "login", name=name)
     return socket, (await receive(socket, "login_done", "login_blocked"))["message"]
-
-
-def test_the_pages_types_match_the_description():
-    assert typings.PATH.read_text(encoding="utf-8") == typings.typings()
 
 
 async def test_every_answer_carries_the_security_policy(site):

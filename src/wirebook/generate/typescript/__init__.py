@@ -1,0 +1,1 @@
+"""The JavaScript back end: one ES module with no dependency, and its TypeScript declarations."""
