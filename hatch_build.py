@@ -9,6 +9,6 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 class Hook(BuildHookInterface):
     def initialize(self, version, build_data):
-        path = os.pathsep.join([os.path.join(self.root, "src"), *sys.path])
+        # Python finds the package in its folder. pip would strip that from PYTHONPATH on a second install.
         command = [sys.executable, "-B", "-m", "wirebook.compiler.bundle"]
-        subprocess.run(command, env=os.environ | {"PYTHONPATH": path}, check=True)
+        subprocess.run(command, cwd=os.path.join(self.root, "src"), check=True)
