@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from wirebook.compiler.compiled import Compiled, compile_spec
@@ -28,6 +29,7 @@ def messages(
     *kinds: str | type[Message],
     origin: Origin | None = None,
     phase: str | None = None,
+    remembered: Mapping[str, int | str] | None = None,
     max_size: int | None = None,
     module: Described[Any, Any] | None = None,
 ) -> st.SearchStrategy[Any]:
@@ -35,12 +37,15 @@ def messages(
 
     `spec` is what `wirebook.load` takes, and the messages are of the classes that it gives, or else of
     `module`, which `wirebook build` wrote from the same description. `kinds` are names or classes of
-    messages: by default, all. `max_size` bounds their frames, in bytes.
+    messages: by default, all. `max_size` bounds their frames, in bytes. They are for connections whose
+    variables have their defaults, or the values in `remembered`.
     """
     if not isinstance(spec, str | os.PathLike | Compiled):
         raise TypeError("give the description's path or bundled name first; a built codec goes in module=")
     compiled = spec if isinstance(spec, Compiled) else compile_spec(spec)
-    sampler = Sampler(compiled.layout, module.CODEC if module else compiled.codec, phase, max_size)
+    sampler = Sampler(
+        compiled.layout, module.CODEC if module else compiled.codec, phase, max_size, remembered
+    )
     offered = st.sampled_from(sampler.select(kinds, origin))
 
     @st.composite

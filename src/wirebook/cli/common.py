@@ -17,6 +17,7 @@ from wirebook.compiler.loading import load
 from wirebook.runtime.codec import Codec
 from wirebook.runtime.errors import DecodeError, WirebookError
 from wirebook.runtime.message import Origin
+from wirebook.runtime.state import State
 from wirebook.runtime.typed_text import did_you_mean, printable
 
 MAX_LINE = 128 * 1024 * 1024
@@ -45,6 +46,14 @@ OriginOption = Annotated[
 PhaseOption = Annotated[
     str | None, typer.Option("--phase", help="The phase to start in, where the start is not in the input.")
 ]
+RememberOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--remember",
+        metavar="NAME=VALUE",
+        help="What the connection remembers, where the start is not in the input. Repeatable.",
+    ),
+]
 HexOption = Annotated[bool, typer.Option("--hex", help="Frames are in hex, with any transform undone.")]
 
 
@@ -59,6 +68,29 @@ def checked_phase(codec: Codec[Any, Any], phase: str | None) -> str | None:
             f"there is no such phase; {did_you_mean(phase, codec.phases)}", param_hint="--phase"
         )
     return phase
+
+
+def checked_values(codec: Codec[Any, Any], settings: list[str] | None) -> dict[str, int]:
+    """Of `--remember version=5`. A value is a number or a name."""
+    values: dict[str, int | str] = {}
+    for setting in (each for listed in settings or () for each in listed.split(",") if each.strip()):
+        name, is_setting, text = (part.strip() for part in setting.rpartition("="))
+        if not is_setting:
+            example = f"{next(iter(codec.variables), 'version')}=5"
+            raise typer.BadParameter(f"write NAME=VALUE, such as {example}", param_hint="--remember")
+        try:
+            values[name] = int(text, 16 if "x" in text.lower() else 10)
+        except ValueError:
+            values[name] = text
+    try:
+        state = codec.start.remembering(values)
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--remember") from None
+    return {name: state[name] for name in values}
+
+
+def checked_state(codec: Codec[Any, Any], phase: str | None, settings: list[str] | None) -> State:
+    return codec.state(checked_phase(codec, phase), **checked_values(codec, settings))
 
 
 def input_name(file: Path | None) -> str:

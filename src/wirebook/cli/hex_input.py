@@ -5,11 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from wirebook.cli.common import checked_phase, complain, input_lines, input_name
+from wirebook.cli.common import complain, input_lines, input_name
 from wirebook.description.hex.reader import read_frames
 from wirebook.runtime.codec import Codec
 from wirebook.runtime.errors import DecodeError, counted
 from wirebook.runtime.message import Message, Origin
+from wirebook.runtime.state import State
 from wirebook.tools.capture.accounting import Skipped
 from wirebook.tools.capture.files import CaptureError, Interface, Packet
 from wirebook.tools.capture.flows import Endpoint, Flow
@@ -24,15 +25,14 @@ _NOWHERE = Endpoint(bytes(4), 0)
 
 
 def hex_frames(
-    codec: Codec[Any, Any], file: Path | None, origin: Origin, phase: str | None
+    codec: Codec[Any, Any], file: Path | None, origin: Origin, state: State
 ) -> Iterator[ObservedFrame]:
     """Each is numbered by its first line. Text that holds no frame gives a CaptureError."""
-    phase = checked_phase(codec, phase) or next(iter(codec.phases), None)
     flow = Flow(1, "udp", _NOWHERE, _NOWHERE)
 
     def decoded(frame: bytes) -> Message | DecodeError:
         try:
-            message: Message = codec.decode(origin, frame, phase)
+            message: Message = codec.decode(origin, frame, state)
         except DecodeError as error:
             return error
         return message
@@ -40,7 +40,7 @@ def hex_frames(
     def decodes(frame: bytes) -> bool:
         return isinstance(decoded(frame), Message)
 
-    framing = codec.framing(origin, phase)
+    framing = codec.framing(origin, state)
     for pasted in read_frames(input_lines(file), decodes, bool(framing.measure or framing.scan)):
         if isinstance(frame := pasted.content, ValueError):
             yield ObservedFrame(pasted.line, CaptureError(str(frame)), origin=origin)
@@ -53,9 +53,11 @@ def hex_frames(
             )
             if not (frame := payload):
                 continue
-        yield ObservedFrame(pasted.line, message := decoded(frame), frame, flow, origin, phase)
+        yield ObservedFrame(
+            pasted.line, message := decoded(frame), frame, flow, origin, state.phase(origin), state=state
+        )
         if isinstance(message, Message):
-            phase = codec.next_phase(message, phase)
+            state = codec.next_state(message, state)
 
 
 def _payload(data: bytes) -> bytes | None:

@@ -18,7 +18,7 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from wirebook.cli.common import Side, checked_phase, complain, input_name, json_line
+from wirebook.cli.common import Side, checked_phase, checked_values, complain, input_name, json_line
 from wirebook.compiler.compiled import Compiled
 from wirebook.description.hex.reader import looks_like_hex
 from wirebook.runtime.errors import WirebookError
@@ -138,6 +138,7 @@ def open_source(
     transform: str | None,
     midstream: bool,
     phase: str | None,
+    remember: list[str] | None,
     *,
     side: Side | None = None,
     raw: bool = False,
@@ -145,7 +146,9 @@ def open_source(
 ) -> Iterator[Source]:
     """A capture or a raw stream, with a progress bar unless that would run through the output."""
     factory, name = load_transform(transform), input_name(file)
-    assumed = Assumptions(midstream, checked_phase(compiled.codec, phase))
+    assumed = Assumptions(
+        midstream, checked_phase(compiled.codec, phase), checked_values(compiled.codec, remember)
+    )
     is_stdin = file is None or str(file) == "-"
     if is_stdin and sys.stdin.isatty():
         raise typer.BadParameter("give a capture file, or pipe one in")

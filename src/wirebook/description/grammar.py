@@ -194,6 +194,7 @@ ELEMENTS = {
         _NAME
         | {"type": Attribute("An integer, boolean, enum or set type.", required=True)}
         | {"default": Attribute("Its value at the start of a connection, if not 0.")}
+        | {"once": Attribute("Only a side's first message sets it, so later losses leave no doubt.", _YES_NO)}
         | {name: FACETS[name] for name in ("min", "max")},
     ),
     "message": Element(

@@ -1,10 +1,11 @@
 """The layout of a whole description: frames and messages."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from wirebook.description.model import Description, Node
-from wirebook.layout.expressions import Expression, Number, Remembered
+from wirebook.layout.expressions import Expression, Number, Remembered, evaluate
 from wirebook.layout.types import Body, Constant, Field, Int, Names, String, Struct, Type, Union, unwrapped
 from wirebook.runtime.envelopes import Envelope
 from wirebook.runtime.framing import Resync
@@ -83,6 +84,11 @@ class Variable:
     default: int
     source: Node
 
+    @property
+    def is_set_once(self) -> bool:
+        """By a side's first message. What a capture loses after that does not put it in doubt."""
+        return self.source.attributes.get("once") == "true"
+
 
 class NextPhase(NamedTuple):
     guard: Expression | None
@@ -153,6 +159,12 @@ class Message:
         """Its fitting a frame proves nothing: a damaged frame of another message fits too."""
         types = [unwrapped(field.type) for field in self.body.fields]
         return len(types) == 1 and isinstance(types[0], String) and self.body.facts.takes_rest
+
+    def applies(self, remembered: Mapping[str, int]) -> bool:
+        """Whether its guard holds for these values of the variables."""
+        return not self.guard or bool(
+            evaluate(self.guard, lambda each: remembered[cast(Remembered, each).name])
+        )
 
     def claims(self, id: int) -> bool:
         return id & self.id_mask == (self.id or 0)

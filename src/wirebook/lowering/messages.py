@@ -69,7 +69,7 @@ def lower_message(context: Context, layout: Layout, body: Struct, origin: Origin
     message.next_phases, message.guard, message.remembers = next_phases, guard, remembers
     for each in examples:
         with context.recording(each):
-            message.examples.append(_example(each, state.example_values(context, each, guard)))
+            message.examples.append(_example(each, state.example_values(context, each, message)))
     check_headers(frame, body.facts.headers)
     carried = {field.name for field in whole.values}
     for field in body.values:

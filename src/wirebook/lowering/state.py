@@ -13,11 +13,10 @@ from wirebook.layout.expressions import (
     Operation,
     Remembered,
     can_fail,
-    evaluate,
     is_late,
     parts,
 )
-from wirebook.layout.protocol import Frame, NextPhase, Variable
+from wirebook.layout.protocol import Frame, Message, NextPhase, Variable
 from wirebook.layout.types import Field, Int, Struct, unwrapped
 from wirebook.lowering.context import PLACEHOLDER, Context, Mistake, listed
 from wirebook.lowering.frames import check_headers, phases_of
@@ -106,17 +105,14 @@ def message_guard(context: Context, body: Struct) -> Expression | None:
     return guard
 
 
-def example_values(context: Context, example: Node, guard: Expression | None) -> dict[str, int]:
+def example_values(context: Context, example: Node, message: Message) -> dict[str, int]:
     values = {}
     for setting in listed(example.attributes.get("remember", "")):
         name, is_setting, text = setting.rpartition("=")
         if not is_setting:
             raise Mistake(f"{setting!r:.40} gives no value", 'write remember="version=5", say')
         values[name.strip()] = _number(context, text, _variable(context, name.strip()).type)
-    known: dict[Expression, int] = {
-        each.read: values.get(name, each.default) for name, each in context.variables.items()
-    }
-    if guard and not evaluate(guard, known.__getitem__):
+    if not message.applies({name: each.default for name, each in context.variables.items()} | values):
         hint = 'give it the values that it needs, as in remember="version=5"'
         raise Mistake("the message's guard does not hold in this example", hint)
     return values

@@ -137,7 +137,7 @@ class Coverage:
                     self._explained -= len(data)
                     self._unknown_members.add(f"{name}.{path}", observed, len(data))
         try:
-            if (again := codec.encode(message, observed.phase)) != observed.frame:
+            if (again := codec.encode(message, observed.when)) != observed.frame:
                 pairs = enumerate(zip(again, observed.frame, strict=False))
                 at = next((at for at, (a, b) in pairs if a != b), min(len(again), len(observed.frame)))
                 self._altered.add(name, observed, remark=f"differs from byte {at}")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import assert_never
-from xml.sax.saxutils import escape
+from xml.sax.saxutils import escape, quoteattr
 
 from rich.text import Text
 
@@ -71,7 +71,7 @@ class Explainer:
         if len(frame) > MAX_FRAME:
             yield Text(f"  not shown: the limit is {MAX_FRAME} bytes", "yellow")
             return
-        attempts = self._tracer.trace(observed.origin, frame, observed.phase) if visible != 0 else []
+        attempts = self._tracer.trace(observed.origin, frame, observed.when) if visible != 0 else []
         errors = [a.error if visible is None else censored(a.error, visible) for a in attempts if a.error]
         failed = len(errors) == len(attempts)
         rows = list(_rows(_furthest(attempts).spans, None, self._secrecy.hides)) if attempts else []
@@ -98,10 +98,13 @@ class Explainer:
             raise WirebookError("only a frame that a message fits can be an example")
         if (frame := self._secrecy.overwritten(observed)) is None:
             raise WirebookError("the frame is no example without its secret: use --show-secrets")
-        message = codec.decode(observed.origin, frame, observed.phase)
+        message = codec.decode(observed.origin, frame, observed.when)
         origin = f' origin="{layout.origin}"' if layout.source.attributes.get("origin") == "both" else ""
         fields = escape(json.dumps(codec.to_json(message)["fields"]))
-        return f'<example{origin} bytes="{codec.encode(message, observed.phase).hex(" ")}">{fields}</example>'
+        values = observed.state.remembered.items() if observed.state else ()
+        if settings := [f"{name}={value}" for name, value in values if value != codec.start[name]]:
+            origin += f" remember={quoteattr(', '.join(settings))}"
+        return f'<example{origin} bytes="{codec.encode(message, observed.when).hex(" ")}">{fields}</example>'
 
     def _mark_unknown(self, observed: ObservedFrame, rows: list[_Row]) -> None:
         """An id that no message has is looked up by its hex, and its body is no member of the user's."""

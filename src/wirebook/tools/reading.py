@@ -1,7 +1,7 @@
 """`wirebook.read_capture` and `wirebook.write_tables`: what `decode` does, for programs."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -10,6 +10,7 @@ from wirebook.compiler.compiled import Compiled, compile_spec
 from wirebook.compiler.specs import Spec
 from wirebook.runtime.message import Origin
 from wirebook.runtime.net.transform import TransformFactory
+from wirebook.runtime.state import State
 from wirebook.tools.capture.files import CaptureError, is_capture
 from wirebook.tools.tables.folder import TableFolder
 from wirebook.tools.tables.formats import Format
@@ -37,6 +38,7 @@ class Captured:
     server: str | None = None
     phase: str | None = None
     frame: bytes = field(default=b"", repr=False)
+    state: State | None = field(default=None, repr=False)
 
 
 def read_capture(
@@ -47,17 +49,27 @@ def read_capture(
     transform: TransformFactory | None = None,
     midstream: bool = False,
     phase: str | None = None,
+    remembered: Mapping[str, int | str] | None = None,
 ) -> Iterator[Captured]:
     """The messages of a pcap or pcapng file, as it is read. Raises CaptureError if it is neither."""
     compiled = compile_spec(spec)
     secrecy = Secrecy(Anatomy(compiled), show=False)
-    for observed in _frames(compiled, path, ports, transform, Assumptions(midstream, phase)):
+    for observed in _frames(
+        compiled, path, ports, transform, Assumptions(midstream, phase, remembered or {})
+    ):
         message = secrecy.error(observed) if isinstance(observed.message, Exception) else observed.message
         if flow := observed.flow:
             time = None if observed.time is None else observed.time / 10**9
             peers = flow.number, str(flow.label["client"]), str(flow.label["server"])
             yield Captured(
-                message, observed.origin, time, observed.packet, *peers, observed.phase, observed.frame
+                message,
+                observed.origin,
+                time,
+                observed.packet,
+                *peers,
+                observed.phase,
+                observed.frame,
+                observed.state,
             )
         else:
             yield Captured(message)
@@ -73,12 +85,15 @@ def write_tables(
     transform: TransformFactory | None = None,
     midstream: bool = False,
     phase: str | None = None,
+    remembered: Mapping[str, int | str] | None = None,
     show_secrets: bool = False,
 ) -> dict[str, int]:
     """Write a table for each message of a capture, and give each table's number of rows."""
     compiled = compile_spec(spec)
     with TableFolder(Path(folder), format, Secrecy(Anatomy(compiled), show_secrets)) as tables:
-        for observed in _frames(compiled, path, ports, transform, Assumptions(midstream, phase)):
+        for observed in _frames(
+            compiled, path, ports, transform, Assumptions(midstream, phase, remembered or {})
+        ):
             tables.add(observed)
     return tables.counts
 
@@ -90,7 +105,7 @@ def _frames(
     transform: TransformFactory | None,
     assumed: Assumptions,
 ) -> Iterator[ObservedFrame]:
-    compiled.codec.framing("client", assumed.phase)  # raises ValueError for a phase that there is not
+    compiled.codec.state(assumed.phase, **assumed.remembered)  # raises ValueError for what there is not
     with open(path, "rb") as file:
         if not is_capture(file.peek()):
             raise CaptureError(f"{os.fspath(path)} is neither pcap nor pcapng")

@@ -158,7 +158,7 @@ def test_a_lost_switch_puts_the_other_sides_phase_in_doubt():
     assert found == ["hello", "rooms", "ping", "score", "move", gap]
     *found, doubt = read(described(PHASED), *start, ("server", PING[2:] + FOUR))
     assert found == ["hello", "rooms", "ping", gap]
-    assert doubt.startswith("the other side's loss leaves the phase in doubt at byte 9")
+    assert doubt.startswith("the other side's loss leaves the state in doubt at byte 9")
 
 
 def test_a_loss_that_cannot_switch_the_phase_raises_no_doubt():

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from wirebook.cli import traffic
-from wirebook.cli.common import OriginOption, PhaseOption, Spec
+from wirebook.cli.common import OriginOption, PhaseOption, RememberOption, Spec
 from wirebook.runtime.errors import counted
 from wirebook.runtime.typed_text import printable
 
@@ -19,6 +19,7 @@ def command(
     transform: traffic.TransformOption = None,
     midstream: traffic.Midstream = False,
     phase: PhaseOption = None,
+    remember: RememberOption = None,
     raw: traffic.Raw = False,
     show_secrets: traffic.ShowSecrets = False,
 ) -> None:
@@ -28,7 +29,7 @@ def command(
     from wirebook.description.faults import DescriptionError
     from wirebook.tools.coverage import Coverage
 
-    if not against and any((origin, port, transform, midstream, phase, raw)):
+    if not against and any((origin, port, transform, midstream, phase, remember, raw)):
         raise typer.BadParameter("the options for captures need --against CAPTURE")
     try:
         compiled = compile_spec(spec, despite_faults=True)
@@ -49,7 +50,7 @@ def command(
         secrecy = traffic.secrecy_of(compiled, show_secrets)
         coverage, wanted = Coverage(secrecy), traffic.filter_of(secrecy, origin, None, None)
         with traffic.open_source(
-            compiled, against, port, transform, midstream, phase, side=origin, raw=raw
+            compiled, against, port, transform, midstream, phase, remember, side=origin, raw=raw
         ) as source:
             for observed in filter(wanted.passes, source):
                 coverage.add(observed)

@@ -8,12 +8,13 @@ from typing import Annotated, Any
 import typer
 
 from wirebook.cli import common, traffic
-from wirebook.cli.common import HexOption, InputFile, OriginOption, PhaseOption, Spec
+from wirebook.cli.common import HexOption, InputFile, OriginOption, PhaseOption, RememberOption, Spec
 from wirebook.cli.hex_input import hex_frames
 from wirebook.compiler.compiled import compile_spec
 from wirebook.runtime.codec import Codec
 from wirebook.runtime.errors import DecodeError, EncodeError, counted
 from wirebook.runtime.message import Message, Origin
+from wirebook.runtime.state import State
 from wirebook.tools.tables.folder import ERRORS, TableFolder
 from wirebook.tools.tables.formats import Format
 from wirebook.tools.traffic.export import Export, may_replace
@@ -26,6 +27,7 @@ def command(
     hex: HexOption = False,
     origin: OriginOption = None,
     phase: PhaseOption = None,
+    remember: RememberOption = None,
     port: traffic.Ports = None,
     transform: traffic.TransformOption = None,
     midstream: traffic.Midstream = False,
@@ -48,7 +50,9 @@ def command(
     )
     if hex and origin:
         codec = common.load_codec(spec)
-        raise typer.Exit(not _decode_hex(codec, file, origin.origin, phase))
+        raise typer.Exit(
+            not _decode_hex(codec, file, origin.origin, common.checked_state(codec, phase, remember))
+        )
     if export and export.exists() and os.path.samestat(export.stat(), _input_stat(file)):
         raise typer.BadParameter("that would overwrite the input", param_hint="--export")
     if export and not may_replace(export):
@@ -64,7 +68,16 @@ def command(
         sys.stdout.reconfigure(write_through=False)
     faults, exporter = 0, None
     reading = traffic.open_source(
-        compiled, file, port, transform, midstream, phase, side=origin, raw=raw, prints_meanwhile=prints
+        compiled,
+        file,
+        port,
+        transform,
+        midstream,
+        phase,
+        remember,
+        side=origin,
+        raw=raw,
+        prints_meanwhile=prints,
     )
     with reading as source, ExitStack() as stack:
         for folder in tables:
@@ -101,12 +114,14 @@ def _input_stat(file: Path | None) -> os.stat_result:
     return os.fstat(0) if file is None or str(file) == "-" else file.stat()
 
 
-def _decode_hex(codec: Codec[Any, Any], file: Path | None, origin: Origin, phase: str | None) -> bool:
+def _decode_hex(codec: Codec[Any, Any], file: Path | None, origin: Origin, state: State) -> bool:
     all_fine = True
-    for observed in hex_frames(codec, file, origin, phase):
+    for observed in hex_frames(codec, file, origin, state):
         message, frame = observed.message, {"frame": observed.frame.hex()}
         if isinstance(message, Message):
             line = codec.to_json(message) | ({} if _encodes_alike(codec, message, observed) else frame)
+            if observed.state and observed.state.remembered != codec.start.remembered:
+                line["remembered"] = observed.state.remembered
         elif isinstance(message, DecodeError):
             line = common.error_json(origin, message) | {"line": observed.number} | frame
         else:
@@ -119,6 +134,6 @@ def _decode_hex(codec: Codec[Any, Any], file: Path | None, origin: Origin, phase
 def _encodes_alike(codec: Codec[Any, Any], message: Message, observed: ObservedFrame) -> bool:
     """It does not where the frame holds more than its fields, such as padding that is not zero."""
     try:
-        return codec.encode(message, observed.phase) == observed.frame
+        return codec.encode(message, observed.when) == observed.frame
     except EncodeError:
         return False

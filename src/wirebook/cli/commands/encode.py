@@ -6,9 +6,10 @@ from typing import Any
 import typer
 
 from wirebook.cli import common
-from wirebook.cli.common import HexOption, InputFile, OriginOption, PhaseOption, Spec
+from wirebook.cli.common import HexOption, InputFile, OriginOption, PhaseOption, RememberOption, Spec
 from wirebook.runtime.codec import Codec
 from wirebook.runtime.message import Message, Origin
+from wirebook.runtime.state import State
 from wirebook.runtime.typed_text import parse_hex
 
 
@@ -18,16 +19,17 @@ def command(
     hex: HexOption = False,
     origin: OriginOption = None,
     phase: PhaseOption = None,
+    remember: RememberOption = None,
 ) -> None:
     """Encode JSON lines, such as `decode` prints, into frames."""
     if not hex:
         raise typer.BadParameter("give --hex: frames are written as lines of hex")
     codec = common.load_codec(spec)
-    phase = common.checked_phase(codec, phase) or next(iter(codec.phases), None)
+    state = common.checked_state(codec, phase, remember)
     all_fine = True
     for number, text in common.input_lines(file):
         try:
-            frame, phase = _frame(codec, text, origin.origin if origin else None, phase)
+            frame, state = _frame(codec, text, origin.origin if origin else None, state)
             print(frame.hex(), flush=file is None)
         except ValueError as error:
             common.complain(f"{common.input_name(file)}:{number}: {error}")
@@ -36,10 +38,8 @@ def command(
         raise typer.Exit(1)
 
 
-def _frame(
-    codec: Codec[Any, Any], text: str, origin: Origin | None, phase: str | None
-) -> tuple[bytes, str | None]:
-    """A line's frame, and the phase after it."""
+def _frame(codec: Codec[Any, Any], text: str, origin: Origin | None, state: State) -> tuple[bytes, State]:
+    """A line's frame, and the state after it."""
     try:
         line = json.loads(text, object_pairs_hook=_without_repeats, parse_float=_finite)
     except json.JSONDecodeError as error:
@@ -50,23 +50,38 @@ def _frame(
         # A frame that did not decode passes through as it was.
         if not isinstance(line.get("frame"), str):
             raise ValueError(f"the line holds no frame, only an error: {line['error']}")
-        return parse_hex(line["frame"]), phase
+        return parse_hex(line["frame"]), state
+    if isinstance(line, dict):
+        state = _as_stated(state, line)
+        side = origin or ("server" if line.get("origin") == "server" else "client")
+        line = line if "frame" in line and "fields" not in line else {"phase": state.phase(side)} | line
     message = codec.from_json(line, origin)
-    # The lines may be one side's only, and so lack the switch to this message's phase.
     kind = codec.kinds.get(type(message))
-    own_phase = phase if kind and phase in kind.phases else None
-    frame = _original(codec, line, message) or codec.encode(message, own_phase)
-    return frame, codec.next_phase(message, phase)
+    # The lines may be one side's only, and so lack the switch to this message's phase.
+    if kind and state.phase(kind.origin) not in kind.phases:
+        states = [state.in_phase(phase, kind.origin) for phase in kind.phases]
+    else:
+        states = [state]
+    frame = _original(codec, line, message, states) or codec.encode(message, states[0])
+    return frame, codec.next_state(message, states[0])
 
 
-def _original(codec: Codec[Any, Any], line: dict[str, Any], message: Message) -> bytes | None:
+def _as_stated(state: State, line: dict[str, Any]) -> State:
+    if not isinstance(remembered := line.get("remembered", {}), dict):
+        raise ValueError('"remembered" must be an object, such as {"version": 5}')
+    return state.in_phase(line.get("phase")).remembering(remembered)
+
+
+def _original(
+    codec: Codec[Any, Any], line: dict[str, Any], message: Message, states: list[State]
+) -> bytes | None:
     """The line's own `frame`, unless its fields were edited. It keeps what they do not, such as padding."""
-    if (kind := codec.kinds.get(type(message))) and isinstance(line.get("frame"), str):
+    if type(message) in codec.kinds and isinstance(line.get("frame"), str):
         wanted = codec.to_json(message)
-        for phase in kind.phases:
+        for state in states:
             with suppress(ValueError):
                 frame = parse_hex(line["frame"])
-                if json.dumps(codec.to_json(codec.decode(wanted["origin"], frame, phase))) == json.dumps(
+                if json.dumps(codec.to_json(codec.decode(wanted["origin"], frame, state))) == json.dumps(
                     wanted
                 ):
                     return frame

@@ -6,7 +6,7 @@ import typer
 from rich.text import Text
 
 from wirebook.cli import common, traffic
-from wirebook.cli.common import HexOption, InputFile, OriginOption, PhaseOption, Spec
+from wirebook.cli.common import HexOption, InputFile, OriginOption, PhaseOption, RememberOption, Spec
 from wirebook.cli.hex_input import hex_frames
 from wirebook.compiler.compiled import compile_spec
 from wirebook.runtime.errors import DecodeError, WirebookError
@@ -30,6 +30,7 @@ def command(
     hex: HexOption = False,
     origin: OriginOption = None,
     phase: PhaseOption = None,
+    remember: RememberOption = None,
     frame: Annotated[int | None, typer.Option(min=1, help="Only the frame with this `number`.")] = None,
     packet: Annotated[
         int | None, typer.Option(min=1, help="Only the frames that end in this packet.")
@@ -72,10 +73,23 @@ def command(
         )
 
     if hex and origin:
-        fine = explain(hex_frames(compiled.codec, file, origin.origin, phase))
+        fine = explain(
+            hex_frames(
+                compiled.codec, file, origin.origin, common.checked_state(compiled.codec, phase, remember)
+            )
+        )
     else:
         with traffic.open_source(
-            compiled, file, port, transform, midstream, phase, side=origin, raw=raw, prints_meanwhile=True
+            compiled,
+            file,
+            port,
+            transform,
+            midstream,
+            phase,
+            remember,
+            side=origin,
+            raw=raw,
+            prints_meanwhile=True,
         ) as source:
             fine = explain(source)
     raise typer.Exit(not fine)

@@ -15,6 +15,10 @@ def command(
     seed: Annotated[int, typer.Option(help="The same seed gives the same samples.")] = 0,
     origin: Annotated[Side | None, typer.Option(case_sensitive=False, help="Only this side's.")] = None,
     phase: Annotated[str | None, typer.Option(help="Only those of this phase.")] = None,
+    remember: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="Only for connections that remember this. Repeatable."),
+    ] = None,
     max_size: Annotated[int | None, typer.Option(min=0, help="The greatest frame, in bytes.")] = None,
     hex: Annotated[bool, typer.Option("--hex", help="Print only the frames, as lines of hex.")] = False,
 ) -> None:
@@ -23,8 +27,10 @@ def command(
     from wirebook.tools.sampler.sampler import NoSample, Sampler
 
     compiled = compile_spec(spec)
+    values = common.checked_values(compiled.codec, remember)
     try:
-        sampler = Sampler(compiled.layout, compiled.codec, phase, max_size)
+        # A line of hex cannot say what it needs remembered.
+        sampler = Sampler(compiled.layout, compiled.codec, phase, max_size, values, varies=not hex)
         messages = sampler.select(names or (), origin.origin if origin else None)
     except ValueError as error:
         raise typer.BadParameter(str(error)) from None
@@ -38,6 +44,7 @@ def command(
                 failed.add(message)
                 continue
             line = compiled.codec.to_json(sample.message) | ({"phase": sample.phase} if sample.phase else {})
+            line |= {"remembered": sample.state.remembered} if compiled.codec.variables else {}
             print(sample.frame.hex() if hex else common.json_line(line | {"frame": sample.frame.hex()}))
         if len(failed) == len(messages):
             break

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from wirebook.cli import common, traffic
-from wirebook.cli.common import HexOption, OriginOption, PhaseOption, Spec
+from wirebook.cli.common import HexOption, OriginOption, PhaseOption, RememberOption, Spec
 from wirebook.cli.hex_input import hex_frames
 from wirebook.compiler.compiled import compile_spec
 from wirebook.runtime.net.errors import StreamError
@@ -22,6 +22,7 @@ def command(
     ] = None,
     hex: HexOption = False,
     phase: PhaseOption = None,
+    remember: RememberOption = None,
     segments: Annotated[
         bool,
         typer.Option(
@@ -43,11 +44,13 @@ def command(
     faults, broke = 0, False
     with ExitStack() as stack:
         if hex and origin:
-            frames = hex_frames(compiled.codec, capture, origin.origin, phase)
+            frames = hex_frames(
+                compiled.codec, capture, origin.origin, common.checked_state(compiled.codec, phase, remember)
+            )
         else:
             source = stack.enter_context(
                 traffic.open_source(
-                    compiled, capture, port, transform, midstream, phase, side=origin, raw=raw
+                    compiled, capture, port, transform, midstream, phase, remember, side=origin, raw=raw
                 )
             )
             frames = source.segments() if segments else iter(source)

@@ -59,7 +59,7 @@ class Entry:
     carried: list[Row] = field(default_factory=list)
     """The members of the frame that are fields of the message."""
     sent: list[Node] = field(default_factory=list)
-    """In a phase: the messages that name it."""
+    """In a phase: the messages that name it. Of a variable: those that set it."""
     carriage: dict[str, str] = field(default_factory=dict)
     """Of an envelope: where a frame stands, by transport."""
 
@@ -107,6 +107,10 @@ class Entries:
         for message in layout.messages:
             for phase in message.phases if "phase" in message.source.attributes else ():
                 self._by_phase.setdefault(phase, {})[message.source] = None
+        self._setters: dict[str, dict[Node, None]] = {}
+        for message in layout.messages:
+            for variable in message.remembers:
+                self._setters.setdefault(variable.name, {})[message.source] = None
         self.all: list[Entry] = []
         for is_prose, items in itertools.groupby(layout.description.root.content, _is_prose):
             if is_prose:
@@ -126,6 +130,8 @@ class Entries:
                 name: envelope_text(each) for name, each in self._envelopes.items() if name in (named or name)
             }
             return Entry(node, "envelope", carriage=carried)
+        if node.tag == "variable":
+            return Entry(node, node.name, sent=list(self._setters.get(node.name, ())))
         if node in self._frames:
             return self._frame(self._frames[node])
         if node in self._links.messages:
@@ -207,7 +213,8 @@ class Entries:
         return narrowed(header, body, _trailer(fields, index, anchor, grey=True), message.frame.max_size)
 
     def _figure(self, example: Example, rows: dict[Node, Row]) -> Figure:
-        spans, title = self._traces[example.source], example.source.attributes.get("title", "")
+        spans, given = self._traces[example.source], example.source.attributes
+        title = given.get("title", "") + (f" (with {given['remember']})" if "remember" in given else "")
         if isinstance(spans, str):
             return Figure(title, example.frame.hex(" "), [], spans)
         return Figure(title, example.frame.hex(" "), Dissection(example, spans, rows).pieces)

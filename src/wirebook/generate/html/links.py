@@ -39,14 +39,14 @@ class Links:
         for node, messages in self.messages.items():
             self.anchors[node] = [f"{message.origin}-{escaped(message.key)}" for message in messages]
         root, taken = layout.description.root, dict[str, int]()
-        for node in root.children("phase", "frame", "envelope", "h2", "h3"):
+        for node in root.children("phase", "variable", "frame", "envelope", "h2", "h3"):
             wish = _wish(node)
             taken[wish] = taken.get(wish, 0) + 1
             self.anchors[node] = [wish if taken[wish] == 1 else f"{wish}~{taken[wish]}"]
         self.replies: dict[Node, dict[Node, None]] = defaultdict(dict)
         self.requests: dict[Node, dict[Node, None]] = defaultdict(dict)
         self.users: dict[Node, dict[Node, None]] = defaultdict(dict)
-        for holder in root.children("type", "enum", "set", "struct", "union", "frame", "message"):
+        for holder in root.children("type", "enum", "set", "struct", "union", "frame", "variable", "message"):
             if holder in self.anchors:
                 self._follow(holder)
 
@@ -89,8 +89,8 @@ class Links:
 
 
 def _wish(node: Node) -> str:
-    if node.tag == "phase":
-        return f"phase-{escaped(node.name)}"
+    if node.tag in ("phase", "variable"):
+        return f"{node.tag}-{escaped(node.name)}"
     if node.tag == "envelope":
         words = ["envelope", node.attributes.get("transport", "")]
     elif node.tag == "frame":

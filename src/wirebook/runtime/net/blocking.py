@@ -19,6 +19,7 @@ from wirebook.runtime.net.errors import ConnectionClosed, StreamError
 from wirebook.runtime.net.limits import DEFAULT_LIMITS
 from wirebook.runtime.net.noise import Noise
 from wirebook.runtime.net.transform import TransformFactory
+from wirebook.runtime.state import State
 
 
 class BlockingConnection(Generic[In, Out]):
@@ -39,6 +40,14 @@ class BlockingConnection(Generic[In, Out]):
     @property
     def phase(self) -> str | None:
         return self._core.phase
+
+    @property
+    def state(self) -> State:
+        return self._core.state
+
+    @state.setter
+    def state(self, state: State) -> None:
+        self._core.state = state
 
     @property
     def closed(self) -> bool:

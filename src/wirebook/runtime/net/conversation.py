@@ -29,5 +29,7 @@ class Conversation:
 
     def move_to(self, state: State) -> None:
         if state is not self.state:
+            if state.space is not self.state.space:
+                raise ValueError(f"that is no state of {self.codec.name}: make one with its CODEC.state()")
             self.state = state
             self.plain_kinds.clear()

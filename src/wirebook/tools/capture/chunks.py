@@ -23,7 +23,7 @@ class Gap(NamedTuple):
         if self.size is None:
             return "the capture misses the start of this stream"
         if not self.size:
-            return f"the other side's loss leaves the phase in doubt at byte {self.offset} of the stream"
+            return f"the other side's loss leaves the state in doubt at byte {self.offset} of the stream"
         text = f"the capture misses {counted(self.size)} at byte {self.offset} of the stream"
         return text + ", as the snap length cuts the packet off" * self.is_cut
 

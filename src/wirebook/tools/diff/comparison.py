@@ -29,6 +29,7 @@ from wirebook.tools.diff.messages import (
 from wirebook.tools.diff.pairing import pair_declarations, pair_messages, pair_up
 from wirebook.tools.diff.prose import compare_front_matter, compare_prose, paragraphs, sections
 from wirebook.tools.diff.shadowing import shadowed_messages
+from wirebook.tools.diff.state import compare_guards, compare_remembering, compare_variables
 from wirebook.tools.diff.swaps import mark_swaps
 from wirebook.tools.diff.traversal import Traversal, Visit
 from wirebook.tools.diff.unfamiliar import end_within
@@ -63,7 +64,10 @@ class _Comparison:
         }
 
     def report(self) -> Report:
-        for finding in compare_protocols(self._old, self._new, self._phases):
+        for finding in (
+            *compare_protocols(self._old, self._new, self._phases),
+            *compare_variables(self._old, self._new),
+        ):
             self._add(self._protocol, finding)
         self._list_messages()
         everywhere = self._traversal.start(self._protocol)
@@ -121,6 +125,8 @@ class _Comparison:
         traversal.follow(own, others, around.scope)
         own.findings += compare_messages(old, new, self._phases)
         own.findings += compare_next_phases(old, new, self._phases, body.scope)
+        own.findings += compare_guards(old, new, body.scope)
+        own.findings += compare_remembering(old, new, (self._old, self._new), body.scope)
 
     def _list_declarations(self) -> None:
         """A `<type>` has no name in Python, so only readers of the description miss it."""
@@ -162,8 +168,10 @@ class _Comparison:
         old, new = self._old.description, self._new.description
         subjects = [*self._subjects.values(), *(Subject(*pair) for pair in self._declarations.both)]
         subjects += [visit.subject for visit in self._traversal.visits if visit.subject.tag == "frame"]
-        phases = pair_up(old.root.children("phase"), new.root.children("phase"), lambda node: node.name)
-        for subject in dict.fromkeys([*subjects, *(Subject(*pair) for pair in phases.both)]):
+        for tag in ("phase", "variable"):
+            pairs = pair_up(old.root.children(tag), new.root.children(tag), lambda node: node.name)
+            subjects += [Subject(*pair) for pair in pairs.both]
+        for subject in dict.fromkeys(subjects):
             assert subject.old and subject.new
             self._add_prose(subject, list(compare_prose(subject.old, subject.new, self._traversal.partners)))
         before, after = sections(old), sections(new)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from wirebook.layout.expressions import Expression, Header, Member, Number, Remaining, rewritten
+from wirebook.layout.expressions import Expression, Header, Member, Number, Remaining, Remembered, rewritten
 from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.types import Constant, Int, Struct, unwrapped
 from wirebook.tools.diff.alignment import Alignment, align
@@ -44,6 +44,10 @@ class PairedScope:
         def variable(leaf: Expression, holders: Sequence[str], is_new: bool) -> Expression:
             if is_unfamiliar(leaf):  # it may have any value, and equals only itself
                 ranges[leaf] = _ANYTHING
+                return leaf
+            if isinstance(leaf, Remembered):
+                ends = *leaf.bounds, *ranges.get(leaf, ())
+                ranges[leaf] = min(ends), max(ends)
                 return leaf
             if not isinstance(leaf, Member | Header):
                 return leaf if remaining is None else Number(remaining)

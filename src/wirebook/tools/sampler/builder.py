@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeAlias, assert_never
@@ -50,7 +50,7 @@ from wirebook.layout.types import (
 from wirebook.tools.sampler import leaves
 from wirebook.tools.sampler.choices import Choices
 from wirebook.tools.sampler.constraints import Constraint
-from wirebook.tools.sampler.integers import Integers, Place, at_place, count_at, remaining_at
+from wirebook.tools.sampler.integers import Integers, Place, at_place, count_at, remaining_at, variable_at
 from wirebook.tools.sampler.remaining import choose_remaining
 from wirebook.tools.sampler.size_budget import LONG, SizeBudget, case_for, is_plain, item_bits
 from wirebook.tools.sampler.size_ranges import Allocator, FieldSizes, SizeRange, Stuck
@@ -73,8 +73,12 @@ class SampleBuilder:
         self._arguments: dict[Place, tuple[Expression, ...]] = {}
         """For each struct, those of its member at hand."""
 
-    def message(self, message: Message, rivals: Sequence[Message], max_size: int) -> dict[str, Any]:
+    def message(
+        self, message: Message, rivals: Sequence[Message], max_size: int, remembered: Mapping[str, int]
+    ) -> dict[str, Any]:
         body = next(self._new_places)
+        for name, number in remembered.items():
+            self._integers.settle(variable_at(name), number)
         for guard, _, _ in message.next_phases:
             if guard:
                 self._integers.expect(Constraint(guard, (0, 1), lambda result: (0, result != 0)), body)

@@ -7,7 +7,17 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeAlias, cast
 
-from wirebook.layout.expressions import INDEX, Count, Element, Expression, Header, Local, Member, evaluate
+from wirebook.layout.expressions import (
+    INDEX,
+    Count,
+    Element,
+    Expression,
+    Header,
+    Local,
+    Member,
+    Remembered,
+    evaluate,
+)
 from wirebook.tools.sampler.choices import Choices
 from wirebook.tools.sampler.constraints import Constraint, solutions
 from wirebook.tools.sampler.size_ranges import Stuck
@@ -134,8 +144,14 @@ def at_place(*place: str | int) -> Expression:
     return Header(cast(tuple[str, ...], place))
 
 
+def variable_at(name: str) -> Place:
+    return (-2, name)
+
+
 def _place(struct: Place, expression: Expression) -> Place:
     match expression:
+        case Remembered(name):
+            return variable_at(name)
         case Header(path):
             return path
         case Member(path):

@@ -27,7 +27,7 @@ class Anatomy:
 
     def id(self, observed: ObservedFrame, start: int = 0) -> int | None:
         """Of the frame, or of one that starts inside it."""
-        if read_id := self.codec.framing(observed.origin, observed.phase).read_id:
+        if read_id := self.codec.framing(observed.origin, observed.when).read_id:
             with suppress(DecodeError):
                 return read_id(observed.frame[start : start + 1024] if start else observed.frame)
         return None
@@ -44,7 +44,7 @@ class Anatomy:
     def head_size(self, observed: ObservedFrame) -> int:
         """The least size of the members before the body, or more where the length member takes more."""
         frame, size = observed.frame, self._heads[observed.origin, observed.phase]
-        if measure := self.codec.framing(observed.origin, observed.phase).measure:
+        if measure := self.codec.framing(observed.origin, observed.when).measure:
             with suppress(DecodeError):
                 while size < len(frame) and not measure(frame[:size], 0):
                     size += 1

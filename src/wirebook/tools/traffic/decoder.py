@@ -48,7 +48,7 @@ class FlowDecoder:
                     self.broken += (origin,)
                     message = _moved(message, self._bases[origin])
             yield ObservedFrame(
-                0, message, seen.frame, flow, origin, seen.phase, sync, packet.time, packet.number
+                0, message, seen.frame, flow, origin, seen.phase, sync, packet.time, packet.number, seen.state
             )
 
     def fault(self, chunk: Chunk, error: CaptureError) -> ObservedFrame:

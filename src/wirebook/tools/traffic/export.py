@@ -38,8 +38,8 @@ class Export:
                 comment = "A frame is left out, as it may hold a secret."
         else:
             frame, comment = None, f"Not read: {self._secrecy.error(observed)}"
-        # Where there are phases, a reader of the export must know that unseen frames may have switched them.
-        shows_losses = bool(self._secrecy.anatomy.codec.phases)
+        # A reader of the export must know that unseen frames may have changed the state.
+        shows_losses = bool(self._secrecy.anatomy.codec.changing_state)
         if frame is not None or flow.transport == "tcp":
             if shows_losses and flow.began_earlier:
                 self._writer.leave_out_handshake(flow)

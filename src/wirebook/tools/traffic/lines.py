@@ -33,6 +33,7 @@ class Lines:
     def __init__(self, secrecy: Secrecy) -> None:
         anatomy = secrecy.anatomy
         self._anatomy, self._secrecy, self._to_json = anatomy, secrecy, anatomy.codec.to_json
+        self._remembers = bool(anatomy.codec.variables)
 
     def json(self, observed: ObservedFrame) -> dict[str, Any]:
         line: dict[str, Any] = {"number": observed.number}
@@ -43,6 +44,8 @@ class Lines:
             line |= observed.flow.label
         if observed.phase:
             line["phase"] = observed.phase
+        if self._remembers and observed.state:
+            line["remembered"] = observed.state.remembered
         line |= self.content(observed)
         return line
 

@@ -7,6 +7,7 @@ import msgspec
 from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.message import Message, Origin
 from wirebook.runtime.net.errors import StreamError
+from wirebook.runtime.state import State, When
 from wirebook.tools.capture.files import CaptureError
 from wirebook.tools.capture.flows import Flow
 
@@ -42,6 +43,13 @@ class ObservedFrame(msgspec.Struct, gc=False):
     """Nanoseconds since 1970, if that is known."""
     packet: int = 0
     """The number of the packet that completed the frame; 0 outside captures."""
+    state: State | None = None
+    """In which the frame was read."""
+
+    @property
+    def when(self) -> When:
+        """To read or write the frame again."""
+        return self.state or self.phase
 
     @property
     def is_frame(self) -> bool:

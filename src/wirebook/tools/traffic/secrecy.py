@@ -89,13 +89,13 @@ class Secrecy:
         visible = self.visible(observed)
         if isinstance(message, Message) and type(message) in self._classes:
             try:
-                return codec.encode(_blanked(message, codec.records, False), observed.phase)
+                return codec.encode(_blanked(message, codec.records, False), observed.when)
             except EncodeError:  # the description forbids the blank
                 return None
         if visible is None:
             return frame
         # The rest can be overwritten only if the header alone says where the frame ends.
-        keeps_end = not codec.framing(observed.origin, observed.phase).scan
+        keeps_end = not codec.framing(observed.origin, observed.when).scan
         return frame[:visible].ljust(len(frame), FILL.encode()) if visible and keeps_end else None
 
     def _is_claimed(self, observed: ObservedFrame, id: int | None) -> bool:
@@ -111,7 +111,7 @@ class Secrecy:
 
     def _swallowed_from(self, observed: ObservedFrame) -> int | None:
         """Too great a length takes in the frames that follow. Find the first that may have a secret."""
-        measure = self.anatomy.codec.framing(observed.origin, observed.phase).measure
+        measure = self.anatomy.codec.framing(observed.origin, observed.when).measure
         if not measure or not isinstance(observed.message, DecodeError):
             return None
         start = observed.message.offset

@@ -3,18 +3,23 @@
 The search for frames after a loss treats a State as one value, and learns all else about it from here.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+import functools
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from wirebook.compiler.compiled import Compiled
+from wirebook.layout.expressions import Number
+from wirebook.layout.protocol import Message as MessageLayout
+from wirebook.layout.variables import TellingValues
 from wirebook.runtime.framing import Framing
 from wirebook.runtime.message import ORIGINS, Message, Origin
 from wirebook.runtime.net.transform import TransformFactory
 from wirebook.runtime.net.watcher import Watcher
+from wirebook.runtime.state import State
 
-State: TypeAlias = str | None
-"""The phase. None if the protocol has no phases."""
+MAX_DOUBTS = 256
+"""How many states are weighed against one another."""
 
 
 @dataclass(frozen=True)
@@ -24,48 +29,107 @@ class Assumptions:
     midstream: bool = False
     """A frame starts with the first byte that was captured."""
     phase: str | None = None
+    remembered: Mapping[str, int | str] = field(default_factory=dict)
 
 
 class States:
-    """The states of one protocol's connections."""
+    """The states of one protocol's connections. Values that read every frame alike count as one."""
 
     def __init__(self, compiled: Compiled, assumed: Assumptions) -> None:
-        self._compiled, self._codec = compiled, compiled.codec
-        self._all: list[State] = list(self._codec.phases) or [None]
-        self.can_change = len(self._all) > 1
-        self.at_late_start = [state for state in self._all if assumed.phase in (None, state)]
+        self._compiled, self._codec, layout = compiled, compiled.codec, compiled.layout
+        self._values, self._phase = TellingValues(layout), assumed.phase
+        self._changing = [message for message in layout.messages if message.next_phases or message.remembers]
+        self._reachable = functools.lru_cache(1024)(self._find_reachable)
+        self.can_change = len(layout.phases) > 1 or bool(layout.variables)
+        start = self._codec.start.remembering(assumed.remembered)
+        self._given = {name: start[name] for name in assumed.remembered}
+        phases = [assumed.phase] if assumed.phase else list[str | None](layout.phases) or [None]
+        starts = [start.in_phase(phase) for phase in phases]
+        if not assumed.phase:  # The two sides may be in different phases.
+            starts = list(self._closure(starts, ORIGINS, with_values=False))
+        combinations = self._values.combinations(self._given)
+        self.at_late_start = [each.remembering(values) for values in combinations for each in starts]
         """Those that a connection may be in when it is first seen. The first is the default."""
-        self.assumed = self.at_late_start if assumed.phase else []
-        """Those that win where the evidence leaves a choice."""
-        self._next: dict[tuple[Origin, State], set[State]] = {
-            (origin, state): set() for origin in ORIGINS for state in self._all
-        }
-        for message in compiled.layout.messages:
-            for phase in message.phases:
-                self._next[message.origin, phase].update(each.phase for each in message.next_phases)
+        del self.at_late_start[MAX_DOUBTS:]
 
-    def after_loss(self, states: Iterable[State], origin: Origin) -> list[State]:
-        """These states, then those that any number of unseen messages from this side may lead to."""
-        found = list(states)
-        for state in found:  # which grows meanwhile
-            found += sorted(self._next[origin, state].difference(found), key=self._all.index)
-        return found
+    def is_assumed(self, state: State, origin: Origin) -> bool:
+        """Such a state wins where the evidence leaves a choice."""
+        is_as_given = all(state[name] == value for name, value in self._given.items())
+        return is_as_given and self._phase in (None, state.phase(origin))
+
+    def advice(self) -> str:
+        """For frames that several states would read differently."""
+        phases = ["--phase"] * (len(self._codec.phases) > 1)
+        settings = [
+            f"--remember {name}={'|'.join(map(str, sorted(values)))}"
+            for name, values in self._values.of.items()
+            if values[1:]
+        ]
+        what = "phases" if not settings else "states" if phases else "remembered values"
+        return f"they fit several {what}, so give {' or '.join(phases + settings[:3])}"
+
+    def after_loss(self, states: Iterable[State], origin: Origin, *, is_opening: bool = False) -> list[State]:
+        """These states, then those that any number of unseen messages from this side may lead to.
+
+        `is_opening` says that the side's first message may be among them.
+        """
+        return list(self._reachable(tuple(states), origin, is_opening))
 
     def after(self, states: Iterable[State], message: Message) -> list[State]:
-        return list(dict.fromkeys(self._codec.next_phase(message, state) for state in states))
+        return list(dict.fromkeys(self._codec.next_state(message, state) for state in states))
 
     def framing(self, state: State, origin: Origin) -> Framing[Any]:
         return self._codec.framing(origin, state)
 
     def watcher(self, state: State, transform: TransformFactory | None) -> Watcher[Any, Any]:
         watcher: Watcher[Any, Any] = Watcher(self._compiled.module, transform)
-        self.put(watcher, state)
+        watcher.state = state
         return watcher
 
-    @staticmethod
-    def of(watcher: Watcher[Any, Any]) -> State:
-        return watcher.phase
+    def _find_reachable(self, states: tuple[State, ...], origin: Origin, is_opening: bool) -> list[State]:
+        return list(self._closure(states, [origin], with_values=True, is_opening=is_opening))
 
-    @staticmethod
-    def put(watcher: Watcher[Any, Any], state: State) -> None:
-        watcher.phase = state
+    def _closure(
+        self, states: Iterable[State], senders: Iterable[Origin], with_values: bool, is_opening: bool = False
+    ) -> Iterable[State]:
+        messages = [message for message in self._changing if message.origin in senders]
+        found: dict[Hashable, State] = {}
+        waiting = list(states)
+        for state in waiting:  # which grows meanwhile
+            if len(found) < MAX_DOUBTS and (key := self._key(state)) not in found:
+                found[key] = state
+                for message in messages:
+                    if state.phase(message.origin) in message.phases:
+                        switched = list(_switched(state, message))
+                        if with_values:
+                            switched = self._with_values(switched, message, is_opening)
+                        waiting += switched
+        return found.values()
+
+    def _key(self, state: State) -> Hashable:
+        effects = (self._values.effect(name, value) for name, value in state.remembered.items())
+        return *map(state.phase, ORIGINS), *effects
+
+    def _with_values(self, states: list[State], message: MessageLayout, is_opening: bool) -> list[State]:
+        for variable, value in message.remembers.items():
+            name = variable.name
+            if is_opening or not self._compiled.layout.variables[name].is_set_once:
+                values = [value.value] if isinstance(value, Number) else self._values.of[name]
+                states = [each.remembering({name: new}) for each in states for new in values][:MAX_DOUBTS]
+        return states
+
+
+def _switched(state: State, message: MessageLayout) -> Iterator[State]:
+    """With each phase that each side may be in after the message."""
+    options: dict[Origin, list[str | None]] = {}
+    for origin in ORIGINS:
+        own = [each for each in message.next_phases if origin in each.origins]
+        options[origin] = [each.phase for each in own]
+        options[origin] += [None] * all(each.guard for each in own)
+    if all(len(each.origins) == len(ORIGINS) for each in message.next_phases):
+        yield from map(state.in_phase, options["client"])
+    else:
+        for client in options["client"]:
+            yield from (
+                state.in_phase(client, "client").in_phase(each, "server") for each in options["server"]
+            )

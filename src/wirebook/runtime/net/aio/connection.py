@@ -13,6 +13,7 @@ from wirebook.runtime.net.connection import Connection, In, Out
 from wirebook.runtime.net.errors import ConnectionClosed, StreamError
 from wirebook.runtime.net.limits import Limits
 from wirebook.runtime.net.noise import Noise
+from wirebook.runtime.state import State
 
 ErrorHandler = Callable[[DecodeError, Address], object]
 
@@ -55,8 +56,17 @@ class AsyncConnection(ABC, Generic[In, Out]):
 
     @property
     def phase(self) -> str | None:
-        """The current phase, or None if the protocol has none."""
+        """The phase in which this side sends, or None if the protocol has none."""
         return self._core.phase
+
+    @property
+    def state(self) -> State:
+        """Both sides' phases, and the remembered values. Messages change it; so may an assignment."""
+        return self._core.state
+
+    @state.setter
+    def state(self, state: State) -> None:
+        self._core.state = state
 
     @property
     def queued(self) -> int:

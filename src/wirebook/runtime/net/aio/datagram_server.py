@@ -37,8 +37,8 @@ class DatagramServer(Listener, Generic[C, S]):
         self._handler = handler
         self._on_error = on_error
         self._new_core = partial(Connection.server, protocol, transform=transform)
-        # With no phase and no transform a connection has no state, so one does for all peers.
-        has_state = transform or protocol.CODEC.transform or protocol.CODEC.phases
+        # Where no message changes the state and there is no transform, one connection does for all peers.
+        has_state = transform or protocol.CODEC.transform or protocol.CODEC.changing_state
         self._shared_core = None if has_state else self._new_core()
         self._udp = [server_socket(sock) for sock in sockets]
 
@@ -100,7 +100,7 @@ def serve_datagrams(
 ) -> Opening[DatagramServer[C, S]]:
     """Call `handler(message, address)` for each datagram, and send back what it returns, unless None.
 
-    A datagram and its reply are a conversation of their own, from the first phase and with a new transform.
+    A datagram and its reply are a conversation of their own, from the first state and with a new transform.
     One that does not decode goes to `on_error`, if that is given, and gets no reply.
     """
     port = addresses.choose_port(protocol, port)

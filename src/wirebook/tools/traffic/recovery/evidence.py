@@ -27,7 +27,7 @@ from wirebook.layout.types import (
     Type,
     unwrapped,
 )
-from wirebook.runtime.message import Unknown
+from wirebook.runtime.message import Record, Unknown
 from wirebook.runtime.net.watcher import Seen
 from wirebook.tools.traffic.anatomy import Anatomy
 
@@ -36,6 +36,7 @@ BYTE = 8
 FAILURE = -8
 UNKNOWN_ID = -4
 MAX_FOR_TEXT = 20
+_MOST_ITEMS = 8
 
 
 class Evidence:
@@ -54,7 +55,13 @@ class Evidence:
             return self._by_frame[seen.origin, seen.phase] + UNKNOWN_ID
         if cls not in self._by_class:
             self._by_class[cls] = _of_message(self._anatomy.messages[cls])
-        return self._by_class[cls] + _of_text(msgspec.structs.astuple(message))
+        values = msgspec.structs.astuple(message)
+        # Text in a list's items tells MQTT 5's properties from a payload that only starts with a zero.
+        items = [item for value in values if type(value) is list for item in value[:_MOST_ITEMS]]
+        inner = [
+            value for item in items if isinstance(item, Record) for value in msgspec.structs.astuple(item)
+        ]
+        return self._by_class[cls] + _of_text(values) + _of_text(inner)
 
 
 def _of_message(message: MessageLayout) -> float:

@@ -9,6 +9,7 @@ import msgspec
 
 from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.message import ORIGINS, Message, Origin
+from wirebook.runtime.state import State
 from wirebook.tools.capture.chunks import Chunk, Gap
 from wirebook.tools.capture.files import NANOSECONDS
 from wirebook.tools.capture.flows import OTHER
@@ -18,7 +19,6 @@ from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.recovery.loss import Loss
 from wirebook.tools.traffic.recovery.search import MAX_LOOKAHEAD, Found, Protocol, Queued, Search, Waiting
 from wirebook.tools.traffic.recovery.trial import Start
-from wirebook.tools.traffic.state import State
 
 LIVE_PATIENCE = 5 * NANOSECONDS
 """How long segments wait as evidence in a live capture."""
@@ -112,6 +112,7 @@ class Resumer:
         self._replace_first(None)
         origin, decoder, loss = chunk.origin, self.decoder, side.loss
         torn = side.carried + decoder.interrupt(origin)
+        is_opening = not decoder.offsets[origin] and not chunk.flow.began_earlier
         if torn and not self._doubts:  # Its length may tell where the next frame starts.
             measure = self.protocol.states.framing(self._states()[0], origin).measure
             with suppress(DecodeError):
@@ -129,7 +130,7 @@ class Resumer:
             yield from self._report(side)
             side.loss = _OpenLoss(chunk, gap, len(torn))
         if gap.size is not None or not chunk.flow.began_earlier:
-            self._doubt(origin)
+            self._doubt(origin, is_opening)
 
     def _end(self, side: _Side, chunk: Chunk) -> Iterator[ObservedFrame]:
         self._replace_first(None)
@@ -220,7 +221,7 @@ class Resumer:
             return
         remark = ""
         if loss.is_ambiguous and loss.skipped:
-            remark = "they fit several phases, so give --phase"
+            remark = self.protocol.states.advice()
         elif is_unresolved and not self._is_at_gap(loss, loss.chunk.origin) and not self.midstream:
             remark = "there is too little evidence of a frame; if one starts right there, give --midstream"
         yield self.decoder.fault(loss.chunk, Loss(loss.gap, loss.skipped, remark))
@@ -238,15 +239,15 @@ class Resumer:
         return None if side.next_frame is None else side.next_frame - self.decoder.offsets[origin]
 
     def _states(self) -> list[State]:
-        return self._doubts or [self.protocol.states.of(self.decoder.watcher)]
+        return self._doubts or [self.decoder.watcher.state]
 
     def _believe(self, states: list[State]) -> None:
         self._doubts = states if len(states) > 1 else []
-        self.protocol.states.put(self.decoder.watcher, states[0])
+        self.decoder.watcher.state = states[0]
 
-    def _doubt(self, origin: Origin) -> None:
+    def _doubt(self, origin: Origin, is_opening: bool = False) -> None:
         """Unseen messages of this side may have switched the state, which the other side is read in too."""
-        self._believe(self.protocol.states.after_loss(self._states(), origin))
+        self._believe(self.protocol.states.after_loss(self._states(), origin, is_opening=is_opening))
         other = self._sides[origin := OTHER[origin]]
         if self._doubts and other.is_reading and origin not in self.decoder.broken:
             other.carried = self.decoder.interrupt(origin)

@@ -7,10 +7,11 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.message import Origin
 from wirebook.runtime.net.transform import Transform, TransformFactory
+from wirebook.runtime.state import State
 from wirebook.tools.capture.flows import OTHER
 from wirebook.tools.traffic.recovery.evidence import BYTE, Evidence
 from wirebook.tools.traffic.recovery.trial import MAX_INNER_FRAME, Start, Trial
-from wirebook.tools.traffic.state import State, States
+from wirebook.tools.traffic.state import States
 
 MAX_LOOKAHEAD = 1024 * 1024
 """The memory for a connection's segments that wait as evidence."""
@@ -118,11 +119,14 @@ class Search:
                 return None
             if proven := [trial for trial in trials if trial.is_proven(is_final)]:
                 rivals = sorted({*excused, *_as_good(trials, proven)}, key=everyone.index)
-                rivals = [trial for trial in rivals if trial.state in protocol.states.assumed] or rivals
+                rivals = [
+                    trial for trial in rivals if protocol.states.is_assumed(trial.state, self._origin)
+                ] or rivals
                 if (first := rivals[0].first) and all(trial.first == first for trial in rivals):
                     fitting = list(dict.fromkeys(trial.state for trial in rivals))
                     return Found(at + first.start, at + first.end, fitting)
-                if is_final or len({trial.first for trial in excused if trial.first}) > 1:
+                readings = [trial.first for trial in excused if trial.first]
+                if is_final or any(each != readings[0] for each in readings):
                     self.was_ambiguous = True
                     return None
             if is_final:

@@ -8,8 +8,8 @@ from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.message import Origin, Unknown
 from wirebook.runtime.net.errors import StreamError
 from wirebook.runtime.net.watcher import Watcher
+from wirebook.runtime.state import State
 from wirebook.tools.traffic.recovery.evidence import BYTE, Evidence
-from wirebook.tools.traffic.state import State, States
 
 ENOUGH = 32
 """The evidence that will do when no more bytes are to be had."""
@@ -43,6 +43,8 @@ class FirstFrame(NamedTuple):
     end: int
     cls: type | None
     """None if it is no message of the description."""
+    message: object = None
+    """Only where variables may change its fields."""
 
 
 class Trial:
@@ -53,7 +55,7 @@ class Trial:
         self.evidence: float = 0 if start is Start.INSIDE_SEGMENT else BYTE
         self.is_refuted = False
         self.first: FirstFrame | None = None
-        self.state: State = States.of(watcher)
+        self.state: State = watcher.state
         """Before the first frame."""
         self.examined = 0
         """How many bytes the codec has had to look at."""
@@ -63,7 +65,7 @@ class Trial:
 
     @property
     def present_state(self) -> State:
-        return States.of(self._watcher)
+        return self._watcher.state
 
     def feed(self, segment: bytes) -> None:
         watcher = self._watcher
@@ -86,7 +88,8 @@ class Trial:
             # The end of a payload is often the end of a segment too, so that does not speak for its start.
             own = self.evidence - edge * (self._start is Start.INSIDE_SEGMENT)
             if own >= FIRST or self._start in (Start.TRUSTED, Start.KNOWN):
-                self.first = FirstFrame(start, end, type(seen.message) if is_message else None)
+                message = seen.message if is_message and seen.state.space.variables else None
+                self.first = FirstFrame(start, end, type(seen.message) if is_message else None, message)
             else:
                 self.state = self.present_state
         self._cuts += self._decoded < self._fed
