@@ -36,6 +36,18 @@ MQTT = {
     "mqtt.sub.qos": "subscriptions.qos",
     "mqtt.suback.qos": "grants",
 }
+MQTT_5 = {name: MQTT[name] for name in ("mqtt.msgtype", "mqtt.topic", "mqtt.msgid", "mqtt.msg")} | {
+    **{f"mqtt.{name}.reason_code": "reason" for name in ("puback", "disconnect", "auth")},
+    "mqtt.connack.reason_code": "code",
+    "mqtt.suback.reason_code": "grants",
+    "mqtt.unsuback.reason_code": "reasons",
+    "mqtt.subscription_options_retain": "subscriptions.retain_handling",
+    "mqtt.subscription_options_rap": "subscriptions.retain_as_published",
+    "mqtt.subscription_options_nl": "subscriptions.no_local",
+    "mqtt.subscription_options_qos": "subscriptions.qos",
+    "mqtt.prop_number": "properties.value",
+    "mqtt.prop_key": "properties.name",
+}
 MODBUS = {
     "mbtcp.trans_id": "transaction",
     "mbtcp.unit_id": "unit",
@@ -63,14 +75,14 @@ MODBUS = {
 }
 
 
-def examples(name):
+def examples(name, remember=None):
     root = ElementTree.fromstring((files("wirebook.protocols") / f"{name}.xml").read_bytes())
     return [
         (origin, bytes.fromhex(example.get("bytes")))
         for message in root.iter("message")
         for example in message.iter("example")
         for origin in ("client", "server")
-        if message.get("origin") in (origin, "both")
+        if message.get("origin") in (origin, "both") and example.get("remember") == remember
     ]
 
 
@@ -103,10 +115,22 @@ def read_like(ours, field):
 
 @pytest.mark.parametrize(("protocol", "names"), [(mqtt, MQTT), (modbus, MODBUS)], ids=["mqtt", "modbus"])
 def test_tshark_reads_the_examples_as_we_do(protocol, names, tmp_path):
-    frames, compared = examples(protocol.CODEC.name), set()
+    first, *others = examples(protocol.CODEC.name)
+    frames = [first, *sorted(others, key=lambda each: each[1][0] == 0x10)]  # A CONNECT changes the version.
+    compare(protocol, frames, names, tmp_path)
+
+
+def test_tshark_reads_the_examples_of_mqtt_5_as_we_do(tmp_path):
+    connect = "client", bytes.fromhex("10 0d 0004 4d515454 05 02 003c 00 0000")
+    frames = [each for each in examples("mqtt", "version=5") if each[1] != b"\x20\2\0\1"]  # 3.1.1's refusal
+    compare(mqtt, [connect, *frames], MQTT_5, tmp_path, mqtt.CODEC.state(version=5))
+
+
+def compare(protocol, frames, names, tmp_path, state=None):
+    compared = set()
     packets = dissected(frames, protocol.CODEC.port, tmp_path / "examples.pcapng")
     for (origin, frame), packet in zip(frames, packets, strict=True):
-        message = protocol.CODEC.decode(origin, frame)
+        message = protocol.CODEC.decode(origin, frame, state)
         assert packet.find("proto[@name='_ws.malformed']") is None, message
         for name, paths in names.items():
             ours = [value for path in paths.split() for value in values_at(message, path.split("."))]

@@ -1,5 +1,6 @@
 """The bundled description and the example client, against mosquitto."""
 
+import asyncio
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -10,7 +11,7 @@ import wirebook
 from tests.runtime.net.support import free_port
 from tests.support import ROOT, program, run
 from wirebook.protocols import mqtt
-from wirebook.protocols.mqtt import client, server
+from wirebook.protocols.mqtt import client, packet_property, server, session_property
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def broker(tmp_path):
 def logged_in(broker, **fields):
     connection = wirebook.connect_blocking(mqtt, port=broker.port, timeout=30)
     connection.send(client.Connect(**fields))
-    assert connection.receive() == server.Connack(code=mqtt.ConnectCode.ACCEPTED)
+    assert connection.receive().code == mqtt.ConnectCode.ACCEPTED
     return connection
 
 
@@ -100,6 +101,9 @@ def test_lengths_of_one_to_four_bytes_pass_through_the_broker(broker):
         "60 02 0001",
         "c0 01 00",
         "10 0f 0004 4d515454 04 42 0000 0000 0001 78",
+        "10 0c 0004 4d515454 04 0a 0000 0000",
+        "10 0c 0004 4d515454 03 02 0000 0000",
+        "38 03 0001 61",
     ],
     ids=[
         "qos 3",
@@ -109,6 +113,9 @@ def test_lengths_of_one_to_four_bytes_pass_through_the_broker(broker):
         "pubrel's flags",
         "ping with a body",
         "lone password",
+        "a will's qos without a will",
+        "3.1 by the wrong name",
+        "dup at qos 0",
     ],
 )
 def test_what_the_standard_forbids_does_not_decode(frame):
@@ -127,3 +134,110 @@ def test_the_password_is_secret():
     )
     assert b"pw".hex() in str(mqtt.to_json(connect))
     assert b"pw".hex() not in str(mqtt.to_json(connect, hide_secrets=True))
+
+
+VERSIONS = {"mqttv31": {"protocol_name": "MQIsdp", "level": 3}, "mqttv311": {}, "mqttv5": {"level": 5}}
+
+
+def mosquitto_pub(port, version, *options):
+    return [
+        program("mosquitto_pub"),
+        "-h",
+        "127.0.0.1",
+        "-p",
+        str(port),
+        "-V",
+        version,
+        "-t",
+        "a/b",
+        *options,
+    ]
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_one_program_speaks_every_version(broker, version):
+    with logged_in(broker, client_id="me", **VERSIONS[version]) as connection:
+        assert connection.state["version"] == VERSIONS[version].get("level", 4)
+        if version == "mqttv5":
+            connection.send(client.Subscribe5(packet_id=1, subscriptions=[mqtt.Subscription5("a/b", qos=2)]))
+        else:
+            connection.send(client.Subscribe(1, [mqtt.Subscription("a/b", 2)]))
+        assert connection.receive().grants == [mqtt.Grant.QOS_2]
+        connection.send(client.Publish(topic="a/b", payload=b"\0own"))
+        assert connection.receive() == server.Publish(topic="a/b", payload=b"\0own")
+        subprocess.run(mosquitto_pub(broker.port, version, "-q", "2", "-m", "hi"), check=True, timeout=30)
+        assert connection.receive() == server.Publish(qos=2, topic="a/b", packet_id=1, payload=b"hi")
+        connection.send(client.Pubrec(1))
+        assert connection.receive() == server.Pubrel(1)
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_server_reads_each_version_by_its_connect(version):
+    received = []
+
+    async def handle(peer):
+        async for message in peer:
+            received.append(message)
+            if isinstance(message, client.Connect):
+                await peer.send(server.Connack(code=mqtt.ConnectCode.ACCEPTED))
+            elif isinstance(message, client.Publish):
+                await peer.send(server.Puback(message.packet_id))
+
+    async def main():
+        async with wirebook.serve(mqtt, handle, port=0) as ours:
+            command = mosquitto_pub(ours.port, version, "-q", "1", "-m", "hi")
+            await asyncio.to_thread(subprocess.run, command, check=True, timeout=30)
+
+    wirebook.run(main())
+    assert received[0].level == VERSIONS[version].get("level", 4)
+    assert received[1] == client.Publish(qos=1, topic="a/b", packet_id=1, payload=b"hi")
+
+
+def test_properties_as_mosquitto_writes_them(broker):
+    options = "payload-format-indicator 1", "content-type t/p", "response-topic r", "correlation-data c"
+    options = [word for each in (*options, "user-property k v") for word in ("-D", "publish", *each.split())]
+    with logged_in(broker, client_id="me", level=5) as connection:
+        number = packet_property.SubscriptionIdentifier(300)
+        wishes = [mqtt.Subscription5("a/b", no_local=True)]
+        connection.send(client.Subscribe5(packet_id=1, properties=[number], subscriptions=wishes))
+        connection.receive()
+        connection.send(client.Publish(topic="a/b", payload=b"not for me"))
+        subprocess.run(mosquitto_pub(broker.port, "mqttv5", "-m", "hi", *options), check=True, timeout=30)
+        message = connection.receive()
+    assert (message.payload, set(message.properties)) == (
+        b"hi",
+        {
+            number,
+            packet_property.PayloadFormatIndicator(True),
+            packet_property.ContentType("t/p"),
+            packet_property.ResponseTopic("r"),
+            packet_property.CorrelationData(b"c"),
+            packet_property.UserProperty("k", "v"),
+        },
+    )
+
+
+def test_reasons_of_version_5(broker):
+    with wirebook.connect_blocking(mqtt, port=broker.port, timeout=30) as connection:
+        connection.send(client.Connect(level=5, client_id=""))
+        assert session_property.AssignedClientIdentifier in map(type, connection.receive().properties)
+        alias = [packet_property.TopicAlias(1)]
+        for id, topic in (1, "nobody"), (2, ""):
+            connection.send(client.Publish(qos=1, topic=topic, packet_id=id, properties=alias, payload=b""))
+            assert connection.receive() == server.Puback(id, mqtt.Reason.NO_MATCHING_SUBSCRIBERS)
+        connection.send(client.Unsubscribe5(packet_id=3, filters=["x"]))
+        assert connection.receive().reasons == [mqtt.Reason.NO_SUBSCRIPTION_EXISTED]
+        connection.send(client.Publish(topic="", properties=[packet_property.TopicAlias(999)], payload=b""))
+        assert connection.receive() == server.ServerDisconnect(mqtt.Reason.TOPIC_ALIAS_INVALID)
+    with wirebook.connect_blocking(mqtt, port=broker.port, timeout=30) as connection:
+        method = [session_property.AuthenticationMethod("X"), session_property.AuthenticationData(b"pw")]
+        connection.send(client.Connect(level=5, client_id="a", properties=method))
+        assert connection.receive().code == mqtt.ConnectCode.BAD_AUTHENTICATION_METHOD
+        assert "pw" not in repr(method)
+
+
+def test_version_5_is_refused_without_its_connect():
+    with pytest.raises(wirebook.EncodeError, match="auth: can be sent only if version == 5"):
+        wirebook.Connection.client(mqtt).send(client.Auth())
+    assert mqtt.encode(client.Auth(), mqtt.CODEC.state(version=5)) == b"\xf0\0"
+    assert isinstance(client.decode(b"\xf0\0"), wirebook.Unknown)

@@ -56,7 +56,9 @@ def assert_links_lead_somewhere(page):
 def test_every_declaration_is_there_in_order_with_its_prose(spec):
     spec = document_2004(spec) if spec == "1.78" else spec
     page, root = parsed(spec), compile_spec(spec).layout.description.root
-    declared = root.children("type", "enum", "set", "struct", "union", "frame", "phase", "message")
+    declared = root.children(
+        "type", "enum", "set", "struct", "union", "frame", "phase", "variable", "message"
+    )
     assert [words(each) for each in page.xpath("//article/header/h3")] == [n.name or n.tag for n in declared]
     said = "".join(page.find(".//main").text_content().split())
     for node in (root, *root.descendants()):
@@ -104,7 +106,10 @@ def test_replies_link_both_ways():
 
 def test_bit_fields_have_the_places_that_the_standard_gives():
     """MQTT 3.1.1, figure 3.4: the flags are the eighth byte after the fixed header."""
-    rows = {row[2]: row[:2] for row in table(parsed("mqtt"), "client-connect")}
+    rows = {
+        row[2]: row[:2]
+        for row in table(parsed(DESCRIPTIONS.parent / "language_1" / "mqtt.xml"), "client-connect")
+    }
     assert rows["has_user_name"] == ["+7", "bit 7"]
     assert rows["will_qos"] == ["+7", "bits 4–3"]
     assert rows["keep_alive"] == ["+8", "2"]
@@ -144,6 +149,7 @@ def test_phases_list_their_messages_and_messages_their_switches():
     assert texts(page, "phase-status", "dl/div") == ["Messages status_request , status_response , ping"]
     assert texts(page, "client-handshake", "dl/div") == [
         "In phase handshaking",
+        "Remembers protocol = version",
         "Next phase status if purpose == intent.status",
         "Next phase login otherwise",
     ]

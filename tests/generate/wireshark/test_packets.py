@@ -50,11 +50,11 @@ def test_streams_cut_anywhere_give_the_frames_that_python_finds(tshark, passes):
             if not any(isinstance(each.message, wirebook.StreamError) for each in seen):
                 connection = flow("tcp", 40000 + number)
                 packets += [(connection, origin, piece) for piece in in_pieces(data, rng, longest)]
-                expected += [(oracle, origin, each.frame) for each in seen]
+                expected += [(oracle, origin, each) for each in seen]
     shown = tshark.record(packets).frames([f"job{n}" for n in range(len(streamed))], *passes)
     assert len(expected) > 250
-    for fields, (oracle, origin, frame) in zip(shown, expected, strict=True):
-        oracle.check(fields, origin, frame)
+    for fields, (oracle, origin, each) in zip(shown, expected, strict=True):
+        oracle.check(fields, origin, each.frame, each.state)
 
 
 @pytest.mark.parametrize("passes", [(), ("-2", "-Ytcp")], ids=["one pass", "two passes"])
@@ -101,7 +101,7 @@ def test_damaged_streams_are_followed_as_far_as_python_follows_them(tshark):
         if isinstance(each.message, wirebook.StreamError):
             assert fields == [("error", "")], each
         else:
-            oracle.check(fields, origin, each.frame)
+            oracle.check(fields, origin, each.frame, each.state)
 
 
 def test_the_info_column_lists_each_frame_of_a_packet(tshark):

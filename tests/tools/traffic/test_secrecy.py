@@ -97,11 +97,11 @@ def test_an_export_keeps_its_frames_but_not_the_secrets(tmp_path):
 
 
 def test_what_cannot_be_a_secret_is_shown(tmp_path):
-    (tmp_path / "capture").write_bytes(mqtt_capture([connect(tail=b"!"), PING, b"\xf0\2ab", b"\xc0\1x"]))
+    (tmp_path / "capture").write_bytes(mqtt_capture([connect(tail=b"!"), PING, b"\0\2ab", b"\xc0\1x"]))
     failed, _, unknown, left_over = decoded("mqtt", tmp_path / "capture", status=1)
     assert failed["frame"] == "1020" + "**" * 32
     assert failed["error"] == "connect at byte 33: 1 byte left over"
-    assert (unknown["frame"], left_over["frame"]) == ("f0026162", "c00178")
+    assert (unknown["frame"], left_over["frame"]) == ("00026162", "c00178")
 
 
 @given(st.lists(st.tuples(st.integers(0, 22), st.integers(0, 255)), min_size=1, max_size=2), st.booleans())
