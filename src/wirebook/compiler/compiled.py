@@ -7,6 +7,7 @@ import os
 import re
 import sys
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -15,6 +16,7 @@ from typing import Any
 
 from wirebook.compiler.specs import BUNDLED, Spec, bundled_name, bundled_names
 from wirebook.description.faults import DescriptionError, Fault, Faults
+from wirebook.description.includes import IncludedFile, Includes
 from wirebook.description.model import Position
 from wirebook.generate.python.module import generate
 from wirebook.importers.reader import MAX_DESCRIPTION_SIZE, read_description
@@ -37,6 +39,7 @@ class Compiled:
     bundled: str | None = None
     module_name: str | None = None
     """Of a description that was read from a file: see `compiler.loaded`."""
+    included: Sequence[IncludedFile] = ()
 
     @property
     def transform(self) -> str | None:
@@ -68,7 +71,7 @@ class Compiled:
 
 
 # Kept for good, like imported modules: loading a file again, by whatever path, must give the same classes.
-_loaded: dict[tuple[str, str | None, bytes], Compiled] = {}
+_loaded: dict[tuple[str, str | None, bytes], list[Compiled]] = {}
 
 
 def compile_spec(spec: Spec, *, despite_faults: bool = False) -> Compiled:
@@ -82,18 +85,20 @@ def compile_spec(spec: Spec, *, despite_faults: bool = False) -> Compiled:
     except OSError as error:
         hint = f"give a description's file, or a bundled one: {', '.join(bundled_names())}"
         raise Faults(file).fatal(Position(file), f"cannot be read: {error.strerror}", hint) from None
-    key = (real_path := os.path.realpath(path)), name, data
-    if key not in _loaded:
-        compiled = _compile(data, file, name)
-        compiled.module_name = (
-            f"wirebook.compiler.loaded.x{os.fsencode(real_path).hex()}_{zlib.crc32(data):08x}"
-        )
-        _loaded.setdefault(key, compiled)
-    return _accepted(_loaded[key], despite_faults)
+    real_path = os.path.realpath(path)
+    versions = _loaded.setdefault((real_path, name, data), [])  # one for each state of its includes
+    if not (current := [each for each in versions if all(part.is_current for part in each.included)]):
+        compiled = _compile(data, file, name, path)
+        checksum = zlib.crc32(b"".join([data, *(part.data for part in compiled.included)]))
+        compiled.module_name = f"wirebook.compiler.loaded.x{os.fsencode(real_path).hex()}_{checksum:08x}"
+        # Another thread may have been quicker, and both must get the same classes.
+        versions.append(compiled)
+        current = [each for each in versions if each.included == compiled.included]
+    return _accepted(current[0], despite_faults)
 
 
 def compile_bytes(data: bytes, file: str, *, despite_faults: bool = False) -> Compiled:
-    return _accepted(_compile(data, file, None), despite_faults)
+    return _accepted(_compile(data, file, None, None), despite_faults)
 
 
 def _accepted(compiled: Compiled, despite_faults: bool) -> Compiled:
@@ -103,11 +108,13 @@ def _accepted(compiled: Compiled, despite_faults: bool) -> Compiled:
     return compiled
 
 
-def _compile(data: bytes, file: str, bundled: str | None) -> Compiled:
-    description, faults = read_description(data, file)
+def _compile(data: bytes, file: str, bundled: str | None, path: Path | None) -> Compiled:
+    description, faults = read_description(data, file, includes := Includes(path))
     if bundled:
         description.transform = TRANSFORMS.get(bundled)
-    return Compiled(lower(description, faults), faults.sorted(), faults.lines, bundled)
+    return Compiled(
+        lower(description, faults), faults.sorted(), faults.lines, bundled, included=includes.files
+    )
 
 
 # About 100,000 characters, up to the next definition at the top level.

@@ -1,6 +1,7 @@
 """Lets another process import the codec of a file that `wirebook.load` read, so its messages can be pickled.
 
-Such a codec is a submodule of this one. Its name is `x`, the file's path in hex, and a checksum of the file.
+Such a codec is a submodule of this one. Its name is `x`, the file's path in hex, and a checksum of it and
+of what it includes.
 """
 
 import os
