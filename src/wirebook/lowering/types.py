@@ -262,7 +262,8 @@ class TypeLowering:
 
         least = attributes.number("min-size", 0, MAX_SIZE) or 0
         type = replace(type, min_size=least, max_size=attributes.number("max-size", least, MAX_SIZE))
-        if terminator := attributes.parsed("terminator", units):
+        is_unended = size is not None and (attributes.text("terminator") or "").lower() == "none"
+        if not is_unended and (terminator := attributes.parsed("terminator", units)):
             type = replace(type, terminator=terminator, pad=None if size is None else bytes(type.unit))
             match attributes.text("at-end"):
                 case "optional":
@@ -275,7 +276,7 @@ class TypeLowering:
                 raise attributes.mistake("pad", "pad must be one ASCII character", "write 0, ' ' or none")
             type = (
                 replace(type, pad=pad)
-                if any(pad)
+                if any(pad) or is_unended
                 else replace(type, pad=pad, terminator=pad, at_end="omitted")
             )
         if size is not None and size % type.unit:
