@@ -262,7 +262,7 @@ class TypeLowering:
 
         least = attributes.number("min-size", 0, MAX_SIZE) or 0
         type = replace(type, min_size=least, max_size=attributes.number("max-size", least, MAX_SIZE))
-        is_unended = size is not None and (attributes.text("terminator") or "").lower() == "none"
+        is_unended = (attributes.text("terminator") or "").lower() == "none"
         if not is_unended and (terminator := attributes.parsed("terminator", units)):
             type = replace(type, terminator=terminator, pad=None if size is None else bytes(type.unit))
             match attributes.text("at-end"):
