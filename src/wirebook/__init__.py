@@ -29,10 +29,12 @@ if TYPE_CHECKING:
     from wirebook.runtime.net.aio.datagram_server import DatagramServer as DatagramServer
     from wirebook.runtime.net.aio.datagram_server import serve_datagrams as serve_datagrams
     from wirebook.runtime.net.aio.loop import run as run
+    from wirebook.runtime.net.aio.serial import connect_serial as connect_serial
     from wirebook.runtime.net.aio.server import Server as Server
     from wirebook.runtime.net.aio.server import serve as serve
     from wirebook.runtime.net.blocking import BlockingConnection as BlockingConnection
     from wirebook.runtime.net.blocking import connect_blocking as connect_blocking
+    from wirebook.runtime.net.blocking_serial import connect_serial_blocking as connect_serial_blocking
     from wirebook.runtime.net.connection import Connection as Connection
     from wirebook.runtime.net.errors import ConnectionClosed as ConnectionClosed
     from wirebook.runtime.net.errors import StreamError as StreamError
@@ -58,8 +60,10 @@ _LAZY = {
     "runtime.net.aio.connection": ("AsyncConnection",),
     "runtime.net.aio.datagram_server": ("DatagramServer", "serve_datagrams"),
     "runtime.net.aio.loop": ("run",),
+    "runtime.net.aio.serial": ("connect_serial",),
     "runtime.net.aio.server": ("Server", "serve"),
     "runtime.net.blocking": ("BlockingConnection", "connect_blocking"),
+    "runtime.net.blocking_serial": ("connect_serial_blocking",),
     "runtime.net.connection": ("Connection",),
     "runtime.net.errors": ("ConnectionClosed", "StreamError"),
     "runtime.net.limits": ("Limits",),

@@ -19,6 +19,7 @@ from rich.console import Console
 from rich.text import Text
 
 from wirebook.cli.common import Side, checked_phase, checked_values, complain, input_name, json_line
+from wirebook.cli.ports import is_port, opened_port
 from wirebook.compiler.compiled import Compiled
 from wirebook.description.hex.reader import looks_like_hex
 from wirebook.runtime.errors import WirebookError
@@ -62,6 +63,10 @@ Midstream = Annotated[
 ]
 Raw = Annotated[
     bool, typer.Option("--raw", help="The file is the bytes that --origin sent, whatever it looks like.")
+]
+Baud = Annotated[
+    int | None,
+    typer.Option(min=1, max=2**31 - 1, help="The speed, if FILE is a serial port. By default 9600."),
 ]
 ShowSecrets = Annotated[bool, typer.Option("--show-secrets", help="Show the members marked `secret`.")]
 Only = Annotated[
@@ -118,6 +123,9 @@ class _Watched(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
+    def fileno(self) -> int:
+        return self._file.fileno()
+
     def readinto(self, buffer: Any) -> int:
         with suppress(BrokenPipeError):  # a later write finds that out too
             sys.stdout.flush()
@@ -142,6 +150,7 @@ def open_source(
     *,
     side: Side | None = None,
     raw: bool = False,
+    baud: int | None = None,
     prints_meanwhile: bool = False,
 ) -> Iterator[Source]:
     """A capture or a raw stream, with a progress bar unless that would run through the output."""
@@ -152,6 +161,12 @@ def open_source(
     is_stdin = file is None or str(file) == "-"
     if is_stdin and sys.stdin.isatty():
         raise typer.BadParameter("give a capture file, or pipe one in")
+    if baud or (not is_stdin and is_port(name)):
+        if is_stdin or not side:
+            raise typer.BadParameter("to read a serial port, give its name, and --origin for who sends")
+        with opened_port(name, baud) as port:
+            yield Source(compiled, port, transform=factory, assumed=assumed, raw=side.origin)
+        return
     with ExitStack() as stack:
         opened = stack.enter_context(io.FileIO(0 if is_stdin else name, closefd=not is_stdin))
         if is_live := stat.S_ISFIFO(os.fstat(opened.fileno()).st_mode):

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
+from wirebook.layout.facts import size_range
 from wirebook.layout.literals import constant_bytes
 from wirebook.layout.protocol import Frame, Layout, Message
 from wirebook.layout.types import ChecksumOf, Constant, Field
 from wirebook.runtime.framing import Resync
 
 _LONGEST_SYNC = 8
+_LONGEST_OVERLAP = 128
 
 
 def find_resync(layout: Layout, frame: Frame, messages: Sequence[Message]) -> Resync | None:
@@ -21,7 +24,15 @@ def find_resync(layout: Layout, frame: Frame, messages: Sequence[Message]) -> Re
     is_marked = sync and (len(sync[0]) > is_reliable or frame.struct.fields[0].sync)
     if not (has_checksum or is_marked):
         return None
-    return Resync(sync, is_reliable, bool(frame.unknown and _has_checksum(frame.unknown.fields)))
+    checks_unknown = bool(frame.unknown and _has_checksum(frame.unknown.fields))
+    overlap = _overlap(frame.struct.fields[frame.body_index + 1 :]) if has_checksum and not is_reliable else 0
+    return Resync(sync, is_reliable, checks_unknown, overlap)
+
+
+def _overlap(trailer: Sequence[Field]) -> int:
+    """What follows the checksum, such as a signature, and one byte, which is right once in 256 times."""
+    unchecked = list(takewhile(lambda field: not isinstance(field.role, ChecksumOf), reversed(trailer)))
+    return min(1 + (size_range(unchecked[::-1])[1] or 0), _LONGEST_OVERLAP)
 
 
 def _sync(header: Sequence[Field]) -> tuple[bytes, ...]:

@@ -19,7 +19,7 @@ class Prefixed:
     size: int
     order: Literal["big", "little"] = "big"
 
-    def measure(self, data: bytearray, start: int, max_size: int) -> int:
+    def measure(self, data: bytes | bytearray, start: int, max_size: int) -> int:
         """The size of the prefix at `start` and its frame, or 0 while the prefix is cut."""
         if len(data) < start + self.size:
             return 0

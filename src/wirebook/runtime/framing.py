@@ -32,10 +32,14 @@ class Resync:
        or an unknown one.
     4. Otherwise it skips one byte.
     5. A live reader that has waited for PATIENCE seconds, or for over LONG_WAIT bytes, skips to the first
-       good candidate that has come whole. If there is none, and the time is up, it takes a doubtful one.
+       good candidate that has come whole. A doubtful one at the front is taken first if it ends before that,
+       or if there is none and the time is up.
     6. The limit is `max_size`, but at most SMALL_FRAME while the *debt* is over MAX_DEBT_IN_FRAMES times
        that. What is tried and is not good adds its size, or else the offset of its error, to the debt. Each
        byte that is taken or skipped pays off CREDIT_PER_BYTE. So time is linear in the input.
+    7. A frame that lost some of its last `overlap` bytes may have been good with the next frame's first in
+       their place. So where rule 4 follows a good frame, a reader that still has those bytes first looks for
+       a good candidate that starts in them. They do not count as skipped.
 
     If `is_reliable`, the rules apply only from a place where no end can be found, until a frame is taken.
     Elsewhere a frame's end is believed, as without a Resync.
@@ -44,6 +48,7 @@ class Resync:
     sync: tuple[bytes, ...]
     is_reliable: bool
     checks_unknown: bool
+    overlap: int = 0
 
 
 @dataclass(frozen=True)

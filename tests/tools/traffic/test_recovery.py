@@ -127,7 +127,7 @@ def test_a_checksum_is_evidence_where_frames_have_no_length():
     frame = bytes.fromhex("11 03 006b 0003 7687")
     tcp = Tcp()
     found = list(Source(rtu, opened(pcap([tcp.send("client", frame[3:] + frame * 3)]))))
-    assert [each.frame for each in found] == [b"", frame, frame, frame]
+    assert [each.frame for each in found] == [frame[3:], frame, frame, frame]
 
 
 def test_a_description_with_only_a_frame_is_enough():

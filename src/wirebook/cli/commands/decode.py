@@ -14,6 +14,7 @@ from wirebook.compiler.compiled import compile_spec
 from wirebook.runtime.codec import Codec
 from wirebook.runtime.errors import DecodeError, EncodeError, counted
 from wirebook.runtime.message import Message, Origin
+from wirebook.runtime.net.noise import Noise
 from wirebook.runtime.state import State
 from wirebook.tools.tables.folder import ERRORS, TableFolder
 from wirebook.tools.tables.formats import Format
@@ -32,6 +33,7 @@ def command(
     transform: traffic.TransformOption = None,
     midstream: traffic.Midstream = False,
     raw: traffic.Raw = False,
+    baud: traffic.Baud = None,
     only: traffic.Only = None,
     skip: traffic.Skip = None,
     text: Annotated[bool, typer.Option("--text", help="Print lines for people, as `trace` does.")] = False,
@@ -44,9 +46,9 @@ def command(
     ] = None,
     csv: Annotated[Path | None, typer.Option(metavar="DIR", help="The same as CSV.")] = None,
 ) -> None:
-    """Decode a capture, one side's raw stream, or frames in hex, into JSON lines or tables."""
+    """Decode a capture, one side's raw stream, a serial port, or frames in hex, into JSON lines or tables."""
     traffic.check_hex_options(
-        hex, origin, port, transform, midstream, raw, only, skip, text, export, parquet, csv
+        hex, origin, port, transform, midstream, raw, baud, only, skip, text, export, parquet, csv
     )
     if hex and origin:
         codec = common.load_codec(spec)
@@ -66,7 +68,7 @@ def command(
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Lines are flushed before each wait for input, so PYTHONUNBUFFERED would only cost time.
         sys.stdout.reconfigure(write_through=False)
-    faults, exporter = 0, None
+    faults, skipped, exporter = 0, 0, None
     reading = traffic.open_source(
         compiled,
         file,
@@ -77,6 +79,7 @@ def command(
         remember,
         side=origin,
         raw=raw,
+        baud=baud,
         prints_meanwhile=prints,
     )
     with reading as source, ExitStack() as stack:
@@ -96,10 +99,15 @@ def command(
                     traffic.discard(sys.stdout)
                 for folder in tables:
                     folder.add(observed)
-                faults += isinstance(observed.message, Exception)
+                if isinstance(observed.message, Exception):
+                    faults += 1
+                    skipped += observed.message.size if isinstance(observed.message, Noise) else 0
             if exporter:
                 exporter.add(observed)
     traffic.summarize(source)
+    if skipped:
+        sys.stdout.flush()
+        common.complain(f"skipped as noise: {counted(skipped)}")
     for folder in tables:
         common.complain(folder.summary())
         faults += ERRORS in folder.counts

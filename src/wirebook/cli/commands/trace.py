@@ -63,7 +63,7 @@ def command(
 
     def print_all() -> None:
         _note(f"listening on {Endpoint.of_socket(listeners[0].getsockname())} ({', '.join(transports)})")
-        chunks = backlog.pieces(_note)
+        chunks = backlog.pieces(_note, ticks=any(frame.resync for frame in compiled.layout.frames.values()))
         for observed in filter(wanted.passes, follower.follow(chunks)):
             try:
                 show(observed)

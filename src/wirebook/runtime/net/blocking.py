@@ -26,12 +26,16 @@ class BlockingConnection(Generic[In, Out]):
     """A client's connection. `timeout` is in seconds, and None waits for ever."""
 
     def __init__(self, sock: socket.socket, core: Connection[In, Out], timeout: float | None) -> None:
-        self.timeout = timeout
         self.peer: Address = sock.getpeername()[:2]
         self.local: Address = sock.getsockname()[:2]
         self._socket = sock
+        self._start(core, timeout, is_stream=sock.type == socket.SOCK_STREAM)
+
+    def _start(self, core: Connection[In, Out], timeout: float | None, is_stream: bool) -> None:
+        """What needs no socket."""
+        self.timeout = timeout
         self._core = core
-        self._is_stream = sock.type == socket.SOCK_STREAM
+        self._is_stream = is_stream
         self._peer_ended = False
         self._parts: deque[bytes] = deque()  # of the latest datagram
         if self._is_stream:

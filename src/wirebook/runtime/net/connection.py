@@ -35,6 +35,7 @@ class Connection(Generic[In, Out]):
         max_frame: int | None = None,
         transport: Stream = "tcp",
     ) -> None:
+        protocol.CODEC.side(side)  # raises ValueError for a side that there is not
         self._conversation = Conversation(protocol.CODEC, transform)
         self._side = side
         peer: Origin = "server" if side == "client" else "client"
@@ -105,11 +106,11 @@ class Connection(Generic[In, Out]):
     @property
     def skipped(self) -> int:
         """Bytes of the peer's stream that were noise."""
-        return self._reader.backlog.skipped
+        return self._reader.intake.skipped
 
     def on_noise(self, handler: Callable[[Noise], object] | None) -> None:
         """Call this with each run of skipped bytes."""
-        self._reader.backlog.on_noise = handler
+        self._reader.intake.on_noise = handler
 
     def tick(self, now: float) -> float:
         """On a live link, give a clock's seconds whenever `receive` has given None.

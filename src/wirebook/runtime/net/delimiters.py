@@ -3,57 +3,57 @@
 from wirebook.runtime.envelopes import Delimited
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import DecodeError
-from wirebook.runtime.net.noise import Backlog
+from wirebook.runtime.net.noise import Intake
 
 
 class Unwrapper:
-    def __init__(self, envelope: Delimited, backlog: Backlog) -> None:
-        self._end, self._stuffing, self._backlog = envelope.end, envelope.stuffing, backlog
+    def __init__(self, envelope: Delimited, intake: Intake) -> None:
+        self._end, self._stuffing, self._intake = envelope.end, envelope.stuffing, intake
         self._start = None if envelope.start == envelope.end else envelope.start
-        self._searched = 0  # bytes of the backlog that hold no end
+        self._searched = 0  # bytes of the intake that hold no end
         self._is_spoilt = False  # the bytes up to the next end are noise
 
     def next_frame(self, max_size: int) -> bytes | None:
-        backlog, data = self._backlog, self._backlog.data
+        intake, data = self._intake, self._intake.data
         while (end := data.find(self._end, self._searched)) >= 0:
             size = end + 1 - self._skip_to_start(end)
             is_spoilt, self._is_spoilt, self._searched = self._is_spoilt, False, 0
             stuffed = bytes(data[self._start is not None : size - 1])
             if is_spoilt:
-                backlog.skip(size)
+                intake.skip(size)
             elif not stuffed:
-                backlog.report()
-                backlog.drop(size)
+                intake.report()
+                intake.drop(size)
             elif (frame := self._stuffing.unstuff(stuffed) if self._stuffing else stuffed) is None:
-                backlog.skip(size, DecodeError("its stuffing is wrong"))
+                intake.skip(size, DecodeError("its stuffing is wrong"))
             elif len(frame) > max_size:
-                backlog.skip(size, _too_large(len(frame), max_size))
+                intake.skip(size, _too_large(len(frame), max_size))
             else:
-                backlog.drop(size)
+                intake.drop(size)
                 return frame
         self._skip_to_start(len(data))
         if self._is_spoilt and data:
-            backlog.skip(len(data))
+            intake.skip(len(data))
         elif len(data) > 2 * max_size + 2:  # No stuffing does more than double a frame.
             self._is_spoilt = True
-            backlog.skip(len(data), _too_large(max_size + 1, max_size))
+            intake.skip(len(data), _too_large(max_size + 1, max_size))
         self._searched = len(data)
         return None
 
     def finish(self) -> None:
-        if size := len(self._backlog.data):
-            self._backlog.skip(size, DecodeError("the stream ends before the delimiter"))
+        if size := len(self._intake.data):
+            self._intake.skip(size, DecodeError("the stream ends before the delimiter"))
         self._searched = 0
 
     def _skip_to_start(self, stop: int) -> int:
         """Skip what stands before the last start mark, and give its size."""
         if self._start is None:
             return 0
-        at = self._backlog.data.rfind(self._start, self._searched, stop)
+        at = self._intake.data.rfind(self._start, self._searched, stop)
         if at >= 0 or not self._searched:
             self._is_spoilt = at < 0
         if at > 0:
-            self._backlog.skip(at)
+            self._intake.skip(at)
         return max(at, 0)
 
 

@@ -25,11 +25,17 @@ class Noise(DecodeError):
     def reason(self) -> str:
         return f"skipped {counted(self.size)}"
 
+    def concealed(self) -> "Noise":
+        """Without its bytes and its cause."""
+        copy = Noise(self.offset)
+        copy.size = self.size
+        return copy
+
     def __str__(self) -> str:
         return f"{self.reason} at byte {self.offset} of the stream"
 
 
-class Backlog:
+class Intake:
     """The bytes of a stream that have come, and have been neither read nor skipped."""
 
     def __init__(self) -> None:
@@ -47,6 +53,10 @@ class Backlog:
     def drop(self, size: int) -> None:
         del self.data[:size]
         self.offset += size
+
+    def put_back(self, data: bytes) -> None:
+        self.data[:0] = data
+        self.offset -= len(data)
 
     def skip(self, size: int, cause: DecodeError | None = None) -> None:
         noise = self._noise = self._noise or Noise(self.offset)

@@ -12,8 +12,8 @@ from wirebook.runtime.message import Message, Origin
 from wirebook.runtime.net.conversation import Conversation
 from wirebook.runtime.net.delimiters import Unwrapper
 from wirebook.runtime.net.errors import StreamError
-from wirebook.runtime.net.noise import Backlog
-from wirebook.runtime.net.resync import Candidate, Search
+from wirebook.runtime.net.noise import Intake
+from wirebook.runtime.net.resync import Candidate, Finder
 from wirebook.runtime.net.transform import PIECE_SIZE, Transform
 
 M = TypeVar("M", bound=Message)
@@ -33,7 +33,7 @@ class Reader(Generic[M]):
     ) -> None:
         self.frame = b""  # the latest plain frame
         self.ended = False
-        self.backlog = Backlog()
+        self.intake = Intake()
         self._conversation = conversation
         self._changing_state = conversation.codec.changing_state
         self._origin = origin
@@ -47,12 +47,12 @@ class Reader(Generic[M]):
         self._pieces: list[Iterator[bytes]] = []  # what each layer in use has yet to give
 
         self._wire = bytearray()
-        self._plain = self.backlog.data
+        self._plain = self.intake.data
         self._start = 0  # of the next frame, in _plain
         self._excess = 0  # bytes that have yet to be dropped of a frame that was too long
         self._prefix = envelope if isinstance(envelope, Prefixed) else None
         self._lead = self._prefix.size if self._prefix else 0
-        self._unwrapper = Unwrapper(envelope, self.backlog) if isinstance(envelope, Delimited) else None
+        self._unwrapper = Unwrapper(envelope, self.intake) if isinstance(envelope, Delimited) else None
         self._scan: Generator[int, None, int] | None = None
         self._max_frame = max_frame
         self._enter_state()
@@ -60,12 +60,16 @@ class Reader(Generic[M]):
     def limit(self, max_frame: int | None) -> None:
         self._max_frame = max_frame
         self._max_size = min(self._framing.max_size, max_frame or self._framing.max_size) + self._lead
-        if self._search:
-            self._search.max_size = self._max_size
+        if self._finder:
+            self._finder.max_size = self._max_size
 
     @property
     def buffered(self) -> int:
         return len(self._wire) + len(self._plain) - self._start
+
+    @property
+    def unread(self) -> bytes:
+        return bytes(self._plain[self._start :] + self._wire)
 
     def feed(self, data: bytes) -> None:
         if self.failure:
@@ -80,7 +84,7 @@ class Reader(Generic[M]):
 
     def tick(self, now: float) -> float:
         """Once `read` has given None: note the time, and give the time at which to read again."""
-        return self.backlog.tick(now) if self._has_detour else math.inf
+        return self.intake.tick(now) if self._has_detour else math.inf
 
     def read(self) -> M | None:
         """The next message, or None if its frame has not arrived."""
@@ -127,9 +131,9 @@ class Reader(Generic[M]):
         size = error.values[0] if is_measured else None
         if isinstance(size, int) and size <= (self._max_frame or MAX_FRAME_SIZE):
             return self._refuse(size + self._lead, error)
-        if not self._search:
+        if not self._finder:
             raise self._fail(error) from error
-        self._search.is_lost = self._has_detour = True
+        self._finder.is_lost = self._has_detour = True
         self._scan = None
         return self._read_by_detour()
 
@@ -166,17 +170,17 @@ class Reader(Generic[M]):
             found: Candidate | None = None
             if self._unwrapper:
                 found = self._unwrap(self._unwrapper)
-            elif self._search and not self._search.is_idle:
-                found = self._find(self._search)
+            elif self._finder and not self._finder.is_idle:
+                found = self._find(self._finder)
             else:
                 self._has_detour = False
         except Exception as error:
             raise self._fail(error) from error
         if not self._has_detour:
             return self.read()
-        self.backlog.is_late = False
+        self.intake.is_late = False
         if found or self.ended:
-            self.backlog.report()
+            self.intake.report()
         if not found:
             return None
         self.frame, message, _ = found
@@ -187,10 +191,10 @@ class Reader(Generic[M]):
             self._conversation.follow(message)
         return cast(M, message)
 
-    def _find(self, search: Search) -> Candidate | None:
-        while not (found := search.next_frame()):
+    def _find(self, finder: Finder) -> Candidate | None:
+        while not (found := finder.next_frame()):
             if not self._fill():
-                return search.finish() if self.ended else search.stop_waiting(self.backlog.is_late)
+                return finder.finish() if self.ended else finder.stop_waiting(self.intake.is_late)
         return found
 
     def _unwrap(self, unwrapper: Unwrapper) -> Candidate | None:
@@ -244,9 +248,9 @@ class Reader(Generic[M]):
         self._framing = framing = self._conversation.codec.framing(self._origin, self._state)
         self._decode = framing.decode
         self._measure = None if self._head_size or self._prefix else framing.measure
-        can_search = framing.resync and not (self._transform or self._prefix or self._unwrapper)
-        self._search = Search(self.backlog, framing, self._decode) if can_search else None
-        self._has_detour = bool(self._search or self._unwrapper or self._excess)
+        can_resync = framing.resync and not (self._transform or self._prefix or self._unwrapper)
+        self._finder = Finder(self.intake, framing, self._decode) if can_resync else None
+        self._has_detour = bool(self._finder or self._unwrapper or self._excess)
         self.limit(self._max_frame)
         self._scan = None
         self._wanted = 0
@@ -292,7 +296,7 @@ class Reader(Generic[M]):
         return self._wanted
 
     def _compact(self) -> None:
-        self.backlog.drop(self._start)
+        self.intake.drop(self._start)
         self._start = 0
 
     def _refill(self) -> bool:
@@ -350,7 +354,7 @@ class Reader(Generic[M]):
     def _fail(self, error: Exception) -> StreamError:
         data = bytes(self._plain[self._start :] or self._wire[:PIECE_SIZE])
         reason = str(error) if isinstance(error, ValueError) else repr(error)
-        self.failure = StreamError(reason, self.backlog.offset + self._start, data)
+        self.failure = StreamError(reason, self.intake.offset + self._start, data)
         self.failure.__cause__ = error
         self._compact()
         self._plain.clear()

@@ -10,11 +10,11 @@ from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.framing import Framing
 from wirebook.runtime.limits import CREDIT_PER_BYTE, LONG_WAIT, MAX_DEBT_IN_FRAMES, SMALL_FRAME
 from wirebook.runtime.message import Message, Unknown
-from wirebook.runtime.net.noise import Backlog
+from wirebook.runtime.net.noise import Intake
 
 T = TypeVar("T")
 Waiting: TypeAlias = Generator[int, None, T]
-"""It yields the length that the backlog must reach."""
+"""It yields the length that the intake must reach."""
 
 
 class Candidate(NamedTuple):
@@ -35,21 +35,23 @@ def _starts(sync: tuple[bytes, ...]) -> re.Pattern[bytes]:
     return re.compile(b"|".join([b"(%b)" % (b"|".join(map(re.escape, sync)) or b"."), *cut]), re.DOTALL)
 
 
-class Search:
+class Finder:
     """For one side in one phase."""
 
-    def __init__(self, backlog: Backlog, framing: Framing[Any], decode: Callable[[bytes], Message]) -> None:
+    def __init__(self, intake: Intake, framing: Framing[Any], decode: Callable[[bytes], Message]) -> None:
         assert framing.resync
         self.max_size = framing.max_size
         self.is_lost = False
-        self._backlog, self._data, self._framing, self._decode = backlog, backlog.data, framing, decode
+        self._intake, self._data, self._framing, self._decode = intake, intake.data, framing, decode
         self._rules, self._starts = framing.resync, _starts(framing.resync.sync)
         self._debt = 0
+        self._previous = b""  # the latest frame, while it is good and nothing has followed
+        self._put_back = 0  # bytes at the front that were its last
         self._waits = True
         self._finding: Waiting[Candidate | None] | None = None
         self._wanted = 0
         self._doubtful: Candidate | None = None  # at the front, while the bytes inside it are searched
-        self._looked_ahead = 0  # at a backlog of this length
+        self._looked_ahead = 0  # at a intake of this length
 
     @property
     def is_idle(self) -> bool:
@@ -57,7 +59,7 @@ class Search:
         return self._rules.is_reliable and not self.is_lost
 
     def next_frame(self) -> Candidate | None:
-        """Take the next frame from the backlog. None if more bytes must come."""
+        """Take the next frame from the intake. None if more bytes must come."""
         if not self._finding:
             self._finding, self._wanted = self._find(), 0
         if self._wanted > len(self._data) and self._waits:
@@ -77,7 +79,7 @@ class Search:
     def stop_waiting(self, is_late: bool) -> Candidate | None:
         """Rule 5, once `next_frame` has given None. `is_late` says that it has waited long."""
         size = len(self._data)
-        # Looking again only once the backlog has grown by a part keeps the time linear.
+        # Looking again only once the intake has grown by a part keeps the time linear.
         is_due = self._wanted - size > LONG_WAIT and size - self._looked_ahead > size // 64
         if not (is_late or is_due):
             return None
@@ -89,6 +91,8 @@ class Search:
             found: tuple[int, Candidate] | None = done.value
         finally:
             self._waits = True
+        if found and self._doubtful and found[0] >= len(self._doubtful.frame):
+            return self._take(self._doubtful)
         if found:
             self._skip(found[0], self._doubtful.error if self._doubtful else _unfinished(self._wanted, size))
             return self._take(found[1])
@@ -98,15 +102,16 @@ class Search:
         while (yield from self._has(1)):
             start = self._starts.search(self._data)
             if not start or start.start():
-                self._skip(start.start() if start else len(self._data), None)
+                self._move_on(start.start() if start else len(self._data), None)
                 continue
             candidate = yield from self._candidate(0)
             if candidate.is_good:
                 return candidate
             size = len(candidate.frame)
-            self._doubtful = candidate if size and (self._rules.sync or not self.is_lost) else None
+            may_be_bad = size and (self._rules.sync or not self.is_lost) and not self._put_back
+            self._doubtful = candidate if may_be_bad else None
             if not self._doubtful or (self.is_lost and not (yield from self._is_boundary(size))):
-                self._skip(1, candidate.error)
+                self._move_on(1, candidate.error)
             elif inner := (yield from self._first_good(size)):
                 self._skip(inner[0], candidate.error)
                 return inner[1]
@@ -115,7 +120,7 @@ class Search:
         return None
 
     def _first_good(self, stop: int) -> Waiting[tuple[int, Candidate] | None]:
-        """Of those that start after the backlog's first byte, and before `stop`."""
+        """Of those that start after the intake's first byte, and before `stop`."""
         at = 0
         while (start := self._starts.search(self._data, at + 1)) and (at := start.start()) < stop:
             if (candidate := (yield from self._candidate(at))).is_good:
@@ -179,19 +184,32 @@ class Search:
             yield length
         return len(self._data) >= length
 
+    def _move_on(self, size: int, cause: DecodeError | None) -> None:
+        """Rules 4 and 7."""
+        if self._previous and self._rules.overlap:
+            tail = self._previous[1:][-self._rules.overlap :]
+            self._intake.put_back(tail)
+            self._passed(0, is_lost=True)
+            self._put_back = len(tail)
+        else:
+            self._skip(size, cause)
+
     def _skip(self, size: int, cause: DecodeError | None) -> None:
-        self._backlog.skip(size, cause)
+        self._intake.drop(again := min(size, self._put_back))
+        if size > again:
+            self._intake.skip(size - again, None if again else cause)
         self._passed(size, is_lost=True)
 
     def _take(self, candidate: Candidate) -> Candidate:
-        self._backlog.drop(len(candidate.frame))
+        self._intake.drop(len(candidate.frame))
         self._passed(len(candidate.frame), is_lost=bool(candidate.error) and not self._rules.is_reliable)
-        self._finding = None
+        self._finding, self._previous = None, candidate.frame if candidate.is_good else b""
         return candidate
 
     def _passed(self, size: int, is_lost: bool) -> None:
         self._debt = max(0, self._debt - CREDIT_PER_BYTE * size)
         self.is_lost, self._doubtful, self._looked_ahead = is_lost, None, 0
+        self._previous, self._put_back = b"", max(0, self._put_back - size)
 
 
 def _unfinished(size: int, left: int) -> DecodeError:

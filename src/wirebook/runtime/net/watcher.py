@@ -76,12 +76,16 @@ class Watcher(Generic[C, S]):
     def restart(self, origin: Origin) -> None:
         """Forget this side's unfinished frame or its error. The next byte that is fed starts a frame."""
         self._readers[origin] = Reader(self._conversation, origin, self._max_frame, self._envelope)
-        self._readers[origin].backlog.on_noise = self._noise[origin].append
+        self._readers[origin].intake.on_noise = self._noise[origin].append
         self._lost.discard(origin)
 
     def buffered(self, origin: Origin) -> int:
         """How many bytes of an unfinished frame have come from this side."""
         return self._readers[origin].buffered
+
+    def unread(self, origin: Origin) -> bytes:
+        """Those bytes themselves."""
+        return self._readers[origin].unread
 
     def feed(self, origin: Origin, data: bytes) -> Iterator[Seen[C, S]]:
         """Take the next bytes of one side's stream."""

@@ -29,7 +29,10 @@ class Gap(NamedTuple):
 
 
 class Chunk(msgspec.Struct, gc=False):
-    """What comes next from one side: bytes, a gap, a fault, or None for its end. A fault ends a stream."""
+    """What comes next from one side: bytes, a gap, a fault, or None for its end. A fault ends a stream.
+
+    In a live stream, empty bytes say that time has passed.
+    """
 
     packet: Packet
     flow: Flow

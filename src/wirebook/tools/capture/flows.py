@@ -54,6 +54,8 @@ class Flow:
     """It comes from an export, so its transform is undone already."""
     began_earlier: bool = False
     """A stream whose handshake is not in the file."""
+    is_serial: bool = False
+    """The bytes come from a serial line, so the ends are made up."""
 
     def route(self, origin: Origin) -> Route:
         source, target = (self.client, self.server) if origin == "client" else (self.server, self.client)
@@ -62,6 +64,8 @@ class Flow:
     @cached_property
     def label(self) -> dict[str, int | str]:
         """What each JSON line says of it."""
+        if self.is_serial:
+            return {}
         return {"connection": self.number, "client": str(self.client), "server": str(self.server)}
 
 

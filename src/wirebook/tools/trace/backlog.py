@@ -6,12 +6,14 @@ import time
 from collections.abc import Callable, Iterator
 from weakref import WeakSet
 
+from wirebook.runtime.limits import PATIENCE
 from wirebook.runtime.message import Origin
 from wirebook.tools.capture.chunks import Chunk
 from wirebook.tools.capture.files import CaptureError
 from wirebook.tools.capture.flows import Flow
 from wirebook.tools.capture.reassembly import SEGMENT_COST
 from wirebook.tools.capture.writing import CaptureWriter
+from wirebook.tools.traffic.live import TICK
 from wirebook.tools.traffic.source import moment
 
 MAX_BACKLOG = 64 * 1024 * 1024
@@ -57,15 +59,29 @@ class Backlog:
     def close(self) -> None:
         self._queue.put(None)
 
-    def pieces(self, note: Callable[[str], None]) -> Iterator[Chunk]:
-        """What has passed, until `close`."""
-        while (item := self._queue.get()) is not None:
+    def pieces(self, note: Callable[[str], None], ticks: bool = False) -> Iterator[Chunk]:
+        """What has passed, until `close`. With `ticks`, also empty chunks, which say that time has."""
+        heard: dict[tuple[Flow, Origin], float] = {}  # the streams that may be waiting on noise
+        due = 0.0
+        while True:
+            if (now := time.monotonic()) >= due:
+                due, heard = now + TICK, {side: at for side, at in heard.items() if now - at < 4 * PATIENCE}
+                yield from (Chunk(moment(time.time_ns()), *side, b"") for side in heard)
+            try:
+                item = self._queue.get(timeout=TICK if heard else None)
+            except queue.Empty:
+                continue
+            if item is None:
+                return
             with self._lock:
                 self._size -= _cost(item)
             if isinstance(item, str):
                 note(item)
-            else:
-                yield item
+                continue
+            heard.pop((item.flow, item.origin), None)
+            if ticks and item.flow.transport == "tcp" and isinstance(item.content, bytes):
+                heard[item.flow, item.origin] = time.monotonic()
+            yield item
 
     def _put(self, item: Chunk | str) -> None:
         with self._lock:

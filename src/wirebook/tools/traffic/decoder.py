@@ -1,10 +1,12 @@
 """Decodes the bytes of one flow, as long as none are missing."""
 
+import time
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from wirebook.runtime.message import ORIGINS, Origin, Unknown
 from wirebook.runtime.net.errors import StreamError
+from wirebook.runtime.net.noise import Noise
 from wirebook.runtime.net.watcher import Seen, Watcher
 from wirebook.tools.capture.chunks import Chunk
 from wirebook.tools.capture.files import CaptureError
@@ -31,7 +33,9 @@ class FlowDecoder:
         flow, origin, content, packet = chunk.flow, chunk.origin, chunk.content, chunk.packet
         watcher, is_stream = self.watcher, flow.transport == "tcp"
         found: Iterable[Seen[Any, Any]]
-        if type(content) is bytes:
+        if content == b"" and is_stream:
+            found = watcher.tick(origin, time.monotonic())
+        elif type(content) is bytes:
             self.offsets[origin] += len(content)
             found = watcher.feed(origin, content) if is_stream else watcher.feed_datagram(origin, content)
         elif content is None:
@@ -47,18 +51,20 @@ class FlowDecoder:
                 if isinstance(message, StreamError):
                     self.broken += (origin,)
                     message = _moved(message, self._bases[origin])
+                elif isinstance(message, Noise):
+                    message.offset += self._bases[origin]
             yield ObservedFrame(
                 0, message, seen.frame, flow, origin, seen.phase, sync, packet.time, packet.number, seen.state
             )
 
-    def fault(self, chunk: Chunk, error: CaptureError) -> ObservedFrame:
+    def fault(self, chunk: Chunk, error: CaptureError | Noise) -> ObservedFrame:
         """A fault at the place of this chunk."""
         packet = chunk.packet
         return ObservedFrame(0, error, b"", chunk.flow, chunk.origin, time=packet.time, packet=packet.number)
 
     def interrupt(self, origin: Origin) -> bytes:
         """Make the watcher forget this side's unfinished frame, and give its bytes."""
-        unfinished = b"".join(seen.frame for seen in self.watcher.feed_eof(origin))
+        unfinished = self.watcher.unread(origin)
         self.watcher.restart(origin)
         self.broken = tuple(side for side in self.broken if side != origin)
         self.offsets[origin] -= len(unfinished)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import BinaryIO
 
+from wirebook.runtime.errors import EncodeError
 from wirebook.runtime.message import ORIGINS
 from wirebook.tools.capture.files import is_capture
 from wirebook.tools.capture.flows import PLAIN_INTERFACE, Flow
@@ -24,6 +25,7 @@ def may_replace(path: Path) -> bool:
 class Export:
     def __init__(self, file: BinaryIO, secrecy: Secrecy) -> None:
         self._writer, self._secrecy = CaptureWriter(file, PLAIN_INTERFACE), secrecy
+        self._envelope = secrecy.anatomy.codec.envelope("tcp")
         self.altered = 0
         """How many frames lost a secret, or were left out for one."""
 
@@ -38,6 +40,11 @@ class Export:
                 comment = "A frame is left out, as it may hold a secret."
         else:
             frame, comment = None, f"Not read: {self._secrecy.error(observed)}"
+        if frame is not None and self._envelope and flow.transport == "tcp":
+            try:
+                frame = self._envelope.wrap(frame)
+            except EncodeError as error:
+                frame, comment = None, f"A frame is left out: {error}"
         # A reader of the export must know that unseen frames may have changed the state.
         shows_losses = bool(self._secrecy.anatomy.codec.changing_state)
         if frame is not None or flow.transport == "tcp":

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 from wirebook.compiler.compiled import Compiled
+from wirebook.runtime.envelopes import Delimited
 from wirebook.runtime.message import ORIGINS, Origin
 from wirebook.runtime.net.transform import Transform, TransformFactory
 from wirebook.runtime.net.watcher import Watcher
@@ -15,6 +16,7 @@ from wirebook.tools.capture.reassembly import SEGMENT_COST, Coupling
 from wirebook.tools.traffic.anatomy import Anatomy
 from wirebook.tools.traffic.decoder import FlowDecoder
 from wirebook.tools.traffic.observed import ObservedFrame
+from wirebook.tools.traffic.recovery.continuer import Continuer
 from wirebook.tools.traffic.recovery.evidence import Evidence
 from wirebook.tools.traffic.recovery.resumer import Resumer
 from wirebook.tools.traffic.recovery.search import Protocol
@@ -29,7 +31,7 @@ MAX_UNFINISHED = 256 * 1024 * 1024
 class _Followed:
     decoder: FlowDecoder | None
     """None once it is given up."""
-    recovery: Resumer | Stopper | None = None
+    recovery: Resumer | Stopper | Continuer | None = None
     """Stands before the decoder from the first loss on."""
     ended: set[Origin] = field(default_factory=set)
 
@@ -52,6 +54,10 @@ class Follower:
         self.coupling = Coupling.NONE
         if states.can_change or transform is not Transform:
             self.coupling = Coupling.TRANSFORM if has_state(transform) else Coupling.PHASES
+        is_noisy = "serial" in compiled.codec.transports and not states.envelope and transform is Transform
+        self._finds_own_way = isinstance(states.envelope, Delimited) or (
+            is_noisy and all(frame.resync for frame in compiled.layout.frames.values())
+        )
         self._stateless = Watcher(self._module, Transform)
         self.on_end: Callable[[int, Flow], None] = lambda time, flow: None
         """Called after a flow's last frame."""
@@ -116,15 +122,19 @@ class Follower:
         if flow.transport == "udp" and self.coupling is Coupling.NONE:
             watcher = self._stateless
         elif flow.transport == "udp" or flow.began_earlier:
-            watcher = states.watcher(states.at_late_start[0], transform)
+            watcher = states.watcher(
+                states.at_late_start[0], transform, "serial" if flow.is_serial else "tcp"
+            )
         else:
             watcher = Watcher(self._module, transform)
         followed = self._flows[flow] = _Followed(FlowDecoder(watcher))
         return followed
 
-    def _recovery(self, flow: Flow, decoder: FlowDecoder) -> Resumer | Stopper:
+    def _recovery(self, flow: Flow, decoder: FlowDecoder) -> Resumer | Stopper | Continuer:
         if self.coupling is Coupling.TRANSFORM and not flow.is_plain:
             return Stopper(decoder, self._assumed.midstream)
+        if self._finds_own_way:
+            return Continuer(decoder, self._protocol.states.envelope, self._assumed.midstream)
         protocol = replace(self._protocol, transform=Transform) if flow.is_plain else self._protocol
         resumer = Resumer(protocol, decoder, self._assumed.midstream, self._is_live)
         if flow.began_earlier:

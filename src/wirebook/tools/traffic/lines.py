@@ -1,5 +1,6 @@
 """One line for each frame or fault: JSON for programs, or text for people."""
 
+import re
 from datetime import datetime
 from typing import Any
 
@@ -8,6 +9,7 @@ from rich.text import Text
 from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.message import Message, Unknown
 from wirebook.runtime.net.errors import StreamError
+from wirebook.runtime.net.noise import Noise
 from wirebook.runtime.shapes import HIDDEN, json_integer
 from wirebook.runtime.typed_text import printable
 from wirebook.tools.traffic.observed import ObservedFrame
@@ -63,7 +65,11 @@ class Lines:
             return content | {"fields": dict.fromkeys(content["fields"], HIDDEN)}
         error = secrecy.error(observed)
         content = ({"origin": observed.origin} if observed.flow else {}) | {"error": str(error)}
-        if isinstance(error, DecodeError):
+        if isinstance(error, Noise):
+            content |= {"offset": error.offset, "skipped": error.size}
+            content |= {"bytes": error.frame.hex()} if error.frame else {}
+            content |= {"cause": str(error.cause)} if error.cause else {}
+        elif isinstance(error, DecodeError):
             id = secrecy.id(observed)
             content |= {
                 "id": None if id is None else json_integer(id),
@@ -94,12 +100,22 @@ class Lines:
                 details = show_fields(fields, content["fields"], self._secrecy.hides)
             else:
                 details = HIDDEN_TEXT
+        elif isinstance(message, Noise):
+            line.append(content["error"], "yellow")
+            cause = f" ({printable(content['cause'])})" if "cause" in content else ""
+            details = _noise_text(bytes.fromhex(content.get("bytes", "")), message.size) + cause
         else:
             line.append(f"error: {printable(content['error'])}", "red")
             details = content.get("frame") or content.get("remains") or ""
         if len(details) > MAX_TEXT:
             details = f"{details[:MAX_TEXT]}… ({len(details) - MAX_TEXT} more characters)"
         return line.append(details and f"  {details}")
+
+
+def _noise_text(data: bytes, size: int) -> str:
+    """What devices send between frames is often text: NMEA sentences, or a boot log."""
+    text = repr(data)[1:] if re.fullmatch(rb"[ -~\t\r\n]{4,}", data) else data.hex()
+    return text + "…" * (0 < len(data) < size)
 
 
 def _clock(time: int | None) -> str:

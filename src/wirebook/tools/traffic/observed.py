@@ -7,6 +7,7 @@ import msgspec
 from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.message import Message, Origin
 from wirebook.runtime.net.errors import StreamError
+from wirebook.runtime.net.noise import Noise
 from wirebook.runtime.state import State, When
 from wirebook.tools.capture.files import CaptureError
 from wirebook.tools.capture.flows import Flow
@@ -53,4 +54,4 @@ class ObservedFrame(msgspec.Struct, gc=False):
 
     @property
     def is_frame(self) -> bool:
-        return isinstance(self.message, Message | DecodeError)
+        return isinstance(self.message, Message | DecodeError) and type(self.message) is not Noise

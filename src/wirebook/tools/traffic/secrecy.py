@@ -15,6 +15,7 @@ from wirebook.layout.types import Field
 from wirebook.runtime.errors import DecodeError, EncodeError
 from wirebook.runtime.message import Message, Record
 from wirebook.runtime.net.errors import StreamError
+from wirebook.runtime.net.noise import Noise
 from wirebook.runtime.shapes import Records
 from wirebook.tools.traffic.anatomy import Anatomy
 from wirebook.tools.traffic.observed import ObservedFrame, SyncState
@@ -42,6 +43,7 @@ class Secrecy:
         }
         self._senders = {message.origin for message in self._bearers} | {key[0] for key in self._in_header}
         self.hides = bool(self._senders)
+        self._is_noisy = "serial" in layout.transports
         self._classes = {cls for cls, message in anatomy.messages.items() if message in self._bearers}
         self._catch_alls = {
             cls
@@ -56,6 +58,8 @@ class Secrecy:
             return None
         if cls in self.anatomy.messages and cls not in self._catch_alls:
             return None
+        if cls is Noise or (self._is_noisy and cls not in self._catch_alls):
+            return 0  # On a noisy line even the id may be damaged.
         if cls is StreamError or (observed.origin, observed.phase) in self._in_header:
             return 0
         sync_state = observed.sync_state if observed.origin in self._senders else SyncState.SYNCED
@@ -77,6 +81,8 @@ class Secrecy:
         """The frame's error, without the numbers in it that might come from hidden bytes."""
         error, visible = observed.message, self.visible(observed)
         assert isinstance(error, Exception)
+        if isinstance(error, Noise) and visible is not None:
+            return error.concealed()
         if visible is None or not isinstance(error, DecodeError | StreamError):
             return error
         if isinstance(error, StreamError):

@@ -1,11 +1,13 @@
 """A capture or a raw stream, read for one protocol."""
 
+import time
 from collections.abc import Collection, Iterator
 from io import BufferedReader
 from typing import Any
 
 from wirebook.compiler.compiled import Compiled
 from wirebook.runtime.codec import Described
+from wirebook.runtime.errors import WirebookError
 from wirebook.runtime.message import Origin, Unknown
 from wirebook.runtime.net.addresses import TransportName
 from wirebook.runtime.net.transform import PIECE_SIZE, TransformFactory
@@ -15,6 +17,7 @@ from wirebook.tools.capture.flows import Endpoint, Flow, Selection
 from wirebook.tools.capture.links import RAW_IP
 from wirebook.tools.capture.streams import Streams
 from wirebook.tools.traffic.follower import Follower
+from wirebook.tools.traffic.live import LivePort, from_pipe, with_ticks
 from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.recovery.loss import Loss
 from wirebook.tools.traffic.state import Assumptions
@@ -43,12 +46,12 @@ def _never_empty(frames: Iterator[ObservedFrame]) -> Iterator[ObservedFrame]:
 
 
 class Source:
-    """With `raw`, the file is no capture but the bytes that this side sent."""
+    """With `raw`, the file is no capture but the bytes that this side sent. A port needs `raw`."""
 
     def __init__(
         self,
         compiled: Compiled,
-        file: BufferedReader,
+        file: BufferedReader | LivePort,
         *,
         ports: Collection[int] = (),
         transform: TransformFactory | None = None,
@@ -56,6 +59,7 @@ class Source:
         raw: Origin | None = None,
         is_live: bool = False,
     ) -> None:
+        self._is_live = is_live
         self._protocol, self._file, self._ports, self._raw = compiled.module, file, ports, raw
         self.selection = Selection(transports_of(self._protocol), ports, compiled.codec.port)
         self.follower = Follower(compiled, transform, assumed, is_live)
@@ -75,6 +79,8 @@ class Source:
                 yield ObservedFrame(number, chunk)
                 continue
             content, place = chunk.content, (chunk.flow, chunk.origin)
+            if content == b"" and self._raw:
+                continue
             if isinstance(content, bytes):
                 unknown = Unknown(chunk.origin, 0, content)
                 yield ObservedFrame(number, unknown, content, *place, packet=chunk.packet.number)
@@ -83,20 +89,31 @@ class Source:
                 yield ObservedFrame(number, fault, b"", *place, packet=chunk.packet.number)
 
     def _chunks(self) -> Iterator[Chunk | CaptureError]:
-        return self._raw_chunks(self._raw) if self._raw else self._streams.read(read_packets(self._file))
+        if self._raw:
+            return self._raw_chunks(self._raw)
+        assert not isinstance(self._file, LivePort)
+        return self._streams.read(read_packets(self._file))
 
     def _raw_chunks(self, origin: Origin) -> Iterator[Chunk | CaptureError]:
         codec, packet = self._protocol.CODEC, moment(None)
         framing = codec.framing(origin)
-        is_stream = "tcp" in transports_of(self._protocol) and (framing.measure or framing.scan)
+        is_serial = "serial" in codec.transports or isinstance(self._file, LivePort)
+        shows_ends = framing.measure or framing.scan or codec.envelope("serial" if is_serial else "tcp")
+        is_stream = "tcp" in transports_of(self._protocol) and shows_ends
         port = next(iter(self._ports), codec.port or _MADE_UP_PORTS[1])
         ends = Endpoint(_LOOPBACK, _MADE_UP_PORTS[0]), Endpoint(_LOOPBACK, port)
-        flow = Flow(1, "tcp" if is_stream else "udp", *ends, began_earlier=True)
-        if is_stream:
-            while data := self._file.read1(PIECE_SIZE):
+        flow = Flow(1, "tcp" if is_stream else "udp", *ends, began_earlier=True, is_serial=is_serial)
+        if isinstance(file := self._file, LivePort):
+            if not is_stream:
+                raise WirebookError(f"the frames of {codec.name} are datagrams, which a serial port has not")
+            yield from (Chunk(moment(time.time_ns()), flow, origin, data) for data in with_ticks(file))
+            yield Chunk(moment(time.time_ns()), flow, origin, None)
+        elif is_stream:
+            pieces = iter(lambda: file.read1(PIECE_SIZE), b"")
+            for data in with_ticks(from_pipe(file)) if self._is_live else pieces:
                 yield Chunk(packet, flow, origin, data)
             yield Chunk(packet, flow, origin, None)
-        elif len(data := self._file.read(MAX_DATAGRAM + 1)) <= MAX_DATAGRAM:
+        elif len(data := file.read(MAX_DATAGRAM + 1)) <= MAX_DATAGRAM:
             yield Chunk(packet, flow, origin, data)
         else:
             yield CaptureError(

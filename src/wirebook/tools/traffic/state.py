@@ -12,6 +12,7 @@ from wirebook.compiler.compiled import Compiled
 from wirebook.layout.expressions import Number
 from wirebook.layout.protocol import Message as MessageLayout
 from wirebook.layout.variables import TellingValues
+from wirebook.runtime.envelopes import Stream
 from wirebook.runtime.framing import Framing
 from wirebook.runtime.message import ORIGINS, Message, Origin
 from wirebook.runtime.net.transform import TransformFactory
@@ -37,6 +38,7 @@ class States:
 
     def __init__(self, compiled: Compiled, assumed: Assumptions) -> None:
         self._compiled, self._codec, layout = compiled, compiled.codec, compiled.layout
+        self.envelope = self._codec.envelope("tcp")
         self._values, self._phase = TellingValues(layout), assumed.phase
         self._changing = [message for message in layout.messages if message.next_phases or message.remembers]
         self._reachable = functools.lru_cache(1024)(self._find_reachable)
@@ -81,8 +83,10 @@ class States:
     def framing(self, state: State, origin: Origin) -> Framing[Any]:
         return self._codec.framing(origin, state)
 
-    def watcher(self, state: State, transform: TransformFactory | None) -> Watcher[Any, Any]:
-        watcher: Watcher[Any, Any] = Watcher(self._compiled.module, transform)
+    def watcher(
+        self, state: State, transform: TransformFactory | None, stream: Stream = "tcp"
+    ) -> Watcher[Any, Any]:
+        watcher: Watcher[Any, Any] = Watcher(self._compiled.module, transform, transport=stream)
         watcher.state = state
         return watcher
 

@@ -1,5 +1,6 @@
 """Takes over a TCP connection at its first loss, and decides from where each side can be read again."""
 
+import functools
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,7 +8,9 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from wirebook.runtime.envelopes import Prefixed
 from wirebook.runtime.errors import DecodeError
+from wirebook.runtime.limits import MAX_FRAME_SIZE
 from wirebook.runtime.message import ORIGINS, Message, Origin
 from wirebook.runtime.state import State
 from wirebook.tools.capture.chunks import Chunk, Gap
@@ -115,6 +118,8 @@ class Resumer:
         is_opening = not decoder.offsets[origin] and not chunk.flow.began_earlier
         if torn and not self._doubts:  # Its length may tell where the next frame starts.
             measure = self.protocol.states.framing(self._states()[0], origin).measure
+            if isinstance(prefix := self.protocol.states.envelope, Prefixed):
+                measure = functools.partial(prefix.measure, max_size=MAX_FRAME_SIZE)
             with suppress(DecodeError):
                 size = measure(torn, 0) if measure else 0
                 side.next_frame = decoder.offsets[origin] + size if size else None

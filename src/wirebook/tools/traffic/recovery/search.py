@@ -4,6 +4,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias, TypeVar
 
+from wirebook.runtime.envelopes import Prefixed
 from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.message import Origin
 from wirebook.runtime.net.transform import Transform, TransformFactory
@@ -90,6 +91,9 @@ class Search:
     def _may_start(self, data: bytes, at: int, state: State) -> bool:
         """A quick look at the length and the id, which rules out most places."""
         framing, head = self._protocol.states.framing(state, self._origin), data[at : at + _HEAD]
+        if isinstance(prefix := self._protocol.states.envelope, Prefixed):
+            size = int.from_bytes(head[: prefix.size], prefix.order)
+            return size <= min(MAX_INNER_FRAME if at else MAX_LOOKAHEAD, framing.max_size)
         try:
             size = framing.measure(head, 0) if framing.measure else 0
         except DecodeError:

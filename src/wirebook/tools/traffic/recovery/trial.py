@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.message import Origin, Unknown
 from wirebook.runtime.net.errors import StreamError
+from wirebook.runtime.net.noise import Noise
 from wirebook.runtime.net.watcher import Watcher
 from wirebook.runtime.state import State
 from wirebook.tools.traffic.recovery.evidence import BYTE, Evidence
@@ -80,7 +81,9 @@ class Trial:
             self.evidence += evidence
             self.examined += seen.message.offset if isinstance(seen.message, DecodeError) else end - start
             self._decoded, self._cuts = end, 0
-            if isinstance(seen.message, StreamError) or (not is_message and self._breaks(start, evidence)):
+            if isinstance(seen.message, StreamError | Noise) or (
+                not is_message and self._breaks(start, evidence)
+            ):
                 self.is_refuted = not (self._start is Start.KNOWN and self.first)
                 return
             if self.first:
