@@ -86,12 +86,15 @@ class Window:
 
 
 def test_a_game_its_review_and_a_file(kgsd, firefox, tmp_path):
+    kgsd.restart("--limit", "linger_seconds=1")
     ann, bob, cy = (Window(firefox, kgsd.url) for _ in range(3))
     for window, name in ((ann, "ann"), (bob, "bob"), (cy, "cy")):
         window.type("[name=name]", name + Keys.ENTER)
         window.shows("h1", "Main")
-    for label in ("New game", "9×9", "Offer game"):
-        ann.press(label)
+    ann.press("New game")
+    ann.shows("dialog h2", "New game")
+    ann.type("[type=number]", "9")  # the size
+    ann.press("Offer game")
     bob.press("Play"), bob.press("Start game"), ann.press("Accept")
     for turn, point in enumerate(["E5", "A1", "C3", "pass", "pass"]):
         (bob, ann)[turn % 2].play(point)
@@ -110,9 +113,16 @@ def test_a_game_its_review_and_a_file(kgsd, firefox, tmp_path):
     bob.shows(".mark.number", "1")
     cy.type(".chat input", "Not in the corner." + Keys.ENTER)
     bob.shows(".comment.here .prose", "Not in the corner.")
+    bob.press("Close vs ann")
     assert bob.run("return faults") == []
     bob.driver.refresh()
     bob.shows(".detail", "cy has the board. A variation after move 1.")
+
+    link = ann.driver.get_url()
+    ann.press("Close vs bob")
+    ann.shows(".cards button", "Watch")  # of the review alone, once the game has closed
+    ann.run("location.href = arguments[0]", link)
+    ann.shows(".actions button", "Review", "Review alone")
 
     (file := tmp_path / "problem.sgf").write_text("(;SZ[9]C[Black to live.]AB[ba](;B[ab])(;B[bb]))")
     ann.press("Lobby"), ann.press("Open SGF")
