@@ -1,6 +1,7 @@
 """What the page says, read from its HTML."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -57,7 +58,7 @@ def test_every_declaration_is_there_in_order_with_its_prose(spec):
     spec = document_2004(spec) if spec == "1.78" else spec
     page, root = parsed(spec), compile_spec(spec).layout.description.root
     declared = root.children(
-        "type", "enum", "set", "struct", "union", "frame", "phase", "variable", "message"
+        "type", "enum", "set", "struct", "union", "envelope", "frame", "phase", "variable", "message"
     )
     assert [words(each) for each in page.xpath("//article/header/h3")] == [n.name or n.tag for n in declared]
     said = "".join(page.find(".//main").text_content().split())
@@ -179,11 +180,12 @@ def test_an_example_ties_bytes_to_members():
 
 @each("frames", lambda entry: entry.data)
 def test_an_example_shows_each_byte_once(case, entry):
-    page = parsed(case.xml.replace("</message>", f'<example bytes="{entry.hex}"/></message>', 1))
+    text = re.sub(r"(<message [^>]*)/>", r"\1></message>", case.xml)
+    page = parsed(text.replace("</message>", f'<example bytes="{entry.hex}"/></message>', 1))
     figure = page.xpath("//figure")[0]
     assert example_hex(figure) == entry.data.hex()
     if len(case.compiled.layout.messages) == 1:
-        assert ("not this message" in words(figure)) == bool(entry.error)
+        assert ("not this message" in words(figure)) == bool(entry.error or entry.message == "unknown")
 
 
 def test_a_long_example_keeps_its_bytes_and_not_its_members():

@@ -80,7 +80,7 @@ def type_encodings(type: Type) -> Iterator[str]:
             yield from ["pointer"] * bool(type.pointer)
         case Coded():
             yield from type_encodings(type.inner)
-            yield type.coding
+            yield "xor key" if type.key else type.coding
             yield from ["plain size"] * bool(type.plain_size)
         case Leaving():
             yield from type_encodings(type.inner)

@@ -89,10 +89,20 @@ class Dissection:
         if inner and len(inner) <= self._room and not (isinstance(type, Array) and _is_number(type.item)):
             self._room -= len(inner)
             piece.parts = self._pieces(inner, type.item if isinstance(type, Array) else type)
+            _blank_after_pointer(piece.parts)
             start = max(child.end or 0 for child in inner)
             piece.value = piece.value if isinstance(type, Choice) else ""
         piece.hex = self._hex(start, span.end)
         return piece
+
+
+def _blank_after_pointer(pieces: list[Piece], is_elsewhere: bool = False) -> None:
+    """The items that a pointer leads to keep their values, but their bytes are shown where they stand."""
+    for piece in pieces:
+        if is_elsewhere:
+            piece.hex = piece.prefix = piece.bits = ""
+            _blank_after_pointer(piece.parts, True)
+        is_elsewhere |= piece.name == "(pointer)"
 
 
 def _is_prefix(span: Span) -> bool:
