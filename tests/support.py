@@ -1,5 +1,6 @@
 """What tests of every part share."""
 
+import glob
 import json
 import os
 import shutil
@@ -13,7 +14,14 @@ ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 SCRIPTS = Path(sys.executable).parent
 PATH = os.pathsep.join(
-    [str(SCRIPTS), str(ROOT / "node_modules" / ".bin"), os.environ["PATH"], "/usr/games", "/usr/sbin"]
+    [
+        str(SCRIPTS),
+        str(ROOT / "node_modules" / ".bin"),
+        os.environ["PATH"],
+        "/usr/games",
+        "/usr/sbin",
+        *glob.glob("/usr/lib/postgresql/*/bin"),
+    ]
 )
 
 

@@ -21,6 +21,8 @@ FRAME = (
 KIND = '<enum name="kind" type="u8"><value name="one" is="1"/></enum>'
 GIVEN = '<struct name="s"><parameter name="n" type="u8"/><member name="a" type="u8" count="n"/></struct>'
 PHASES = '<phase name="hello"/><phase name="talk"/>'
+TLS = '<phase name="tls" after-tls="talk"/>'
+VERSION = '<variable name="version" type="u8"/>'
 
 
 def faults_of(text):
@@ -72,6 +74,26 @@ BAD = [
     (f'<protocol name="p">{HERE}' + '<phase name="p"/>' * 65 + "</protocol>", "over 64 of <phase>", "split"),
     (f"<html><struct name='s'><member name='a' type='U8' guard-cond='> 1'/></struct>{HERE}<message name='m' type='1' src='client'/></html>", "needs a guard-member", "name"),
     (f"<html><message name='m' type='1' src='client'><member name='a' type='U8'>\n<member name='b' type='U8'/>{HERE}</member></message></html>", "cannot stand in <member>", "/>"),
+    # What connections remember
+    (at('<variable name="v" type="text"/>'), "v is not an integer", "integers, booleans"),
+    (at('<variable name="v" type="u8" min="1"/>'), "cannot start as 0", "default"),
+    (at('<variable name="v" type="u8" default="256"/>'), "the value", "255"),
+    (inside('<remember variable="v" is="1"/>'), "there is no variable 'v'", "declare it"),
+    (inside('<remember variable="versoin" is="1"/>', VERSION), "no variable", "version"),
+    (inside('<remember variable="version" is="version + 1"/>', VERSION), "may be 256, but version holds 0 to 255", "%"),
+    (inside(members(k='u8 secret="true"') + '<remember variable="version" is="k"/>', VERSION), "a secret cannot be remembered", "traces"),
+    (inside(N + '<remember variable="version" is="1 // n"/>', VERSION), "cannot be remembered", "constants"),
+    (at(message(N, 'guard="n"'), VERSION), "must go by what the connection remembers", "<pin>"),
+    (inside('<example bytes=""/>', VERSION, 'guard="version"'), "guard does not hold in this example", "remember="),
+    (inside('<example bytes="" remember="5"/>', VERSION), "gives no value", "version=5"),
+    (at(message(N, 'phase="hello"'), PHASES + message(attributes='phase="hello, talk"')), "the name 'm' is taken", "first"),
+    (at('<phase name="tls" after-tls="gone"/>', PHASES), "no phase 'gone'", "hello"),
+    (at('<phase name="tls" after-tls="tls"/>', PHASES), "one phase with messages", "follows"),
+    (at('<phase name="tls" after-tls="talk"/><phase name="talk"/>'), "cannot start in this phase", "ssl="),
+    (at(TLS, PHASES, 'transport="udp"'), "TLS needs TCP", "transport"),
+    (at(message(attributes='phase="tls"'), PHASES + TLS), "has no messages", "belongs to talk"),
+    (inside('<next phase="tls" for="sender"/>', PHASES + TLS), "both directions at once", "for"),
+    (f'<protocol name="p" transport="tcp" reply-port="any"/>{HERE}', "only over UDP", "transport"),
     # Codings, pointers, escapes and flags
     (member('bytes coding="xor"'), "xor needs a key", "key="),
     (member('bytes coding="xor" key="m"', N), "no earlier member 'm'", "n"),

@@ -129,6 +129,7 @@ ELEMENTS = {
             "revision": Attribute("The revision of this description."),
             "transport": Attribute("tcp, udp or serial, or several."),
             "port": Attribute("The usual port."),
+            "reply-port": Attribute("Over UDP: the port that a server answers from.", ("same", "any")),
         },
         (
             "include",
@@ -204,7 +205,10 @@ ELEMENTS = {
         },
     ),
     "body": Element("Where the message goes. It may hold the id.", CODING, ("member",)),
-    "phase": Element("A stage of a connection. It starts in the first.", _NAME),
+    "phase": Element(
+        "A stage of a connection. It starts in the first.",
+        _NAME | {"after-tls": Attribute("This phase is a TLS handshake. Inside TLS, that phase follows.")},
+    ),
     "variable": Element(
         "A value that a connection remembers, for any expression.",
         _NAME

@@ -30,7 +30,7 @@ class Header:
 
 
 @dataclass(frozen=True)
-class Remembered:
+class VariableValue:
     """The value of a `<variable>`, as earlier messages of the connection have left it."""
 
     name: str
@@ -77,7 +77,7 @@ class Operation:
 
 
 Expression: TypeAlias = (
-    Number | Member | Header | Remembered | Local | Count | Element | Remaining | Operation
+    Number | Member | Header | VariableValue | Local | Count | Element | Remaining | Operation
 )
 
 INDEX = Local(("index",))

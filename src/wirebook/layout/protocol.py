@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, cast
 
 from wirebook.description.model import Description, Node
-from wirebook.layout.expressions import Expression, Number, Remembered, evaluate
+from wirebook.layout.expressions import Expression, Number, VariableValue, evaluate
 from wirebook.layout.types import Body, Constant, Field, Int, Names, String, Struct, Type, Union, unwrapped
 from wirebook.runtime.envelopes import Envelope
 from wirebook.runtime.framing import Resync
@@ -76,10 +76,10 @@ class Example:
 
 
 @dataclass(eq=False, repr=False)
-class Variable:
+class DeclaredVariable:
     """A value that connections remember."""
 
-    read: Remembered
+    read: VariableValue
     type: Int
     default: int
     source: Node
@@ -120,7 +120,7 @@ class Message:
     """For each side, the first whose guard holds applies."""
     guard: Expression | None = None
     """Of variables only. Unless it holds, it is as if the message were not described."""
-    remembers: dict[Remembered, Expression] = field(default_factory=dict)
+    remembers: dict[VariableValue, Expression] = field(default_factory=dict)
     """The new values of variables, all worked out from the old ones."""
     examples: list[Example] = field(default_factory=list)
     has_rival: bool = False
@@ -163,7 +163,7 @@ class Message:
     def applies(self, remembered: Mapping[str, int]) -> bool:
         """Whether its guard holds for these values of the variables."""
         return not self.guard or bool(
-            evaluate(self.guard, lambda each: remembered[cast(Remembered, each).name])
+            evaluate(self.guard, lambda each: remembered[cast(VariableValue, each).name])
         )
 
     def claims(self, id: int) -> bool:
@@ -195,7 +195,11 @@ class Layout:
     revision: str | None = None
     little: bool = False
     """The byte order of members that state none."""
-    variables: dict[str, Variable] = field(default_factory=dict)
+    variables: dict[str, DeclaredVariable] = field(default_factory=dict)
+    after_tls: dict[str, str] = field(default_factory=dict)
+    """For each phase that is a TLS handshake, and so has no messages: the phase that follows inside TLS."""
+    any_reply_port: bool = False
+    """Over UDP, a server may answer from another port, with which the client then goes on."""
     envelopes: dict[str, Envelope] = field(default_factory=dict)
     """By transport."""
 

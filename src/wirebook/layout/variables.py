@@ -6,8 +6,8 @@ import math
 from collections.abc import Hashable, Iterator, Mapping
 
 from wirebook.description.model import Node
-from wirebook.layout.expressions import Expression, Number, Operation, Remembered, evaluate, parts
-from wirebook.layout.protocol import Layout, Variable
+from wirebook.layout.expressions import Expression, Number, Operation, VariableValue, evaluate, parts
+from wirebook.layout.protocol import DeclaredVariable, Layout
 
 MAX_VALUES = 8
 """Of one variable. Only one that is used as a number, such as a size, has more that matter."""
@@ -40,7 +40,7 @@ class TellingValues:
         first = {name: values[0] for name, values in offered.items()}
         return [first, *(first | {name: value} for name, values in offered.items() for value in values[1:])]
 
-    def _values(self, variable: Variable) -> list[int]:
+    def _values(self, variable: DeclaredVariable) -> list[int]:
         name, (least, most) = variable.read.name, variable.read.bounds
         named = [part.value for use in self._uses[name] for part in parts(use) if isinstance(part, Number)]
         near = [number + step for number in named for step in (1, -1)]
@@ -68,7 +68,7 @@ def _expressions(layout: Layout) -> Iterator[Expression]:
             waiting += [(field.name, getattr(item, field.name)) for field in dataclasses.fields(item)]
 
 
-def _without(value: Expression, variable: Remembered) -> Expression:
+def _without(value: Expression, variable: VariableValue) -> Expression:
     """That a variable keeps its value where a guard fails is no use of it."""
     if isinstance(value, Operation) and value.operator == "if":
         test, then, otherwise = value.operands
@@ -79,11 +79,11 @@ def _without(value: Expression, variable: Remembered) -> Expression:
 def _uses(expression: Expression) -> Iterator[tuple[str, Expression]]:
     """The greatest parts that depend on one variable and nothing else."""
     inputs = list({part for part in parts(expression) if not isinstance(part, Number | Operation)})
-    if len(inputs) == 1 and isinstance(inputs[0], Remembered):
+    if len(inputs) == 1 and isinstance(inputs[0], VariableValue):
         yield inputs[0].name, expression
     elif isinstance(expression, Operation):
         for place, operand in enumerate(expression.operands):
             is_test = expression.operator == "not" or (expression.operator in ("and", "if") and not place)
             yield from _uses(
-                Operation("not", (operand,)) if is_test and isinstance(operand, Remembered) else operand
+                Operation("not", (operand,)) if is_test and isinstance(operand, VariableValue) else operand
             )

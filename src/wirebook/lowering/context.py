@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from wirebook.description.faults import Faults
 from wirebook.description.model import Node
-from wirebook.layout.protocol import Variable
+from wirebook.layout.protocol import DeclaredVariable
 from wirebook.layout.types import Field, Int, Names, Struct, Union
 
 PLACEHOLDER = Int(8)
@@ -35,7 +35,7 @@ class Context:
     """The members that stand before the body in some frame."""
     ids_in_bodies: set[Node] = field(default_factory=set)
     """The members that frames have in their <body>."""
-    variables: dict[str, Variable] = field(default_factory=dict)
+    variables: dict[str, DeclaredVariable] = field(default_factory=dict)
     deferred: list[tuple[Node, Struct, Callable[[], None]]] = field(default_factory=list)
     """Checks that must wait until every struct has its members."""
 

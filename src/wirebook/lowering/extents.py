@@ -10,7 +10,7 @@ from wirebook.layout.expressions import (
     Number,
     Operation,
     Remaining,
-    Remembered,
+    VariableValue,
     parts,
 )
 from wirebook.layout.facts import facts_of, field_facts, fixed_size, size_range, windows
@@ -86,13 +86,13 @@ def _size(field: Field) -> Expression | None:
     if (size := facts_of(field.type).size) is not None:
         return Number(size)
     match field.type:
-        case Sized(size=Member() | Remembered() | Operation() as stated):
+        case Sized(size=Member() | VariableValue() | Operation() as stated):
             return stated
         case Array(
-            item=Int(is_bit_field=True, bits=bits), count=Member() | Remembered() | Operation() as count
+            item=Int(is_bit_field=True, bits=bits), count=Member() | VariableValue() | Operation() as count
         ):
             return Operation("//", (_add(Operation("*", (count, Number(bits))), Number(7)), Number(8)))
-        case Array(item=item, count=Member() | Remembered() | Operation() as count) if each := facts_of(
+        case Array(item=item, count=Member() | VariableValue() | Operation() as count) if each := facts_of(
             item
         ).size:
             return Operation("*", (count, Number(each)))

@@ -7,7 +7,7 @@ from wirebook.description.model import Node, origins_of
 from wirebook.layout.expressions import Header, can_fail, is_late
 from wirebook.layout.facts import facts_of, field_facts, followers, nested_types, size_range, struct_facts
 from wirebook.layout.limits import MAX_SIZE
-from wirebook.layout.protocol import Frame
+from wirebook.layout.protocol import Frame, Layout
 from wirebook.layout.types import Coded, Field, Int, SizeOf, String, Struct
 from wirebook.lowering.attributes import bounded
 from wirebook.lowering.codings import check_coded
@@ -22,15 +22,24 @@ from wirebook.runtime.message import ORIGINS, Origin
 from wirebook.runtime.typed_text import did_you_mean
 
 
-def phases_of(node: Node, declared: tuple[str, ...]) -> tuple[str | None, ...]:
-    """The phases that a frame or message is for: all unless it names some, and `(None,)` without any."""
-    text = node.attributes.get("phase", "")
+def named_phases(node: Node, declared: tuple[str, ...], attribute: str = "phase") -> list[str]:
+    text = node.attributes.get(attribute, "")
     named = [text] if text in declared else listed(text)
     for name in named:
         if name not in declared:
             hint = did_you_mean(name, declared) if declared else f'declare it: <phase name="{name:.40}"/>'
             raise Mistake(f"there is no phase {name!r:.40}", hint)
-    return tuple(phase for phase in declared if phase in named or not named) or (None,)
+    return named
+
+
+def phases_of(node: Node, layout: Layout) -> tuple[str | None, ...]:
+    """The phases that a frame or message is for: all unless it names some, and `(None,)` without any."""
+    named = named_phases(node, layout.phases)
+    if handshakes := [name for name in named if name in layout.after_tls]:
+        hint = f"what is sent inside TLS belongs to {layout.after_tls[handshakes[0]]}"
+        raise Mistake(f"the phase {handshakes[0]} is a TLS handshake, and has no messages", hint)
+    plain = (phase for phase in layout.phases if phase not in layout.after_tls)
+    return tuple(phase for phase in plain if phase in named or not named) or (None,)
 
 
 def lower_frame(context: Context, node: Node) -> Frame:
@@ -179,18 +188,18 @@ def around(frame: Frame, body: Struct, changes: dict[int, Field]) -> Struct:
 
 
 def assign_frames(
-    context: Context, frames: list[Frame], bare: Frame, phases: tuple[str, ...]
+    context: Context, frames: list[Frame], bare: Frame, layout: Layout
 ) -> dict[tuple[Origin, str | None], Frame]:
     """The frame for each origin and phase: the most specific that applies, or else `bare`."""
     claims: dict[tuple[Origin, str | None], list[tuple[int, Frame]]] = {
-        (origin, phase): [(-1, bare)] for origin in ORIGINS for phase in phases or (None,)
+        (origin, phase): [(-1, bare)] for origin in ORIGINS for phase in layout.phases or (None,)
     }
     for frame in frames:
         node = frame.struct.source
         specificity = (len(origins_of(node)) == 1) + ("phase" in node.attributes)
         with context.recording(node, frame.struct):
             for origin in origins_of(node):
-                for phase in phases_of(node, phases):
+                for phase in phases_of(node, layout):
                     claims[origin, phase].append((specificity, frame))
     assigned = {}
     for key, claimants in claims.items():

@@ -25,7 +25,7 @@ def lower_body(context: Context, layout: Layout, body: Struct) -> None:
     """Where the frame keeps the id in the body, that is the message's first member."""
     ids: dict[Field | None, None] = {}
     with contextlib.suppress(Mistake):  # `lower_message` reports it.
-        phases = phases_of(body.source, layout.phases)
+        phases = phases_of(body.source, layout)
         ids = {
             layout.frames[side, phase].id_in_body: None
             for side in origins_of(body.source)
@@ -41,7 +41,7 @@ def lower_body(context: Context, layout: Layout, body: Struct) -> None:
 def lower_message(context: Context, layout: Layout, body: Struct, origin: Origin) -> Message | None:
     """None if the message or its frame has a fault that is reported elsewhere."""
     node = body.source
-    phases = phases_of(node, layout.phases)
+    phases = phases_of(node, layout)
     frame, *others = dict.fromkeys(layout.frames[origin, phase] for phase in phases)
     if others:
         raise Mistake("its phases have different frames", "write one message for each frame")
@@ -56,7 +56,7 @@ def lower_message(context: Context, layout: Layout, body: Struct, origin: Origin
             changes[frame.selector] = replace(frame.struct.fields[frame.selector], role=Constant(id))
         elif body.fields and not body.faulty:
             body.fields[0] = replace(body.fields[0], role=Constant(id))
-    next_phases = state.next_phases(context, body, frame, origin, layout.phases)
+    next_phases = state.next_phases(context, body, frame, origin, layout)
     guard, remembers = state.message_guard(context, body), state.remembers(context, body, frame)
     examples = [each for each in node.children("example") if origin in _example_origins(each, node)]
     if body.faulty or body.facts.faulty:

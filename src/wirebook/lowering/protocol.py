@@ -17,7 +17,7 @@ from wirebook.lowering.resync import find_resync
 from wirebook.lowering.rivals import find_rivals
 from wirebook.lowering.scopes import constant, constants
 from wirebook.lowering.soundness import check_struct
-from wirebook.lowering.state import declare_variables, tell_namesakes_apart
+from wirebook.lowering.state import declare_variables, read_tls_phases, tell_namesakes_apart
 from wirebook.lowering.types import TypeLowering, counting_type, is_built_in
 from wirebook.runtime.message import ORIGINS, Origin
 from wirebook.runtime.typed_text import did_you_mean
@@ -51,12 +51,13 @@ def lower(description: Description, faults: Faults) -> Layout:
     with context.recording(root):
         _read_transport(context, layout)
     _declare(context, layout)
+    read_tls_phases(context, layout)
     declare_variables(context)
     layout.variables = context.variables
     tell_namesakes_apart(root.children("message"), phases)
     lower_envelopes(context, layout)
     *frames, bare = [lower_frame(context, node) for node in (*root.children("frame"), bare_frame())]
-    layout.frames = assign_frames(context, frames, bare, phases)
+    layout.frames = assign_frames(context, frames, bare, layout)
     bodies = [Struct(node.name, node) for node in root.children("message")]
     compounds = _lower_compounds(context, layout, bodies, [*frames, bare])
     work_out_facts(compounds)
@@ -90,6 +91,9 @@ def _read_transport(context: Context, layout: Layout) -> None:
     for name in layout.transports:
         if name not in _TRANSPORTS:
             raise Mistake(f"there is no transport {name!r:.40}", did_you_mean(name, _TRANSPORTS))
+    layout.any_reply_port = given.get("reply-port") == "any"
+    if layout.any_reply_port and "udp" not in (layout.transports or ["udp"]):
+        raise Mistake("only over UDP can a server answer from another port", "add udp to the transport")
 
 
 def _declare(context: Context, layout: Layout) -> None:

@@ -11,15 +11,15 @@ from wirebook.layout.expressions import (
     Member,
     Number,
     Operation,
-    Remembered,
+    VariableValue,
     can_fail,
     is_late,
     parts,
 )
-from wirebook.layout.protocol import Frame, Message, NextPhase, Variable
+from wirebook.layout.protocol import DeclaredVariable, Frame, Layout, Message, NextPhase
 from wirebook.layout.types import Field, Int, Struct, unwrapped
 from wirebook.lowering.context import PLACEHOLDER, Context, Mistake, listed
-from wirebook.lowering.frames import check_headers, phases_of
+from wirebook.lowering.frames import check_headers, named_phases
 from wirebook.lowering.literals import literal
 from wirebook.lowering.scopes import MemberScope
 from wirebook.lowering.types import TypeLowering
@@ -27,6 +27,26 @@ from wirebook.plan.operators import result_bounds
 from wirebook.runtime.message import ORIGINS, Origin
 from wirebook.runtime.state import PHASE_SLOTS
 from wirebook.runtime.typed_text import did_you_mean
+
+
+def read_tls_phases(context: Context, layout: Layout) -> None:
+    handshakes = {
+        node.name: node for node in context.root.children("phase") if "after-tls" in node.attributes
+    }
+    for name, node in handshakes.items():
+        with context.recording(node):
+            named = named_phases(node, layout.phases, "after-tls")
+            if len(named) != 1 or named[0] in handshakes:
+                raise Mistake(
+                    "after-tls must name one phase with messages", "say which follows the handshake"
+                )
+            if name == layout.phases[0]:
+                raise Mistake(
+                    "a connection cannot start in this phase", "for TLS from the start, connect with ssl="
+                )
+            if "tcp" not in (layout.transports or ["tcp"]):
+                raise Mistake("TLS needs TCP", "add tcp to the transport")
+            layout.after_tls[name] = named[0]
 
 
 def declare_variables(context: Context) -> None:
@@ -42,7 +62,9 @@ def declare_variables(context: Context) -> None:
             if "default" not in node.attributes and not type.allowed[0] <= 0 <= type.allowed[1]:
                 raise Mistake(f"{name} cannot start as 0", 'give it a default="…"')
             default = _number(context, node.attributes.get("default", "0"), type)
-        context.variables[name] = Variable(Remembered(name, slot, _bounds_of(type)), type, default, node)
+        context.variables[name] = DeclaredVariable(
+            VariableValue(name, slot, _bounds_of(type)), type, default, node
+        )
 
 
 def _bounds_of(type: Int) -> tuple[int, int]:
@@ -53,7 +75,7 @@ def _number(context: Context, text: str, type: Int) -> int:
     return type.raw(literal(context, text, type))
 
 
-def _variable(context: Context, name: str) -> Variable:
+def _variable(context: Context, name: str) -> DeclaredVariable:
     if name not in context.variables:
         declare = f'declare it: <variable name="{name:.40}" type="u8"/>'
         hint = did_you_mean(name, context.variables) if context.variables else declare
@@ -69,8 +91,8 @@ def tell_namesakes_apart(messages: list[Node], phases: tuple[str, ...]) -> None:
         name = node.name
         namesakes = [each for each in earlier.get(name, []) if set(origins_of(each)) & set(origins_of(node))]
         if namesakes and all(_never_meet(each, node, phases) for each in namesakes):
-            own = _named_phases(node, phases)
-            by_phase = own and all(own != _named_phases(each, phases) for each in namesakes)
+            own = _phases_as_written(node, phases)
+            by_phase = own and all(own != _phases_as_written(each, phases) for each in namesakes)
             key, number = f"{name}_{own[0] if by_phase else len(namesakes) + 1}", len(namesakes) + 1
             while key in taken:
                 key = f"{name}_{(number := number + 1)}"
@@ -79,14 +101,14 @@ def tell_namesakes_apart(messages: list[Node], phases: tuple[str, ...]) -> None:
         earlier.setdefault(name, []).append(node)
 
 
-def _named_phases(node: Node, phases: tuple[str, ...]) -> list[str]:
+def _phases_as_written(node: Node, phases: tuple[str, ...]) -> list[str]:
     text = node.attributes.get("phase", "")
     return [text] if text in phases else listed(text)
 
 
 def _never_meet(one: Node, other: Node, phases: tuple[str, ...]) -> bool:
     """Either their phases differ, or they are one message's ids in two versions."""
-    a, b = _named_phases(one, phases), _named_phases(other, phases)
+    a, b = _phases_as_written(one, phases), _phases_as_written(other, phases)
     are_versions = all({"guard", "id"} <= node.attributes.keys() for node in (one, other))
     return bool(a and b and set(a).isdisjoint(b)) or (
         are_versions and one.attributes["id"] != other.attributes["id"]
@@ -99,7 +121,7 @@ def message_guard(context: Context, body: Struct) -> Expression | None:
         return None
     guard = _parsed(context, body, node, node.attributes["guard"])
     inputs = {type(part) for part in parts(guard)} - {Number, Operation}
-    if can_fail(guard) or inputs != {Remembered}:
+    if can_fail(guard) or inputs != {VariableValue}:
         hint = "use only variables, and divide only by constants; to go by a member, use constant or <pin>"
         raise Mistake("a message's guard must go by what the connection remembers", hint)
     return guard
@@ -119,26 +141,28 @@ def example_values(context: Context, example: Node, message: Message) -> dict[st
 
 
 def next_phases(
-    context: Context, body: Struct, frame: Frame, origin: Origin, phases: tuple[str, ...]
+    context: Context, body: Struct, frame: Frame, origin: Origin, layout: Layout
 ) -> list[NextPhase]:
     found = []
     for node in body.source.children("next"):
         with _blaming(node):
-            phase, *others = phases_of(node, phases)
-            if phase is None or others:
+            named = named_phases(node, layout.phases)
+            if len(set(named)) != 1:
                 raise Mistake("<next> must name one phase", 'write phase="…"')
             guard = _of_fields(context, body, frame, node, "guard", "this guard cannot switch a phase")
             whose = node.attributes.get("for", "both")
+            if named[0] in layout.after_tls and whose != "both":
+                raise Mistake("TLS starts in both directions at once", "leave out the attribute for")
             sides = (
                 side for side in ORIGINS if whose in ("both", "sender" if side == origin else "receiver")
             )
-            found.append(NextPhase(guard, phase, tuple(sides)))
+            found.append(NextPhase(guard, named[0], tuple(sides)))
     return found
 
 
-def remembers(context: Context, body: Struct, frame: Frame) -> dict[Remembered, Expression]:
+def remembers(context: Context, body: Struct, frame: Frame) -> dict[VariableValue, Expression]:
     """Of several for one variable, the first whose guard holds applies."""
-    found: dict[Remembered, Expression] = {}
+    found: dict[VariableValue, Expression] = {}
     for node in reversed(body.source.children("remember")):
         with _blaming(node):
             variable = _variable(context, node.attributes["variable"])
@@ -160,12 +184,12 @@ def remembers(context: Context, body: Struct, frame: Frame) -> dict[Remembered, 
     return dict(reversed(found.items()))
 
 
-def _check_fit(variable: Remembered, value: Expression, body: Struct, frame: Frame) -> None:
+def _check_fit(variable: VariableValue, value: Expression, body: Struct, frame: Frame) -> None:
     def bounds(part: Expression) -> tuple[int, int]:
         match part:
             case Number(number):
                 return number, number
-            case Remembered():
+            case VariableValue():
                 return part.bounds
             case Count():
                 return 0, frame.max_size * 8

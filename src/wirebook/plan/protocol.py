@@ -100,7 +100,11 @@ class Plan:
     envelopes: dict[str, Envelope]
     """For `tcp` and `serial`, if they have one. A protocol that names only one of them uses it for both."""
     port: int | None
+    any_reply_port: bool
+    """Over UDP, a server may answer from another port, with which the client then goes on."""
     phases: tuple[str, ...]
+    after_tls: dict[str, str]
+    """For each phase that is a TLS handshake, and so has no messages: the phase that follows inside TLS."""
     variables: list[Variable]
     """A connection's state is a row of integers: the index of the client's phase, that of the server's, and
     these. It starts as 0, 0 and their defaults. A frame is read in the phase of the side that sent it."""

@@ -15,13 +15,25 @@ from wirebook.layout.expressions import (
     Number,
     Operation,
     Remaining,
-    Remembered,
+    VariableValue,
     can_fail,
 )
 from wirebook.layout.types import Int, Rule, Struct
-from wirebook.plan import terms
 from wirebook.plan.shapes import Integer, Record
-from wirebook.plan.terms import TRUE, Const, Get, Item, Size, Term, exists, inner, op, raw, shape_of
+from wirebook.plan.terms import (
+    TRUE,
+    Const,
+    Get,
+    Item,
+    Remembered,
+    Size,
+    Term,
+    exists,
+    inner,
+    op,
+    raw,
+    shape_of,
+)
 from wirebook.planning.builder import Builder, joined
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.limits import MAX_SHIFT
@@ -96,8 +108,8 @@ class Scope:
                 return self.integer(path)
             case Header():
                 return self.header(expression)
-            case Remembered():
-                return terms.Remembered(expression.slot, Integer(*expression.bounds))
+            case VariableValue():
+                return Remembered(expression.slot, Integer(*expression.bounds))
             case Local(path):
                 return self._local(path)
             case Count(items):

@@ -69,8 +69,10 @@ class Codec(Generic[C, S]):
         transports: tuple[str, ...] = (),
         envelopes: Mapping[str, Envelope] | None = None,
         port: int | None = None,
+        any_reply_port: bool = False,
         transform: Callable[[], Any] | None = None,
     ) -> None:
+        self.any_reply_port = any_reply_port
         self.name, self.client, self.server = name, client, server
         self.transports, self.port, self.transform = transports, port, transform
         self.phases, self.variables, self.start = (

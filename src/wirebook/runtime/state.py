@@ -38,8 +38,10 @@ class Variable:
 class StateSpace:
     """The phases and variables of one protocol."""
 
-    def __init__(self, phases: tuple[str, ...] = (), variables: Sequence[Variable] = ()) -> None:
-        self.phases = phases
+    def __init__(
+        self, phases: tuple[str, ...], variables: Sequence[Variable], after_tls: Mapping[str, str]
+    ) -> None:
+        self.phases, self.after_tls = phases, after_tls
         self.variables = {variable.name: variable for variable in variables}
         self.slots = {name: slot for slot, name in enumerate(self.variables, len(PHASE_SLOTS))}
         self.start = State((0, 0, *(variable.default for variable in variables)), self)
@@ -59,6 +61,11 @@ class State(msgspec.Struct, frozen=True):
         """The phase in which this side sends, or None if the protocol has none."""
         phases = self.space.phases
         return phases[self.numbers[PHASE_SLOTS[origin]]] if phases else None
+
+    @property
+    def is_tls_handshake(self) -> bool:
+        """Whether the next bytes are TLS, and no frames."""
+        return bool(self.space.after_tls) and self.phase("client") in self.space.after_tls
 
     @property
     def remembered(self) -> dict[str, int]:

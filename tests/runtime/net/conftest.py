@@ -1,13 +1,12 @@
 import asyncio
 import socket
-import ssl
-import subprocess
 
 import pytest
 import uvloop
 
 import wirebook
-from tests.support import program, protocol
+from tests.runtime.net.support import tls_contexts
+from tests.support import protocol
 
 # A frame is a u32 length, which counts what follows it, an id and a body.
 NOTES = """
@@ -56,14 +55,7 @@ def counting(load):
 
 @pytest.fixture(scope="session")
 def tls(tmp_path_factory):
-    """A server's context, and that of a client which trusts it."""
-    folder = tmp_path_factory.mktemp("tls")
-    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem"
-    names = "-subj /CN=localhost -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([program("openssl"), *f"{request} {names}".split()], cwd=folder, check=True)
-    server = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    server.load_cert_chain(folder / "cert.pem", folder / "key.pem")
-    return server, ssl.create_default_context(cafile=folder / "cert.pem")
+    return tls_contexts(tmp_path_factory.mktemp("tls"))
 
 
 @pytest.fixture

@@ -3,8 +3,11 @@
 import asyncio
 import random
 import socket
+import ssl
+import subprocess
 
 import wirebook
+from tests.support import program
 
 
 def note(text):
@@ -59,3 +62,13 @@ def free_port(kind=socket.SOCK_STREAM):
     with socket.socket(type=kind) as sock:
         sock.bind(("127.0.0.1", 0))
         return sock.getsockname()[1]
+
+
+def tls_contexts(folder):
+    """A server's context, and that of a client which trusts it. Leaves key.pem and cert.pem there."""
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem"
+    names = "-subj /CN=localhost -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([program("openssl"), *f"{request} {names}".split()], cwd=folder, check=True)
+    server = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    server.load_cert_chain(folder / "cert.pem", folder / "key.pem")
+    return server, ssl.create_default_context(cafile=folder / "cert.pem")

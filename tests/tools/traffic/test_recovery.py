@@ -37,7 +37,7 @@ def read(compiled, *turns, late=False, transform=None, **assumed):
 
 
 @pytest.mark.parametrize("cut", lossy.CUTS)
-@pytest.mark.parametrize("name", ["modbus", "mqtt"])
+@pytest.mark.parametrize("name", ["modbus", "mqtt", "postgresql"])
 def test_whatever_is_lost_no_frame_is_made_up_and_nearly_all_whole_ones_come_out(name, cut):
     turns = getattr(lossy, f"{name}_turns")
     total = sum((lossy.trial(compile_spec(name), turns, lossy.CUTS[cut], n) for n in range(20)), Counter())

@@ -44,6 +44,7 @@ def command(
     """Stand between clients and a server, and print what passes. Ctrl-C stops it."""
     from wirebook.tools.trace import session
     from wirebook.tools.trace.backlog import Backlog
+    from wirebook.tools.trace.proxy import Proxy
 
     compiled = compile_spec(spec)
     own, target = _address(listen, None, "--listen"), _address(to, compiled.codec.port, "--to")
@@ -84,7 +85,8 @@ def command(
             )
             common.complain(f"recording to {record}" + ", secrets included" * secrecy.hides)
         backlog = Backlog(writer)
-        is_all_shown = session.run_trace(listeners, *target, backlog, print_all)
+        proxy = Proxy(*target, backlog, compiled.codec.any_reply_port)
+        is_all_shown = session.run_trace(listeners, proxy, backlog, print_all)
     if not is_all_shown:
         # The printing thread may be stuck in a write, with the lock that a normal exit would wait for.
         farewell = threading.Thread(target=_note, args=["stopped before all traffic was shown"])

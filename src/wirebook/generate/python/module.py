@@ -58,7 +58,7 @@ def generate(plan: Plan) -> str:
 
 def _states(plan: Plan) -> str:
     variables = "".join(f"\n    _state.{each!r}," for each in plan.variables)
-    return f"_STATES = _state.StateSpace({plan.phases!r}, [{variables}])"
+    return f"_STATES = _state.StateSpace({plan.phases!r}, [{variables}], {plan.after_tls!r})"
 
 
 def _codec(plan: Plan, unit: Unit, classes: Classes) -> Code:
@@ -68,6 +68,7 @@ def _codec(plan: Plan, unit: Unit, classes: Classes) -> Code:
         for origin in ORIGINS:
             code.add(*_side(plan, unit, origin))
         code.add("_records,", f"transports={plan.transports!r},", f"port={plan.port},")
+        code.add(*["any_reply_port=True,"] * plan.any_reply_port)
         if plan.envelopes:
             named = (f"{name!r}: {_envelope(each)}" for name, each in plan.envelopes.items())
             code.add(f"envelopes={{{', '.join(named)}}},")

@@ -98,6 +98,11 @@ def connect_udp(host: str, port: int) -> socket.socket:
     raise failure or OSError(f"{host} has no address")
 
 
+def udp_beside(family: socket.AddressFamily, address: Address) -> socket.socket:
+    """A non-blocking socket at the same local address, on a free port."""
+    return _bound(family, socket.SOCK_DGRAM, (address[0], 0, *address[2:]))
+
+
 def tune_tcp(sock: socket.socket) -> None:
     """Send each batch at once, and notice in the end a peer that has vanished."""
     sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)

@@ -6,8 +6,8 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from ssl import SSLContext
-from typing import Generic, Self
+from ssl import SSLContext, SSLSocket
+from typing import Generic, Self, TypeVar
 
 from wirebook.runtime.codec import Described
 from wirebook.runtime.limits import MAX_FRAME_SIZE
@@ -19,14 +19,30 @@ from wirebook.runtime.net.errors import ConnectionClosed, StreamError
 from wirebook.runtime.net.limits import DEFAULT_LIMITS
 from wirebook.runtime.net.noise import Noise
 from wirebook.runtime.net.transform import TransformFactory
+from wirebook.runtime.net.udp_client import UdpClientSocket
 from wirebook.runtime.state import State
+
+T = TypeVar("T")
 
 
 class BlockingConnection(Generic[In, Out]):
     """A client's connection. `timeout` is in seconds, and None waits for ever."""
 
-    def __init__(self, sock: socket.socket, core: Connection[In, Out], timeout: float | None) -> None:
-        self.peer: Address = sock.getpeername()[:2]
+    _udp: UdpClientSocket | None = None
+    _host: str | None = None  # over TCP
+
+    def __init__(
+        self,
+        link: socket.socket | UdpClientSocket,
+        core: Connection[In, Out],
+        timeout: float | None,
+        host: str,
+    ) -> None:
+        if isinstance(link, UdpClientSocket):
+            self._udp, sock, peer = link, link.socket, link.peer
+        else:
+            self._host, sock, peer = host, link, link.getpeername()
+        self.peer: Address = peer[:2]
         self.local: Address = sock.getsockname()[:2]
         self._socket = sock
         self._start(core, timeout, is_stream=sock.type == socket.SOCK_STREAM)
@@ -69,9 +85,9 @@ class BlockingConnection(Generic[In, Out]):
     def send(self, message: Out | bytes) -> None:
         """Send a message, or a plain frame. A failure on a stream ends sending, as part may have gone out."""
         self._check_open()
-        if not self._is_stream:
+        if self._udp:
             self._socket.settimeout(self.timeout)
-            self._socket.send(self._core.pack(message))
+            self._udp.send(self._core.pack(message))
             return
         self._core.send(message)
         self._flush()
@@ -85,9 +101,9 @@ class BlockingConnection(Generic[In, Out]):
         """The next message. A `TimeoutError` or a `DecodeError` leaves the connection usable."""
         self._check_open()
         deadline = _deadline(self.timeout if timeout is None else timeout)
-        if not self._is_stream:
+        if self._udp:
             if not self._parts:
-                self._parts += self._core.split(self._read(deadline))
+                self._parts += self._core.split(self._read_datagram(self._udp, deadline))
             return self._core.unpack(self._parts.popleft())
         try:
             while (message := self._core.receive()) is None:
@@ -96,6 +112,22 @@ class BlockingConnection(Generic[In, Out]):
             self.close()
             raise
         return message
+
+    def start_tls(self, context: SSLContext, *, server_hostname: str | None = None) -> None:
+        """Go on inside TLS, as `AsyncConnection.start_tls` does."""
+        self._check_open()
+        if self._host is None:
+            raise ValueError("TLS needs TCP")
+        if isinstance(self._socket, SSLSocket):
+            raise ValueError("the connection has TLS already")
+        self._core.check_tls()
+        try:
+            self._core.start_tls()
+            self._socket.settimeout(self.timeout)
+            self._socket = context.wrap_socket(self._socket, server_hostname=server_hostname or self._host)
+        except BaseException:
+            self._socket.close()
+            raise
 
     def __iter__(self) -> Iterator[In]:
         """Messages until the connection is closed."""
@@ -134,9 +166,19 @@ class BlockingConnection(Generic[In, Out]):
             raise ConnectionClosed("the connection is closed")
 
     def _read(self, deadline: float | None) -> bytes:
+        return self._wait_for(self._socket.recv, deadline)
+
+    def _read_datagram(self, udp: UdpClientSocket, deadline: float | None) -> bytes:
+        while True:
+            datagram, address = self._wait_for(self._socket.recvfrom, deadline)
+            if udp.admit(address):
+                self.peer = udp.peer[:2]
+                return datagram
+
+    def _wait_for(self, receive: Callable[[int], T], deadline: float | None) -> T:
         self._socket.settimeout(None if deadline is None else max(deadline - time.monotonic(), 1e-6))
         try:
-            return self._socket.recv(READ_SIZE)
+            return receive(READ_SIZE)
         except TimeoutError:
             raise TimeoutError(f"no message came in time from {self.peer[0]} port {self.peer[1]}") from None
 
@@ -189,7 +231,11 @@ def connect_blocking(
     port = addresses.choose_port(protocol, port)
     core = Connection.client(protocol, transform=transform, max_frame=max_frame)
     if addresses.choose_transport(protocol, transport, tls=bool(ssl)) == "udp":
-        return BlockingConnection(addresses.connect_udp(host, port), core, timeout)
+        return BlockingConnection(
+            UdpClientSocket(host, port, protocol.CODEC.any_reply_port), core, timeout, host
+        )
     sock = socket.create_connection((host, port), timeout)
     addresses.tune_tcp(sock)
-    return BlockingConnection(ssl.wrap_socket(sock, server_hostname=host) if ssl else sock, core, timeout)
+    return BlockingConnection(
+        ssl.wrap_socket(sock, server_hostname=host) if ssl else sock, core, timeout, host
+    )

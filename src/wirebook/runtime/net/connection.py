@@ -5,7 +5,8 @@ from typing import Any, Generic, TypeVar
 
 from wirebook.runtime.codec import Described
 from wirebook.runtime.envelopes import Stream
-from wirebook.runtime.message import Message, Origin
+from wirebook.runtime.errors import counted
+from wirebook.runtime.message import ORIGINS, Message, Origin
 from wirebook.runtime.net.conversation import Conversation
 from wirebook.runtime.net.noise import Noise
 from wirebook.runtime.net.reader import Reader
@@ -37,7 +38,7 @@ class Connection(Generic[In, Out]):
     ) -> None:
         protocol.CODEC.side(side)  # raises ValueError for a side that there is not
         self._conversation = Conversation(protocol.CODEC, transform)
-        self._side = side
+        self.side = side
         peer: Origin = "server" if side == "client" else "client"
         envelope = protocol.CODEC.envelope(transport)
         self._reader: Reader[In] = Reader(self._conversation, peer, max_frame, envelope)
@@ -77,7 +78,7 @@ class Connection(Generic[In, Out]):
     @property
     def phase(self) -> str | None:
         """The phase in which this side sends, or None if the protocol has none."""
-        return self.state.phase(self._side)
+        return self.state.phase(self.side)
 
     @property
     def state(self) -> State:
@@ -119,6 +120,27 @@ class Connection(Generic[In, Out]):
         the start of a long frame holds up the frames behind it for half a second at most.
         """
         return self._reader.tick(now)
+
+    def check_tls(self) -> None:
+        """Raises ValueError unless TLS can start now."""
+        state = self.state
+        if state.space.after_tls and not state.is_tls_handshake:
+            raise ValueError(f"TLS starts in phase {' or '.join(state.space.after_tls)}, not in {self.phase}")
+        if any(map(self._conversation.layers, ORIGINS)):
+            raise ValueError("TLS cannot start beneath the layers of a transform")
+
+    def start_tls(self) -> None:
+        """Note that all further bytes pass through TLS, and enter the phase that follows its handshake.
+
+        Take `data_to_send` first. If bytes have come that are not yet received, anyone may have put them
+        there to pass for protected ones. That is a `StreamError`, after which nothing more can be read.
+        """
+        self.check_tls()
+        if self.queued:
+            raise ValueError("take data_to_send before TLS starts")
+        if self.buffered or self.broken:
+            raise self._reader.refuse(f"{counted(self.buffered)} came unprotected before the TLS handshake")
+        self.state = self.state.in_phase(self.state.space.after_tls.get(self.phase or ""))
 
     def limit_frames(self, max_frame: int | None) -> None:
         """Change `max_frame`, as after a login."""

@@ -21,6 +21,12 @@ M = TypeVar("M", bound=Message)
 MAX_GREETING = 16 * 1024
 
 
+def _refuse_encrypted(data: bytearray, start: int) -> int:
+    if start < len(data):
+        raise ValueError("the rest is encrypted with TLS")
+    return 0
+
+
 class Reader(Generic[M]):
     """Reads what `origin` sends.
 
@@ -251,6 +257,8 @@ class Reader(Generic[M]):
         can_resync = framing.resync and not (self._transform or self._prefix or self._unwrapper)
         self._finder = Finder(self.intake, framing, self._decode) if can_resync else None
         self._has_detour = bool(self._finder or self._unwrapper or self._excess)
+        if self._state.is_tls_handshake:
+            self._measure, self._has_detour = _refuse_encrypted, False
         self.limit(self._max_frame)
         self._scan = None
         self._wanted = 0
@@ -345,6 +353,10 @@ class Reader(Generic[M]):
         for layer in self._layers[len(self._pieces) :]:
             self._pieces.append(iter(layer.decode(coded) if coded else ()))
             coded = b""
+
+    def refuse(self, reason: str) -> StreamError:
+        """Give up on the stream. An earlier reason stands."""
+        return self.failure or self._fail(ValueError(reason))
 
     def _too_long(self) -> ValueError:
         size = self._max_size - self._lead

@@ -80,7 +80,14 @@ class Selection:
     Wirebook's own files, which have nothing else in them. With neither, every flow is taken.
     """
 
-    def __init__(self, transports: Collection[str], ports: Collection[int], usual: int | None) -> None:
+    def __init__(
+        self,
+        transports: Collection[str],
+        ports: Collection[int],
+        usual: int | None,
+        any_reply_port: bool = False,
+    ) -> None:
+        self.any_reply_port = any_reply_port
         self.transports, self._ports = transports, ports
         self._usual = () if usual is None else (usual,)
         self._passed_over: Counter[tuple[str, int]] = Counter()

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from wirebook.runtime.errors import counted
 from wirebook.runtime.message import ORIGINS, Origin
@@ -41,10 +42,10 @@ class Streams:
         self._waiting = 0
         self._stalled: dict[TcpConnection, None] = {}  # in which segments have had to wait
         self._senders: dict[Route, tuple[Flow, Origin]] = {}
-        self._datagram_flows: OrderedDict[Flow, None] = OrderedDict()
+        self._datagram_flows: OrderedDict[Flow, dict[Route, Origin]] = OrderedDict()
         self._copies = Copies()
-        self._unanswered: set[tuple[bytes, int]] = set()
-        """The hosts and the port that an answer would go to, for UDP flows that have had none."""
+        self._unanswered: dict[tuple[bytes, int], Flow] = {}
+        """UDP flows that have had no answer, by the hosts and the port that one would go to."""
 
     def read(self, packets: Iterable[Packet]) -> Iterator[Chunk | CaptureError]:
         """Faults that belong to no flow come bare, and once each."""
@@ -167,7 +168,7 @@ class Streams:
     def _add_udp(self, segment: Segment) -> list[Chunk]:
         packet, chunks = segment.packet, []
         sender = self._senders.get((segment.hosts, segment.source_port, segment.destination_port))
-        if sender is None:
+        if sender is None and not (sender := self._follow_reply(segment)):
             self._check_udp(segment)
         if self._copies.is_copy(segment):
             raise Unrelated(COPY)
@@ -177,12 +178,30 @@ class Streams:
             sender = self._start_udp(segment)
         flow, origin = sender
         if origin == "server":
-            self._unanswered.discard((segment.hosts, segment.destination_port))
+            self._unanswered.pop((segment.hosts, segment.destination_port), None)
         self._datagram_flows.move_to_end(flow)
         if len(segment.payload) < segment.size:
             reason = f"the capture has only {len(segment.payload)} of the datagram's {counted(segment.size)}"
             return [*chunks, Chunk(packet, flow, origin, CaptureError(reason))]
         return [*chunks, Chunk(packet, flow, origin, segment.payload)]
+
+    def _follow_reply(self, segment: Segment) -> tuple[Flow, Origin] | None:
+        """A flow goes on at the port of its first answer. Another request to the old one is a new flow."""
+        flow = self._unanswered.get((segment.hosts, segment.destination_port))
+        if not (flow and self._selection.any_reply_port):
+            return None
+        self._drop_routes(flow)
+        self._add_routes(flow, segment.source_port)
+        return flow, "server"
+
+    def _add_routes(self, flow: Flow, server_port: int) -> None:
+        actual = replace(flow, server=flow.server._replace(port=server_port))
+        routes = self._datagram_flows[flow] = {actual.route(origin): origin for origin in ORIGINS}
+        self._senders.update({route: (flow, origin) for route, origin in routes.items()})
+
+    def _drop_routes(self, flow: Flow) -> None:
+        for route in self._datagram_flows[flow]:
+            self._senders.pop(route, None)
 
     def _check_udp(self, segment: Segment) -> None:
         try:
@@ -192,19 +211,23 @@ class Streams:
             to_client = segment.hosts, segment.destination_port
             from_client = segment.hosts[half:] + segment.hosts[:half], segment.source_port
             if to_client in self._unanswered or from_client in self._unanswered:  # as in TFTP
-                raise Unreadable("pass between a client and another port of its server") from None
+                hint = (
+                    ""
+                    if self._selection.any_reply_port
+                    else 'if the protocol allows that, say reply-port="any"'
+                )
+                raise Unreadable("pass between a client and another port of its server", hint) from None
             raise
 
     def _start_udp(self, segment: Segment) -> tuple[Flow, Origin]:
         flow, _ = sender = self._selection.admit(segment)
-        self._datagram_flows[flow] = None
-        self._senders.update({flow.route(origin): (flow, origin) for origin in ORIGINS})
-        self._unanswered.add((flow.server.host + flow.client.host, flow.client.port))
+        self._add_routes(flow, flow.server.port)
+        self._unanswered[flow.server.host + flow.client.host, flow.client.port] = flow
         return sender
 
     def _forget_oldest_udp(self, packet: Packet) -> list[Chunk]:
-        flow, _ = self._datagram_flows.popitem(last=False)
-        self._unanswered.discard((flow.server.host + flow.client.host, flow.client.port))
-        for origin in ORIGINS:
-            self._senders.pop(flow.route(origin), None)
+        self._drop_routes(flow := next(iter(self._datagram_flows)))
+        del self._datagram_flows[flow]
+        if self._unanswered.get(key := (flow.server.host + flow.client.host, flow.client.port)) is flow:
+            del self._unanswered[key]
         return [Chunk(packet, flow, origin, None) for origin in ORIGINS]

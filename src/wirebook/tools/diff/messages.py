@@ -42,6 +42,13 @@ def compare_protocols(old: Layout, new: Layout, phases: Phases) -> Iterator[Find
         kind = Impact.ADDITION if set(old.transports) < set(new.transports) else Impact.WIRE
         text = became("transport", *(", ".join(side.transports) or None for side in (old, new)))
         yield Finding(kind if new.transports else Impact.API, text)
+    if old.any_reply_port != new.any_reply_port:
+        text = became("reply port", *("any" if each.any_reply_port else "same" for each in (old, new)))
+        yield Finding(Impact.WIRE, text)  # An old client ignores another port, and an old server may use one.
+    for name in old.phases:
+        inside, new_inside = old.after_tls.get(name), new.after_tls.get(phases.get(name) or "")
+        if phases.get(name) and (inside and phases.get(inside, "")) != new_inside:
+            yield Finding(Impact.WIRE, became(f"phase {name}: after TLS", inside, new_inside))
     if old.phases and new.phases and phases.get(old.phases[0]) != new.phases[0]:
         yield Finding(Impact.WIRE, became("first phase", old.phases[0], new.phases[0]))
     for name in old.phases:

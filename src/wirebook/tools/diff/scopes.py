@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from wirebook.layout.expressions import Expression, Header, Member, Number, Remaining, Remembered, rewritten
+from wirebook.layout.expressions import (
+    Expression,
+    Header,
+    Member,
+    Number,
+    Remaining,
+    VariableValue,
+    rewritten,
+)
 from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.types import Constant, Int, Struct, unwrapped
 from wirebook.tools.diff.alignment import Alignment, align
@@ -45,7 +53,7 @@ class PairedScope:
             if is_unfamiliar(leaf):  # it may have any value, and equals only itself
                 ranges[leaf] = _ANYTHING
                 return leaf
-            if isinstance(leaf, Remembered):
+            if isinstance(leaf, VariableValue):
                 ends = *leaf.bounds, *ranges.get(leaf, ())
                 ranges[leaf] = min(ends), max(ends)
                 return leaf

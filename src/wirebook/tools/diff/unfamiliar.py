@@ -27,7 +27,7 @@ NOT_ON_THE_WIRE: dict[type, str] = {
     types.Union: "name source facts recursive faulty",
     expressions.Member: "late",
     expressions.Header: "late",
-    expressions.Remembered: "slot bounds",
+    expressions.VariableValue: "slot bounds",
     protocol.Frame: "unknown extent resync",
     protocol.Message: "name source examples",
     protocol.Layout: "name description title revision",
@@ -64,13 +64,14 @@ FAMILIAR: dict[type, set[str]] = {
         expressions.Number: "value",
         expressions.Member: "path",
         expressions.Header: "path",
-        expressions.Remembered: "name",
+        expressions.VariableValue: "name",
         expressions.Remaining: "",
         expressions.Operation: "operator operands",
         protocol.Frame: "struct selector max_size delimited",
         protocol.Message: "key origin id mask phases frame body whole next_phases has_rival displaced_by"
         " guard remembers",
-        protocol.Layout: "transports envelopes port phases little declarations frames messages variables",
+        protocol.Layout: "transports envelopes port phases little declarations frames messages variables"
+        " after_tls any_reply_port",
     }.items()
 }
 """Add an attribute here only once every rule that could meet it takes it into account."""

@@ -15,7 +15,7 @@ from wirebook.layout.expressions import (
     Header,
     Local,
     Member,
-    Remembered,
+    VariableValue,
     evaluate,
 )
 from wirebook.tools.sampler.choices import Choices
@@ -150,7 +150,7 @@ def variable_at(name: str) -> Place:
 
 def _place(struct: Place, expression: Expression) -> Place:
     match expression:
-        case Remembered(name):
+        case VariableValue(name):
             return variable_at(name)
         case Header(path):
             return path

@@ -5,16 +5,15 @@ import itertools
 import os
 import socket
 from collections import OrderedDict
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
-from wirebook.runtime.message import ORIGINS, Origin
+from wirebook.runtime.message import Origin
 from wirebook.runtime.net.addresses import Address, TransportName, connect_udp, tune_tcp
-from wirebook.runtime.net.aio.udp_socket import server_socket
+from wirebook.runtime.net.aio.udp_socket import UdpSocket, server_socket
 from wirebook.tools.capture.flows import Endpoint, Flow
-from wirebook.tools.trace.relay import READ_SIZE, Relay
+from wirebook.tools.trace.relay import Relay
+from wirebook.tools.trace.udp_relay import UdpRelay
 
 MAX_UDP_CLIENTS = 512
 """Each has its own socket towards the server. Past this, the one that was silent longest loses it."""
@@ -28,15 +27,9 @@ class Observer(Protocol):
     def note(self, text: str) -> None: ...
 
 
-@dataclass
-class _UdpClient:
-    flow: Flow
-    upstream: socket.socket
-    answering: asyncio.Task[None]
-
-
 class Proxy:
-    def __init__(self, host: str, port: int, observer: Observer) -> None:
+    def __init__(self, host: str, port: int, observer: Observer, any_reply_port: bool) -> None:
+        self._any_reply_port = any_reply_port
         self._host, self._port, self._observer = host, port, observer
         self._numbers = itertools.count(1)
 
@@ -109,18 +102,17 @@ class Proxy:
                 self._unreachable(error)
 
     async def _relay_datagrams(self, listener: socket.socket) -> None:
-        clients: OrderedDict[Address, _UdpClient] = OrderedDict()
+        clients: OrderedDict[Address, UdpRelay] = OrderedDict()
         front = server_socket(listener)
 
         def forward(data: bytes, address: Address) -> None:
             try:
                 if address not in clients:
                     if len(clients) >= MAX_UDP_CLIENTS:
-                        self._dismiss(clients.popitem(last=False)[1])
-                    clients[address] = self._admit(address, front.send)
+                        clients.popitem(last=False)[1].close()
+                    clients[address] = self._admit(address, front)
                 clients.move_to_end(address)
-                self._observer.passed(clients[address].flow, "client", data)
-                clients[address].upstream.send(data)
+                clients[address].forward(data)
             except OSError as error:
                 self._unreachable(error)
 
@@ -130,28 +122,10 @@ class Proxy:
         finally:
             front.close()
             for client in clients.values():
-                self._dismiss(client)
+                client.close()
 
-    def _admit(self, address: Address, send: Callable[[bytes, Address], object]) -> _UdpClient:
+    def _admit(self, address: Address, front: UdpSocket) -> UdpRelay:
         upstream = connect_udp(self._host, self._port)
-        upstream.setblocking(False)
         flow = self._flow("udp", address, upstream.getpeername())
-
-        async def answer() -> None:
-            while True:
-                try:
-                    data = await asyncio.get_running_loop().sock_recv(upstream, READ_SIZE)
-                    self._observer.passed(flow, "server", data)
-                    send(data, address)
-                except OSError as error:
-                    self._unreachable(error)
-                await asyncio.sleep(0)  # `sock_recv` does not yield while datagrams keep coming
-
-        answering = asyncio.create_task(answer())
-        answering.add_done_callback(lambda _: upstream.close())
-        return _UdpClient(flow, upstream, answering)
-
-    def _dismiss(self, client: _UdpClient) -> None:
-        client.answering.cancel()
-        for origin in ORIGINS:
-            self._observer.passed(client.flow, origin, None)
+        passed = partial(self._observer.passed, flow)
+        return UdpRelay(front, address, upstream, self._any_reply_port, passed, self._unreachable)

@@ -54,7 +54,7 @@ def leads_back(listeners: Sequence[socket.socket], host: str, port: int) -> bool
 
 
 def run_trace(
-    listeners: list[socket.socket], host: str, port: int, backlog: Backlog, show: Callable[[], None]
+    listeners: list[socket.socket], proxy: Proxy, backlog: Backlog, show: Callable[[], None]
 ) -> bool:
     """Pass traffic on until a signal comes, and say whether `show` then got through the backlog.
 
@@ -64,7 +64,7 @@ def run_trace(
     received: list[int] = []
 
     async def serve() -> None:
-        serving = asyncio.create_task(Proxy(host, port, backlog).serve(listeners))
+        serving = asyncio.create_task(proxy.serve(listeners))
 
         def stop(number: int, _: object) -> None:
             received.append(number)

@@ -73,6 +73,8 @@ class Follower:
             followed = self._flows.get(flow) or self._start(flow)
             if not (decoder := followed.decoder):
                 continue
+            if type(content) is Gap and decoder.watcher.state.is_tls_handshake:
+                continue  # What it misses could not have been read anyway.
             if type(content) is Gap and not followed.recovery:
                 followed.recovery = self._recovery(flow, decoder)
             for observed in (followed.recovery or decoder).read(chunk):

@@ -61,7 +61,9 @@ class Source:
     ) -> None:
         self._is_live = is_live
         self._protocol, self._file, self._ports, self._raw = compiled.module, file, ports, raw
-        self.selection = Selection(transports_of(self._protocol), ports, compiled.codec.port)
+        self.selection = Selection(
+            transports_of(self._protocol), ports, compiled.codec.port, compiled.codec.any_reply_port
+        )
         self.follower = Follower(compiled, transform, assumed, is_live)
         self._streams = Streams(self.selection, self.follower.coupling, is_live)
         self.account = self._streams.account

@@ -45,14 +45,18 @@ class States:
         self.can_change = len(layout.phases) > 1 or bool(layout.variables)
         start = self._codec.start.remembering(assumed.remembered)
         self._given = {name: start[name] for name in assumed.remembered}
-        phases = [assumed.phase] if assumed.phase else list[str | None](layout.phases) or [None]
-        starts = [start.in_phase(phase) for phase in phases]
-        if not assumed.phase:  # The two sides may be in different phases.
-            starts = list(self._closure(starts, ORIGINS, with_values=False))
+        starts = self._in_any_phase(start) if not assumed.phase else [start.in_phase(assumed.phase)]
         combinations = self._values.combinations(self._given)
         self.at_late_start = [each.remembering(values) for values in combinations for each in starts]
         """Those that a connection may be in when it is first seen. The first is the default."""
         del self.at_late_start[MAX_DOUBTS:]
+
+    def _in_any_phase(self, start: State) -> list[State]:
+        """Each pair of phases that messages lead to, and both sides in any phase that none leads to."""
+        found = list(self._closure([start], ORIGINS, with_values=False))
+        reached = {state.phase(origin) for state in found for origin in ORIGINS}
+        others = [start.in_phase(phase) for phase in self._codec.phases if phase not in reached]
+        return list(self._closure([*found, *others], ORIGINS, with_values=False))
 
     def is_assumed(self, state: State, origin: Origin) -> bool:
         """Such a state wins where the evidence leaves a choice."""
@@ -100,6 +104,8 @@ class States:
         found: dict[Hashable, State] = {}
         waiting = list(states)
         for state in waiting:  # which grows meanwhile
+            if state.is_tls_handshake and found:  # No frame could speak for it.
+                continue
             if len(found) < MAX_DOUBTS and (key := self._key(state)) not in found:
                 found[key] = state
                 for message in messages:

@@ -13,6 +13,7 @@ from wirebook.runtime.net.aio.udp import UdpClientConnection
 from wirebook.runtime.net.connection import C, Connection, S
 from wirebook.runtime.net.limits import DEFAULT_LIMITS, Limits
 from wirebook.runtime.net.transform import TransformFactory
+from wirebook.runtime.net.udp_client import UdpClientSocket
 
 
 def connect(
@@ -35,14 +36,14 @@ def connect(
     core = Connection.client(protocol, transform=transform, max_frame=limits.max_frame)
 
     async def open_tcp() -> AsyncConnection[S, C]:
-        connection = TcpConnection(core, limits, on_error)
+        connection = TcpConnection(core, limits, on_error, host)
         await asyncio.get_running_loop().create_connection(
             lambda: connection, host, port, ssl=ssl, ssl_shutdown_timeout=limits.send_timeout if ssl else None
         )
         return connection
 
     async def open_udp() -> AsyncConnection[S, C]:
-        sock = await asyncio.to_thread(addresses.connect_udp, host, port)
+        sock = await asyncio.to_thread(UdpClientSocket, host, port, protocol.CODEC.any_reply_port)
         connection = UdpClientConnection(core, limits, on_error, sock)
         await connection.udp.open(connection.datagram_received)
         return connection

@@ -5,6 +5,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
+from ssl import SSLContext
 from typing import Generic, Self
 
 from wirebook.runtime.errors import DecodeError
@@ -115,6 +116,14 @@ class AsyncConnection(ABC, Generic[In, Out]):
     @abstractmethod
     def send_nowait(self, message: Out | bytes) -> None:
         """Send without waiting, as for a broadcast. On a closed connection it does nothing."""
+
+    async def start_tls(self, context: SSLContext, *, server_hostname: str | None = None) -> None:
+        """Go on inside TLS, once all that was sent is out. After a failed handshake the connection is closed.
+
+        A client checks the certificate against the host that it connected to, or else `server_hostname`.
+        Bytes that came before the handshake and are not yet received are a `StreamError`.
+        """
+        raise ValueError("TLS needs TCP")
 
     def close(self) -> None:
         """Stop receiving, and close once all that was sent has gone out."""

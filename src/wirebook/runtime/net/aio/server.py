@@ -121,21 +121,42 @@ class Server(Listener, Generic[C, S]):
         connection.peer = address[:2]
         await self._handle(connection)
 
-    async def _listen_udp(self) -> None:
+    async def _listen_udp(self, any_reply_port: bool) -> None:
         for sock in self._sockets:
             self._udp.append(udp := server_socket(sock))
-            await udp.open(partial(self._route_datagram, udp))
+            await udp.open(partial(self._route_datagram, udp, any_reply_port))
 
-    def _route_datagram(self, udp: UdpSocket, datagram: bytes, address: Address) -> None:
+    def _route_datagram(
+        self, udp: UdpSocket, any_reply_port: bool, datagram: bytes, address: Address
+    ) -> None:
         if address not in self._udp_peers:
             if not self._has_room_for(address[0]):
                 return
+            try:
+                own = UdpSocket(udp.socket_for(address)) if any_reply_port else None
+            except OSError as error:
+                logger.warning("no socket to answer %s port %d from: %s", *address[:2], error)
+                return
             forget = partial(self._udp_peers.pop, address)
             core = self._new_core(self.limits)
-            peer = UdpPeerConnection(core, self.limits, self._on_error, udp, address, forget)
+            peer = UdpPeerConnection(core, self.limits, self._on_error, own or udp, address, forget)
             self._udp_peers[address] = peer
-            self._start(address[0], self._handle(peer))
+            self._start(address[0], self._handle_at(own, peer) if own else self._handle(peer))
         self._udp_peers[address].datagram_received(datagram, address)
+
+    async def _handle_at(self, udp: UdpSocket, peer: UdpPeerConnection[C, S]) -> None:
+        """On a port of its own. What the peer still sends to the first, such as a repeat, comes too."""
+
+        def receive(datagram: bytes, address: Address) -> None:
+            if address[:2] == peer.peer:
+                peer.datagram_received(datagram, address)
+
+        await udp.open(receive)
+        try:
+            await self._handle(peer)
+        finally:
+            udp.close()
+            await udp.released.wait()
 
     def _has_room_for(self, host: str) -> bool:
         if len(self._tasks) >= self.limits.max_connections:
@@ -213,7 +234,7 @@ def serve(
         sockets = await asyncio.to_thread(addresses.bind, host, port, kind)
         server = Server(sockets, new_core, handler, limits, on_error)
         if is_udp:
-            await server._listen_udp()
+            await server._listen_udp(protocol.CODEC.any_reply_port)
         else:
             server._listen_tcp(ssl)
         return server

@@ -4,13 +4,14 @@ import asyncio
 import math
 import socket
 from contextlib import suppress
+from ssl import SSLContext
 from typing import cast
 
 from wirebook.runtime.net.addresses import tune_tcp
 from wirebook.runtime.net.aio.connection import AsyncConnection, ErrorHandler
 from wirebook.runtime.net.buffers import LINGER_STEP, undelivered, unread
 from wirebook.runtime.net.connection import Connection, In, Out
-from wirebook.runtime.net.errors import ConnectionClosed
+from wirebook.runtime.net.errors import ConnectionClosed, StreamError
 from wirebook.runtime.net.limits import Limits
 
 READ_AHEAD = 64 * 1024
@@ -23,8 +24,20 @@ BATCH_SIZE = 64 * 1024
 class TcpConnection(AsyncConnection[In, Out], asyncio.Protocol):
     """All that is sent in one turn of the event loop is one batch: one flush of a layer, and one write."""
 
-    def __init__(self, core: Connection[In, Out], limits: Limits, on_error: ErrorHandler | None) -> None:
+    _transport: asyncio.Transport
+    _is_plain: bool
+
+    def __init__(
+        self,
+        core: Connection[In, Out],
+        limits: Limits,
+        on_error: ErrorHandler | None,
+        host: str | None = None,
+    ) -> None:
         super().__init__(core, limits, on_error)
+        self._host = host  # that a client connected to
+        self._is_shaking_hands = False
+        self._has_tls_phase = bool(core.state.space.after_tls)
         self._batch_size = min(BATCH_SIZE, limits.max_queue // 2)
         self._flush_is_due = False
         self._reading_paused = False
@@ -50,6 +63,45 @@ class TcpConnection(AsyncConnection[In, Out], asyncio.Protocol):
             self._flush_is_due = True
             self._loop.call_soon(self._flush)
 
+    async def start_tls(self, context: SSLContext, *, server_hostname: str | None = None) -> None:
+        if not self._is_plain:
+            raise ValueError("the connection has TLS already")
+        self._core.check_tls()
+        self._pause_reading()
+        self._flush()
+        while self._writing_paused and not self.closed:  # or its end would be reported to TLS
+            await self._wait_for_room()
+            self._flush()
+        if self._end:
+            raise self._end.with_traceback(None)
+        try:
+            self._core.start_tls()
+        except StreamError as error:
+            self._disconnect(error)
+            raise
+        # From here on no byte of the socket's reaches the core but through TLS.
+        self._is_plain, self._is_shaking_hands, self._reading_paused = False, True, False
+        is_server = self._core.side == "server"
+        try:
+            transport = await self._loop.start_tls(
+                self._transport,
+                self,
+                context,
+                server_side=is_server,
+                server_hostname=None if is_server else server_hostname or self._host,
+                ssl_handshake_timeout=self.limits.connect_timeout,
+                ssl_shutdown_timeout=self.limits.send_timeout,
+            )
+            if not transport or self.closed:
+                raise ConnectionClosed("the connection was closed during the TLS handshake")
+        except BaseException as error:
+            self._disconnect(ConnectionAbortedError(f"the TLS handshake failed: {error!r}"))
+            self.connection_lost(None)  # The loop does not always tell.
+            raise
+        self._is_shaking_hands, self._transport = False, transport
+        transport.set_write_buffer_limits(self._batch_size)
+        self._flush()
+
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         self._transport.set_write_buffer_limits(self._batch_size)
@@ -71,9 +123,8 @@ class TcpConnection(AsyncConnection[In, Out], asyncio.Protocol):
             self._close()
         if self._receiver:
             self._wake_receiver()
-        elif self._core.buffered > READ_AHEAD and not (self._linger or self._transport.is_closing()):
-            self._reading_paused = True
-            self._transport.pause_reading()
+        elif self._core.buffered > READ_AHEAD:
+            self._pause_reading()
 
     def eof_received(self) -> bool:
         self._peer_ended = True
@@ -109,6 +160,13 @@ class TcpConnection(AsyncConnection[In, Out], asyncio.Protocol):
         self._writing_paused = False
         self._room.set()
 
+    def _pause_reading(self) -> None:
+        if not (
+            self._reading_paused or self._linger or self._is_shaking_hands or self._transport.is_closing()
+        ):
+            self._reading_paused = True
+            self._transport.pause_reading()
+
     def _want_data(self) -> None:
         if self._reading_paused and not self._transport.is_closing():
             self._reading_paused = False
@@ -123,8 +181,10 @@ class TcpConnection(AsyncConnection[In, Out], asyncio.Protocol):
 
     def _flush(self) -> None:
         self._flush_is_due = False
-        if self._linger or self._transport.is_closing():
+        if self._linger or self._is_shaking_hands or self._transport.is_closing():
             return
+        if self._has_tls_phase and self._core.queued and self._core.state.is_tls_handshake:
+            self._pause_reading()  # The peer's answer to this is for `start_tls`, however late that comes.
         try:
             data = self._core.data_to_send()
         except Exception as error:  # a batch is gone, and nobody awaits this call
@@ -160,6 +220,9 @@ class TcpConnection(AsyncConnection[In, Out], asyncio.Protocol):
             self._disconnect(ConnectionAbortedError(f"the peer read nothing for {timeout} s"))
 
     def _close(self) -> None:
+        if self._is_shaking_hands:
+            self._abort()
+            return
         self._flush()
         self._room.set()
         self._want_data()

@@ -1,7 +1,6 @@
 """Connections over UDP: a client's own socket, or one peer's share of a server's."""
 
 import errno
-import socket
 from collections import deque
 from collections.abc import Callable
 
@@ -11,6 +10,7 @@ from wirebook.runtime.net.aio.udp_socket import UdpSocket
 from wirebook.runtime.net.connection import Connection, In, Out
 from wirebook.runtime.net.errors import ConnectionClosed
 from wirebook.runtime.net.limits import Limits
+from wirebook.runtime.net.udp_client import UdpClientSocket
 
 DATAGRAM_OVERHEAD = 64
 """About what holding a datagram costs beyond its bytes, so that empty ones fill a queue too."""
@@ -46,20 +46,26 @@ class UdpClientConnection(UdpConnection[In, Out]):
     """An error that the network reports, such as a closed port, is raised once by `receive`."""
 
     def __init__(
-        self, core: Connection[In, Out], limits: Limits, on_error: ErrorHandler | None, sock: socket.socket
+        self, core: Connection[In, Out], limits: Limits, on_error: ErrorHandler | None, sock: UdpClientSocket
     ) -> None:
         super().__init__(core, limits, on_error)
-        self.peer = sock.getpeername()[:2]
-        self.udp = UdpSocket(sock)
+        self.peer = sock.peer[:2]
+        self._socket = sock
+        self.udp = UdpSocket(sock.socket)
         self.udp.on_error = self._report
         self._released = self.udp.released
         self._reported: Exception | None = None
+
+    def datagram_received(self, datagram: bytes, address: Address) -> None:
+        if self._socket.admit(address):
+            self.peer = self._socket.peer[:2]
+            super().datagram_received(datagram, address)
 
     def send_nowait(self, message: Out | bytes) -> None:
         if self.closed:
             return
         try:
-            self.udp.socket.send(self._core.pack(message))
+            self._socket.send(self._core.pack(message))
         except BlockingIOError:
             return
         except ConnectionError as error:  # the answer to an earlier datagram

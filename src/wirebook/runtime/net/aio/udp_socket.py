@@ -1,11 +1,12 @@
 """A UDP socket on the event loop."""
 
 import asyncio
+import ipaddress
 import socket
 import sys
 from collections.abc import Callable
 
-from wirebook.runtime.net.addresses import Address
+from wirebook.runtime.net.addresses import Address, udp_beside
 
 OnDatagram = Callable[[bytes, Address], None]
 Ancillary = list[tuple[int, int, bytes]]
@@ -38,6 +39,15 @@ class UdpSocket(asyncio.DatagramProtocol):
             self.socket.sendto(datagram, address)
         except BlockingIOError:
             pass
+
+    def socket_for(self, peer: Address) -> socket.socket:
+        """One on another port, at the address that the peer wrote to."""
+        host, *rest = self.socket.getsockname()
+        for level, _, data in _source(peer.packet_info) if isinstance(peer, _ReturnAddress) else ():
+            is_v4 = level == socket.IPPROTO_IP
+            host = str(ipaddress.ip_address(data[4:8] if is_v4 else data[:16]))
+            host = f"::ffff:{host}" if is_v4 and self.socket.family == socket.AF_INET6 else host
+        return udp_beside(self.socket.family, (host, rest[0], *peer[2:]))
 
     def close(self) -> None:
         self._transport.close()
