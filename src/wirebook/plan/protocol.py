@@ -98,7 +98,7 @@ class Plan:
     """What connections do to their bytes, as `module:Class`. It never comes from a description."""
     transports: tuple[str, ...]
     envelopes: dict[str, Envelope]
-    """For `tcp` and `serial`, if they have one. A protocol that names only one of them uses it for both."""
+    """For `tcp` and `serial`, if they have one. Where a protocol names only one of them, both have its."""
     port: int | None
     any_reply_port: bool
     """Over UDP, a server may answer from another port, with which the client then goes on."""

@@ -5,6 +5,7 @@ from wirebook.plan.protocol import Dispatch, FramePlan, MessagePlan, Plan
 from wirebook.planning.frames import plan_frame, plan_message
 from wirebook.planning.planner import Planner
 from wirebook.planning.state import plan_variables
+from wirebook.runtime.envelopes import Envelope
 
 
 def plan_of(layout: Layout, *, traced: bool = False) -> Plan:
@@ -29,7 +30,7 @@ def plan_with(planner: Planner) -> Plan:
         layout.description.notices,
         layout.description.transform,
         layout.transports,
-        layout.envelopes,
+        _envelopes(layout),
         layout.port,
         layout.any_reply_port,
         layout.phases,
@@ -41,6 +42,16 @@ def plan_with(planner: Planner) -> Plan:
         procedures,
         list(planner.fields),
     )
+
+
+def _envelopes(layout: Layout) -> dict[str, Envelope]:
+    """A serial protocol may be tunnelled through TCP as it is, and the reverse."""
+    borrowed = {
+        name: layout.envelopes[other]
+        for name, other in (("tcp", "serial"), ("serial", "tcp"))
+        if layout.transports and name not in layout.transports and other in layout.envelopes
+    }
+    return layout.envelopes | borrowed
 
 
 def _dispatch(frame: FramePlan, messages: list[MessagePlan]) -> Dispatch:

@@ -88,9 +88,7 @@ class Codec(Generic[C, S]):
         self._is_streamed = bool(set(transports) - {"udp", *self._envelopes})
 
     def envelope(self, transport: str) -> Envelope | None:
-        """Of `tcp` or `serial`. A serial protocol may be tunnelled through TCP as it is, and the reverse."""
-        if self.transports and transport not in self.transports:
-            transport = "tcp" if transport == "serial" else "serial"
+        """Of `tcp` or `serial`."""
         return self._envelopes.get(transport)
 
     def side(self, origin: Origin) -> Side[C] | Side[S]:

@@ -8,7 +8,20 @@ from wirebook.generate.wireshark.tables import heading, procedures
 from wirebook.plan.protocol import Plan
 from wirebook.runtime.typed_text import printable
 
-READING = ("integers", "bytes", "checksums", "codings", "text", "labels", "Reader", "states", "framing")
+READING = (
+    "integers",
+    "bytes",
+    "checksums",
+    "codings",
+    "text",
+    "labels",
+    "Reader",
+    "states",
+    "framing",
+    "envelopes",
+    "resync",
+    "cutting",
+)
 """The modules that run without Wireshark. Each may use those before it, by these names."""
 SHOWING = ("fields", "trees", "packets")
 

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 
 from wirebook.generate.wireshark.filters import distinct_words, protocol_name
 from wirebook.generate.wireshark.functions import Functions
-from wirebook.generate.wireshark.literals import Lua, keyed, literal, table, tall_table
+from wirebook.generate.wireshark.literals import Lua, entries, keyed, literal, table, tall_table
 from wirebook.generate.wireshark.members import member_tables
 from wirebook.plan.protocol import Dispatch, MessagePlan, Plan
 from wirebook.plan.shapes import Enumeration
+from wirebook.runtime import limits
+from wirebook.runtime.envelopes import Envelope, Escaped, Prefixed
 from wirebook.runtime.error_codes import REVEALS_NOTHING, ErrorCode
+from wirebook.runtime.framing import Resync
 from wirebook.runtime.message import ORIGINS
 from wirebook.runtime.typed_text import printable
 
@@ -19,12 +22,20 @@ PLAIN_INTERFACE = "wirebook-plain"
 def heading(plan: Plan) -> Iterator[str]:
     """What the modules need when they load."""
     frames = [dispatch.frame for dispatch in plan.dispatch.values()]
-    shows_ends = all(frame.measure or frame.delimits_itself for frame in frames)
+    shows_ends = all(frame.measure or frame.delimits_itself for frame in frames) or bool(plan.envelopes)
     transports = plan.transports or ("tcp", "udp")[not shows_ends :]
     protocol = tall_table(
         name=protocol_name(plan.name),
         title=printable(plan.title),
         ports=table(**{name: plan.port for name in transports if name != "serial"}),
+        is_serial="serial" in plan.transports,
+        envelopes=table(**{name: _envelope(each) for name, each in plan.envelopes.items()}),
+        limits=table(
+            frame_size=limits.MAX_FRAME_SIZE,
+            debt_in_frames=limits.MAX_DEBT_IN_FRAMES,
+            small_frame=limits.SMALL_FRAME,
+            credit_per_byte=limits.CREDIT_PER_BYTE,
+        ),
         phases=table(*map(printable, plan.phases)),
         start=table(0, 0, *(each.default for each in plan.variables)),
         transform=plan.transform,
@@ -77,6 +88,7 @@ def _dispatch(dispatch: Dispatch, numbers: dict[MessagePlan, int], functions: Fu
     return tall_table(
         max_size=frame.max_size,
         delimits_itself=frame.delimits_itself,
+        resync=_resync(frame.resync) if frame.resync else None,
         measure=functions.name(frame.measure),
         read_id=functions.name(frame.read_id),
         scan_id=functions.name(frame.scan_id),
@@ -89,6 +101,24 @@ def _dispatch(dispatch: Dispatch, numbers: dict[MessagePlan, int], functions: Fu
         by_id=tall_table(*(keyed(id, listed(candidates)) for id, candidates in dispatch.by_id.items())),
         others=listed(dispatch.others),
     )
+
+
+def _resync(rules: Resync) -> Lua:
+    return table(sync=table(*rules.sync), is_reliable=rules.is_reliable, checks_unknown=rules.checks_unknown)
+
+
+def _envelope(envelope: Envelope) -> Lua:
+    if isinstance(envelope, Prefixed):
+        return table(prefix=envelope.size, little=envelope.order == "little")
+    start, stuffing = envelope.start, envelope.stuffing
+    marks = entries(
+        stop=bytes([envelope.end]), start=None if start in (None, envelope.end) else bytes([start or 0])
+    )
+    if not isinstance(stuffing, Escaped):
+        return table(*marks, cobs=bool(stuffing))
+    meanings = {code: stuffing.unstuff(bytes([stuffing.escape, code])) for code in range(256)}
+    by_code = table(*(keyed(code, byte[0]) for code, byte in meanings.items() if byte))
+    return table(*marks, escape=bytes([stuffing.escape]), bytes=by_code)
 
 
 def _names(names: Enumeration) -> Lua:

@@ -68,6 +68,7 @@ end
 fields.notes = {
   error = note("error", "The frame does not fit the description", "MALFORMED", "ERROR"),
   incomplete = note("incomplete", "The capture lacks the rest of this frame", "UNDECODED", "WARN"),
+  noise = note("noise", "Bytes that belong to no frame are skipped", "UNDECODED", "NOTE"),
   abridged = note("abridged", "The frame is checked, but too long to show in full", "UNDECODED", "NOTE"),
   transformed = note(
     "transformed",

@@ -13,6 +13,8 @@ local function dispatch_of(origin, state)
   return protocol.sides[origin][states.phase(state, origin)]
 end
 
+framing.dispatch = dispatch_of
+
 local function claims(message, id)
   return not message.id or message.id == (message.mask and integers.band(id, message.mask) or id)
 end
@@ -55,6 +57,7 @@ local function may_hold_a_stray_secret(origin, decoded, id)
     return true
   end
   if not decoded.fault then return false end
+  if protocol.is_serial then return true end -- even the id may be damaged
   for _, other in ipairs(protocol.messages) do
     if other.holds_secret and (not id or protocol.phases[1] or claims(other, id)) then return true end
   end
@@ -99,6 +102,9 @@ local function find_stop(origin, state, source, pos)
   end
   if dispatch.measure then
     local size, fault = scan(dispatch.measure)
+    -- A frame over the description's limit is a bad frame, whose end is known all the same.
+    local said = fault and fault.code == "frame_too_large" and fault.values[1][1]
+    if said and not integers.less(protocol.limits.frame_size, said) then return pos + said, fault end
     return size and pos + size, fault
   end
   if not dispatch.delimits_itself then return #source.data end
@@ -133,7 +139,7 @@ function framing.measure(origin, state, data, pos, search)
   local is_fine, stop, fault = coroutine.resume(search.thread, origin, state, search.source, pos)
   if not is_fine then error(stop, 0) end
   if stop == pos then return {fault = fault_of("no_end", "of any size")} end
-  if stop then return {size = stop - pos} end
+  if stop then return {size = stop - pos, is_too_large = stop - pos > dispatch_of(origin, state).max_size} end
   if not fault then return {search = search} end
   fault.is_secret = fault.is_secret or protocol.sends_secrets[origin]
   return {fault = fault}

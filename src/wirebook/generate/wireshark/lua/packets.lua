@@ -8,10 +8,10 @@ local RECEIVED = 1 -- a value of pinfo.p2p_dir
 local tcp_stream, frame_number = Field.new("tcp.stream"), Field.new("frame.number")
 local interface_name = Field.new("frame.interface_name")
 
-local connections, starting_states
+local connections, starting_states, lost_starts
 
 function proto.init()
-  connections, starting_states = {}, {}
+  connections, starting_states, lost_starts = {}, {}, {}
 end
 
 -- In a tunnel a field occurs once for each layer, and the last is ours.
@@ -31,7 +31,8 @@ local function connection_of(pinfo)
   table.sort(ends)
   local key, stream = pinfo.port_type .. " " .. table.concat(ends, " "), innermost(tcp_stream)
   if not connections[key] or (not pinfo.visited and connections[key].stream ~= stream) then
-    connections[key] = {stream = stream, first_speaker = source, state = protocol.start, searches = {}}
+    connections[key] = {stream = stream, first_speaker = source, state = protocol.start}
+    connections[key].searches, connections[key].is_lost, connections[key].held = {}, {}, {} -- by origin
   end
   return connections[key]
 end
@@ -50,11 +51,14 @@ local function origin_of(pinfo, connection)
 end
 
 -- Packets are read once in order, and later in any order. One packet may bring several buffers.
-local function starting_state(tvb, pinfo, connection)
-  if not protocol.phases[1] and not protocol.start[3] then return protocol.start end
+-- Gives the state, and whether the sender's reader is lost in noise.
+local function starting_point(tvb, pinfo, connection, origin)
   local key = table.concat({pinfo.number, tvb:offset(), tvb:len()}, " ")
-  if not pinfo.visited then starting_states[key] = connection.state end
-  return starting_states[key] or connection.state
+  if not pinfo.visited then
+    starting_states[key] = (protocol.phases[1] or protocol.start[3]) and connection.state or nil
+    lost_starts[key] = connection.is_lost[origin] or nil
+  end
+  return starting_states[key] or connection.state, lost_starts[key]
 end
 
 local function add_to_columns(pinfo, summary)
@@ -82,24 +86,52 @@ local function summary_of(decoded)
   return members == "" and name or name .. " " .. members
 end
 
--- The size of the frame at `offset`, if all of it is here. Otherwise asks TCP for more, or says why not.
--- `searches` holds each side's unfinished search for a frame's end.
-local function whole_frame(tvb, data, offset, pinfo, tree, origin, state, searches)
-  local left, is_cut = #data - offset, tvb:len() < tvb:reported_len()
-  local found = {size = tvb:reported_len()}
-  if pinfo.port_type ~= UDP then found = framing.measure(origin, state, data, offset, searches[origin]) end
-  searches[origin] = found.search
-  if found.size and found.size <= left then return found.size end
-  if found.fault then
-    local reason = complaint(found.fault)
+-- For a piece at `offset` that is not all here: asks TCP for more, or says why not.
+local function await(piece, tvb, offset, pinfo, tree, can_wait)
+  if piece.fault then
+    local reason = complaint(piece.fault)
     add_note(tvb, offset, pinfo, tree, "error", "[" .. reason .. "]", reason)
-  elseif is_cut or pinfo.can_desegment == 0 then
+  elseif not can_wait then
     add_note(tvb, offset, pinfo, tree, "incomplete", "[incomplete frame]")
   else
     pinfo.desegment_offset = math.floor(offset) -- Wireshark on Lua 5.4 refuses a float
     -- A mere lower bound will not do: Wireshark 4.0 then loses frames on its second pass.
-    pinfo.desegment_len = found.size and math.floor(found.size - left) or DESEGMENT_ONE_MORE_SEGMENT
+    pinfo.desegment_len = piece.size and math.floor(offset + piece.size - tvb:len()) or DESEGMENT_ONE_MORE_SEGMENT
   end
+end
+
+local function add_noise(tvb, offset, size, pinfo, tree)
+  local words = ("skipped %.0f byte%s"):format(size, size == 1 and "" or "s")
+  tree:add(proto, tvb(offset, size)):append_text(", noise"):add_proto_expert_info(fields.notes.noise, words)
+  add_to_columns(pinfo, "[" .. words .. "]")
+end
+
+-- Gives a function from a state and an offset to the piece there.
+local function cutter(tvb, data, pinfo, origin, state, side, can_wait)
+  if pinfo.port_type ~= UDP then
+    local envelope = protocol.envelopes[pinfo.port_type == TCP and "tcp" or "serial"]
+    return function(now, offset) return cutting.in_stream(origin, now, data, offset, side, envelope, can_wait) end
+  end
+  local sizes = #data < tvb:reported_len() and {[0] = tvb:reported_len()} or cutting.datagram(origin, state, data)
+  return function(_, offset) return {size = sizes[offset]} end
+end
+
+-- The whole pieces, with their frames decoded; the state and the offset after them; and any piece that is left.
+local function cut(data, origin, state, piece_at)
+  local pieces, offset = {}, 0
+  repeat
+    local piece = piece_at(state, offset)
+    local size = piece.size or piece.noise or piece.gap
+    if not size or offset + size > #data then return pieces, state, offset, piece end
+    piece.offset, piece.state, pieces[#pieces + 1] = offset, state, piece
+    if piece.size then
+      local frame = piece.plain or data:sub(offset + (piece.lead or 0) + 1, offset + size)
+      piece.decoded = piece.decoded or framing.decode(origin, state, frame)
+      if not piece.decoded.fault then state = states.after(state, piece.decoded) end
+    end
+    offset = offset + size
+  until offset >= #data
+  return pieces, state, offset
 end
 
 function proto.dissector(tvb, pinfo, tree)
@@ -108,19 +140,30 @@ function proto.dissector(tvb, pinfo, tree)
     return tvb:len()
   end
   local connection = connection_of(pinfo)
-  local origin, state = origin_of(pinfo, connection), starting_state(tvb, pinfo, connection)
-  local data, offset = tvb:len() > 0 and tvb:raw() or "", 0
-  repeat
-    local size = whole_frame(tvb, data, offset, pinfo, tree, origin, state, connection.searches)
-    if not size then break end
-    local decoded = framing.decode(origin, state, data:sub(offset + 1, offset + size))
-    trees.add_frame(tree, tvb, offset, size, decoded, origin, state)
-    add_to_columns(pinfo, summary_of(decoded))
-    if not decoded.fault then state = states.after(state, decoded) end
-    offset = offset + size
-  until offset >= #data
+  local origin = origin_of(pinfo, connection)
+  local state, is_lost = starting_point(tvb, pinfo, connection, origin)
+  local side = {is_lost = is_lost, debt = 0, search = connection.searches[origin]}
+  local data = tvb:len() > 0 and tvb:raw() or ""
+  local can_wait = #data == tvb:reported_len() and pinfo.can_desegment > 0
+  local pieces, after, offset, rest = cut(data, origin, state, cutter(tvb, data, pinfo, origin, state, side, can_wait))
+  local waits = rest and can_wait and not rest.fault
+  -- Asked for more from within what it held already, TCP brings the whole buffer again. So all must wait.
+  if waits and not pinfo.visited and offset > 0 and offset <= (connection.held[origin] or 0) then
+    pieces, after, offset, rest, side.is_lost = {}, state, 0, {}, is_lost
+  end
+  for _, piece in ipairs(pieces) do
+    if piece.noise then add_noise(tvb, piece.offset, piece.noise, pinfo, tree) end
+    if piece.decoded then
+      trees.add_frame(tree, tvb, piece, origin)
+      add_to_columns(pinfo, summary_of(piece.decoded))
+    end
+  end
+  if rest then await(rest, tvb, offset, pinfo, tree, can_wait) end
+  connection.searches[origin] = rest and rest.search
   -- A packet that an ICMP error quotes has passed already.
-  if not pinfo.visited and not pinfo.in_error_pkt then connection.state = state end
+  if not pinfo.visited and not pinfo.in_error_pkt then
+    connection.state, connection.is_lost[origin], connection.held[origin] = after, side.is_lost, waits and #data - offset
+  end
   return #data
 end
 

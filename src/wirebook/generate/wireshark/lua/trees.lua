@@ -65,10 +65,12 @@ function Frame:decoded(data)
   return self.tabs[data]
 end
 
-function trees.add_frame(tree, tvb, offset, size, decoded, origin, state)
-  local frame = setmetatable({tvb = tvb, offset = offset, size = size, tabs = {}}, Frame)
+function trees.add_frame(tree, tvb, piece, origin)
+  local offset, decoded, state, lead = piece.offset, piece.decoded, piece.state, piece.lead or 0
+  local frame = setmetatable({tvb = tvb, offset = offset + lead, size = piece.size - lead, tabs = {}}, Frame)
+  if piece.plain then frame = frame:decoded(piece.plain) end
   local shows_secrets, message = fields.proto.prefs.show_secrets, decoded.message
-  local whole = frame:range(0)
+  local whole = tvb(offset, piece.size)
   local item = tree:add(fields.proto, whole)
   item:add(fields.origin, whole, origin):set_generated()
   local phase = protocol.phases[states.phase(state, origin)]
@@ -82,7 +84,7 @@ function trees.add_frame(tree, tvb, offset, size, decoded, origin, state)
   local fault = decoded.fault
   if fault then
     local note = ("%s (at byte %.0f)"):format(labels.fault(fault, shows_secrets), fault.offset)
-    item:add_tvb_expert_info(fields.notes.error, frame:range(math.min(fault.offset, size)), note)
+    item:add_tvb_expert_info(fields.notes.error, frame:range(math.min(fault.offset, frame.size)), note)
   end
 end
 
