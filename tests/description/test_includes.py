@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import wirebook
-from wirebook.compiler.compiled import compile_bytes
+from wirebook.compiler.compiled import compile_bytes, compile_spec
 from wirebook.description import includes
 
 MESSAGE = '<message name="m" origin="client"><member name="a" type="number"/></message>'
@@ -104,3 +104,27 @@ def test_a_changed_part_is_noticed_by_load_and_by_pickle(tmp_path):
     assert b"has changed since" in result.stderr
     write(tmp_path / "common.xml", NUMBER)
     assert wirebook.load(main) is first
+
+
+def test_borrowed_messages_go_into_another_frame_with_other_examples(tmp_path):
+    example = '<example bytes="aa 0001">{"a": 1}</example></message>'
+    frame = '<frame><member name="mark" type="u8" constant="%s"/><body/></frame>'
+    other = '<message name="other" origin="server"/>'
+    write(tmp_path / "own.xml", frame % "0xaa", NUMBER, MESSAGE.replace("</message>", example), other)
+    borrow = '<include file="own.xml" messages="m"><example message="m" bytes="bb 0002"/></include>'
+    [message] = compile_spec(write(tmp_path / "main.xml", frame % "0xbb", borrow)).layout.messages
+    assert [each.frame for each in message.examples] == [b"\xbb\0\2"]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ('<include file="own.xml" messages="n"/>', "no message 'n'"),
+        ('<include file="own.xml" messages="m"><example bytes="00"/></include>', "one of the borrowed"),
+        ('<include file="own.xml"><example message="m" bytes="00"/></include>', "takes no examples"),
+        ('<message name="x" origin="both"><example message="m" bytes=""/></message>', "only an example"),
+    ],
+)
+def test_borrowing_that_is_misused(tmp_path, line, words):
+    write(tmp_path / "own.xml", NUMBER, MESSAGE)
+    assert words in fault_of(write(tmp_path / "main.xml", line)).message

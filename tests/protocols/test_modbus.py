@@ -17,7 +17,9 @@ from wirebook.protocols import modbus
 EXAMPLES = [
     pytest.param(origin, frame, id=f"{origin}-{frame[7]}")
     for origin, frame in examples("modbus")
-    if not isinstance(modbus.CODEC.decode(origin, frame), modbus.client.OtherRequest)
+    if not isinstance(
+        modbus.CODEC.decode(origin, frame), modbus.client.OtherRequest | modbus.server.OtherResponse
+    )
 ]
 
 
@@ -124,3 +126,10 @@ def test_answers_outside_the_specifications_ranges_do_not_decode(body):
     body = bytes.fromhex("01" + body)
     with pytest.raises(wirebook.DecodeError):
         modbus.server.decode(bytes(4) + len(body).to_bytes(2, "big") + body)
+
+
+@pytest.mark.parametrize(("function", "data"), [(0x41, "aabb"), (0x2B, "0daabb"), (0x5A, "00" * 253)])
+def test_a_maker_s_own_answer_decodes_even_with_261_bytes(function, data):
+    body = bytes([1, function]) + bytes.fromhex(data)
+    answer = modbus.server.decode(bytes(4) + len(body).to_bytes(2, "big") + body)
+    assert answer == modbus.server.OtherResponse(unit=1, function=function, data=body[2:])

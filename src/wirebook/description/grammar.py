@@ -147,7 +147,11 @@ ELEMENTS = {
     ),
     "include": Element(
         "Stands for all that another description holds.",
-        {"file": Attribute("Its path, from this file's folder.", required=True)},
+        {
+            "file": Attribute("Its path, from this file's folder.", required=True),
+            "messages": Attribute("Takes only the types and these messages, for a frame of this file's."),
+        },
+        ("example",),
     ),
     "type": Element("Names a type together with its attributes.", _NAME | _TYPE | FACETS | _LIST),
     "enum": Element("Names for an integer's values.", _NAME | _NAMES_TYPE | _NUMBER, ("value",)),
@@ -260,6 +264,7 @@ ELEMENTS = {
             "bytes": Attribute("The whole frame in hex.", required=True),
             "origin": Attribute("Who sends it, if the message goes both ways.", _ORIGINS),
             "title": Attribute("What it shows."),
+            "message": Attribute("Inside an include: the message that it shows."),
             "remember": Attribute("The values of variables that it needs, as in version=5, level=1."),
         },
     ),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from wirebook.description.borrowing import taken_from
 from wirebook.description.faults import Faults
 from wirebook.description.grammar import LANGUAGE_VERSION, check_grammar
 from wirebook.description.includes import Includes
@@ -55,7 +56,7 @@ def _include(whole: Description, root: Node, includes: Includes, faults: Faults)
                     raise faults.fatal(item, f"{file.name} is in another format", "convert it first")
                 _check_orders(whole.root, part.root, faults)
                 _include(whole, part.root, includes, faults)
-                content += part.root.content
+                content += taken_from(part.root, item, faults)
                 whole.notices += [notice for notice in part.notices if notice not in whole.notices]
     root.content = content
 

@@ -162,6 +162,8 @@ def _example_origins(example: Node, message: Node) -> list[Origin]:
 
 
 def _example(node: Node, remembered: dict[str, int]) -> Example:
+    if "message" in node.attributes:
+        raise Mistake("only an example inside an <include> names its message", "leave that out", node)
     try:
         return Example(read_frame(node.attributes["bytes"]), node.text.strip() or "{}", node, remembered)
     except ValueError as error:

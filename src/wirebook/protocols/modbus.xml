@@ -13,7 +13,8 @@
     <tr><td>Input registers</td><td>16 bits</td><td>read</td></tr>
   </table>
 
-  <frame max-size="260">
+  <frame max-size="261">
+    <p>The specification allows 260 bytes, but some controllers send one more.</p>
     <member name="transaction" type="u16" default="0">Chosen by the client and copied into the answer, so that
       several requests can be open at once.</member>
     <member name="protocol" type="u16" constant="0"/>
@@ -401,5 +402,13 @@
     <example bytes="0001 0000 0003 01 81 02">
       {"transaction": 1, "unit": 1, "function": 129, "code": "illegal_data_address"}
     </example>
+  </message>
+
+  <message name="other_response" origin="server" id="0" mask="0x80">
+    <p>The answer to a maker's own function, or to an interface of function 43 that is not described above.</p>
+    <member name="data" type="bytes"/>
+    <rule holds="not (function in (1, 2, 3, 4, 5, 6, 7, 8, 11, 12, 15, 16, 17, 20, 21, 22, 23, 24))">the answer
+      to a standard function must have its form</rule>
+    <example bytes="0001 0000 0004 01 41 aabb">{"transaction": 1, "unit": 1, "function": 65, "data": "aabb"}</example>
   </message>
 </protocol>

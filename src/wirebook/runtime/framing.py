@@ -35,7 +35,7 @@ class Resync:
        good candidate that has come whole. A doubtful one at the front is taken first if it ends before that,
        or if there is none and the time is up.
     6. The limit is `max_size`, but at most SMALL_FRAME while the *debt* is over MAX_DEBT_IN_FRAMES times
-       that. What is tried and is not good adds its size, or else the offset of its error, to the debt. Each
+       that. What is tried and is not good adds its size, or else the bytes that were read, to the debt. Each
        byte that is taken or skipped pays off CREDIT_PER_BYTE. So time is linear in the input.
     7. A frame that lost some of its last `overlap` bytes may have been good with the next frame's first in
        their place. So where rule 4 follows a good frame, a reader that still has those bytes first looks for

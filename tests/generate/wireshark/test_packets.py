@@ -8,6 +8,7 @@ import pytest
 import wirebook
 from tests.generate.wireshark.tshark import Oracle, described, flow, mutated, samples
 from tests.random_descriptions import sound_description
+from tests.runtime.net.test_noise import damaged, device
 from tests.snippets import members, struct
 from tests.support import DATA, program, run
 from tests.tangled_descriptions import tangled_description
@@ -25,7 +26,7 @@ def message(body, name="m"):
 
 
 def streamed_descriptions():
-    real = map(compile_spec, ["mqtt", "modbus", DATA / "descriptions" / "modbus_rtu.xml"])
+    real = map(compile_spec, ["mqtt", "modbus", "modbus_rtu"])
     made_up = (make(seed)[1] for make in (sound_description, tangled_description) for seed in range(30))
     return [c for c in (*real, *made_up) if all(f.delimited != "datagram" for f in c.layout.frames.values())]
 
@@ -91,6 +92,8 @@ def test_damaged_streams_are_followed_as_far_as_python_follows_them(tshark):
     for number, compiled in enumerate(streamed_descriptions()):
         tshark.load(compiled, name=f"job{number}", port=40000 + number, transports=("tcp",))
         oracle = Oracle(compiled)
+        if any(frame.resync for frame in compiled.layout.frames.values()):
+            continue  # the next test's
         for origin, frame in mutated(samples(compiled, 4)):
             seen = list(wirebook.Watcher(compiled.module).feed(origin, frame * 2))
             packets.append((flow("tcp", 40000 + number), origin, frame * 2))
@@ -102,6 +105,27 @@ def test_damaged_streams_are_followed_as_far_as_python_follows_them(tshark):
             assert fields == [("error", "")], each
         else:
             oracle.check(fields, origin, each.frame, each.state)
+
+
+@PASSES
+@pytest.mark.parametrize("name", ["ubx", "modbus_rtu", "rtcm3", "hdlc_link"])
+def test_every_untouched_frame_is_found_among_noise(tshark, name, passes):
+    compiled, origin, wires = device(name)
+    rng, data, untouched = random.Random(1), b"", []
+    for frame, wire in rng.choices(wires, k=60):
+        data += damaged(wire, rng) * (rng.random() < 0.4) + wire
+        untouched.append(frame)
+    tshark.load(compiled, name="job", port=40000, transports=("tcp",), envelopes=compiled.plan.envelopes)
+    connection = flow("tcp", 40000)
+    shown = tshark.record((connection, origin, piece) for piece in in_pieces(data, rng, 60)).frames(
+        ["job"], *passes
+    )
+    names = [dict(fields)["message"] for fields in shown if not {"noise", "error"} & dict(fields).keys()]
+    watcher = wirebook.Watcher(compiled.module)
+    found = [each.message for each in (*watcher.feed(origin, data), *watcher.feed_eof(origin))]
+    seen = [each for each in found if isinstance(each, wirebook.Message)]
+    assert names == [compiled.codec.to_json(each)["message"] for each in seen]
+    assert len(names) >= len(untouched)
 
 
 def test_the_info_column_lists_each_frame_of_a_packet(tshark):

@@ -9,7 +9,7 @@ from tests.conformance.suite import CASES
 from tests.generate.wireshark.tshark import Oracle, described, flow, mutated, samples
 from tests.random_descriptions import sound_description
 from tests.snippets import members, struct
-from tests.support import DATA, document_2004, kgs_vectors
+from tests.support import document_2004, kgs_vectors
 from tests.tangled_descriptions import tangled_description
 from wirebook.compiler.compiled import compile_spec
 from wirebook.compiler.specs import bundled_names
@@ -63,7 +63,7 @@ def check_samples_and_mutations(tshark, descriptions, count):
 
 
 def test_samples_and_mutations_of_real_protocols(tshark):
-    specs = [*bundled_names(), DATA / "descriptions" / "modbus_rtu.xml"]
+    specs = bundled_names()
     check_samples_and_mutations(tshark, map(compile_spec, specs), 2)
 
 

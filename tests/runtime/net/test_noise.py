@@ -24,7 +24,7 @@ DEVICES = ["ubx", "modbus_rtu", "mavlink", "rtcm3", "cobs_sensor", "hdlc_link"]
 
 @functools.cache
 def device(name):
-    """Its module, the side that sends, and messages each with their bytes on the line."""
+    """Its description, the side that sends, and messages each with their bytes on the line."""
     path = DATA / "descriptions" / f"{name}.xml"
     compiled = MAVLINK.compiled if name == "mavlink" else compile_spec(path if path.exists() else name)
     origin, sampler = "client" if name == "mavlink" else "server", Sampler(compiled.layout, compiled.codec)
@@ -32,7 +32,7 @@ def device(name):
     envelope = compiled.codec.envelope("serial")
     # A delimited frame is untouched only if the delimiter before it is too.
     wrapped = [bytes([envelope.end]) + envelope.wrap(s.frame) if envelope else s.frame for s in samples]
-    return compiled.module, origin, [(s.frame, wire) for s, wire in zip(samples, wrapped, strict=True)]
+    return compiled, origin, [(s.frame, wire) for s, wire in zip(samples, wrapped, strict=True)]
 
 
 def damaged(wire, random):
@@ -62,7 +62,8 @@ def good(seen):
 
 
 def trial(name, seed):
-    (module, origin, samples), random = device(name), Random(seed)
+    (compiled, origin, samples), random = device(name), Random(seed)
+    module = compiled.module
     data, untouched = b"", []
     for frame, wire in random.choices(samples, k=12):
         is_damaged = random.random() < 0.4
@@ -148,7 +149,7 @@ def test_the_work_on_false_starts_is_bounded_and_small_frames_still_come_out(mon
 
 @pytest.mark.parametrize("name", ["ubx", "cobs_sensor"])
 def test_noise_takes_no_memory(name):
-    connection = wirebook.Connection.client(device(name)[0])
+    connection = wirebook.Connection.client(device(name)[0].module)
     tracemalloc.start()
     try:
         for _ in range(200):

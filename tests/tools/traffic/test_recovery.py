@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from tests.support import DATA, protocol, run
+from tests.support import protocol, run
 from tests.tools.capture.live import decoded
 from tests.tools.capture.packets import PORT, Tcp, opened, pcap
 from tests.tools.traffic import lossy
@@ -123,7 +123,7 @@ def test_where_any_bytes_are_a_frame_the_user_decides():
 
 
 def test_a_checksum_is_evidence_where_frames_have_no_length():
-    rtu = compile_spec(DATA / "descriptions" / "modbus_rtu.xml")
+    rtu = compile_spec("modbus_rtu")
     frame = bytes.fromhex("11 03 006b 0003 7687")
     tcp = Tcp()
     found = list(Source(rtu, opened(pcap([tcp.send("client", frame[3:] + frame * 3)]))))

@@ -253,9 +253,11 @@ class Function:
         else:
             function, mode = self._unit.functions[callee], callee.mode
         gives_bytes = mode == "write" and not self._unit.has_index
+        # A stream's bytearray will do for a reader, as a scan drops what that gives.
+        is_lent = mode == "read" and self._procedure.mode != "read" and term.buffer == "data"
         arguments = [
             *["state"] * self._unit.remembers,
-            *[term.buffer] * (not gives_bytes),
+            *["_typing.cast(bytes, data)" if is_lent else term.buffer] * (not gives_bytes),
             *map(term, call.arguments),
         ]
         code = f"{function}({', '.join(arguments)})"

@@ -152,7 +152,12 @@ def _frame(unit: Unit, frame: FramePlan) -> str:
     )
     if resync := frame.resync:
         sync = f"[{', '.join(map(unit.pattern, resync.sync))}]"
-        rules = object_literal(sync=sync, isReliable=resync.is_reliable, checksUnknown=resync.checks_unknown)
+        rules = object_literal(
+            sync=sync,
+            isReliable=resync.is_reliable,
+            checksUnknown=resync.checks_unknown,
+            overlap=resync.overlap,
+        )
         functions["search"] = f"(...given) => new Search(...given, {unit.constant('resync', rules)})"
     return unit.constant(
         "frame", object_literal(maxSize=frame.max_size, delimitsItself=frame.delimits_itself, **functions)

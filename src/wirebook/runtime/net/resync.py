@@ -60,6 +60,8 @@ class Finder:
 
     def next_frame(self) -> Candidate | None:
         """Take the next frame from the intake. None if more bytes must come."""
+        if not self._finding and (found := self._next_in_step()):
+            return found
         if not self._finding:
             self._finding, self._wanted = self._find(), 0
         if self._wanted > len(self._data) and self._waits:
@@ -70,6 +72,23 @@ class Finder:
             self._finding = None
             return done.value and self._take(done.value)
         return None
+
+    def _next_in_step(self) -> Candidate | None:
+        """The usual case, which `_find` would take twice as long for: a whole message at the front."""
+        data, measure = self._data, self._framing.measure
+        if self._debt or self.is_lost or not measure:
+            return None
+        try:
+            if not 0 < (size := measure(data, 0)) <= min(len(data), self.max_size):
+                return None
+            message = self._decode(frame := b"" + data[:size])
+        except DecodeError:
+            return None
+        if type(message) is Unknown and not self._rules.checks_unknown:
+            return None
+        self._intake.drop(size)
+        self._previous = frame
+        return Candidate(frame, message, True)
 
     def finish(self) -> Candidate | None:
         """The same, where no more bytes will come."""
@@ -154,15 +173,28 @@ class Finder:
             while not (size := framing.measure(data, at)):
                 yield from self._need(at, len(data) + 1 - at, limit)
         else:
-            assert framing.scan
-            scan = framing.scan(data, at)
-            try:
-                while True:
-                    yield from self._need(at, next(scan) - at, limit)
-            except StopIteration as done:
-                size = done.value - at
+            size = yield from self._scan(at, limit)
         yield from self._need(at, size, limit)
         return size
+
+    def _scan(self, at: int, limit: int) -> Waiting[int]:
+        """A scan reads on for as long as there are bytes, so under a lowered limit it gets a copy."""
+        assert self._framing.scan
+        data = self._data
+        seen, start = (data, at) if limit == self.max_size else (data[at : at + limit], 0)
+        scan = self._framing.scan(seen, start)
+        while True:
+            try:
+                size = next(scan) - start
+            except StopIteration as done:
+                return int(done.value) - start
+            try:
+                yield from self._need(at, size, limit)
+            except DecodeError:
+                self._debt += min(size, len(seen) - start)
+                raise
+            if seen is not data:
+                seen += data[at + len(seen) : at + limit]
 
     def _need(self, at: int, size: int, limit: int) -> Waiting[None]:
         if size > limit:

@@ -47,6 +47,17 @@ export class Backlog {
     this.offset += size;
   }
 
+  /** @param {Uint8Array} data The bytes that were dropped last. Their room may have been used since. */
+  putBack(data) {
+    if (this.#front < data.length) {
+      const store = new Uint8Array(2 * (data.length + this.length));
+      store.set(this.bytes.subarray(0, this.length), data.length);
+      [this.#store, this.#front] = [store, data.length];
+    }
+    this.drop(-data.length);
+    this.bytes.set(data);
+  }
+
   /** @param {number} size @param {Fault} [cause] */
   skip(size, cause) {
     const noise = (this.#noise ??= { offset: this.offset, size: 0, bytes: [] });

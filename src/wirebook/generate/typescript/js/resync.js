@@ -13,6 +13,9 @@ import { CREDIT_PER_BYTE, LONG_WAIT, MAX_DEBT_IN_FRAMES, SMALL_FRAME } from "./g
 export class Search {
   isLost = false;
   #debt = 0;
+  /** @type {Uint8Array | undefined} */
+  #tail; // of the latest frame, while that is good and nothing has followed
+  #putBack = 0; // bytes at the front that were that frame's
   #waits = true;
   /** @type {Waiting<Candidate | undefined> | undefined} */
   #finding;
@@ -21,7 +24,7 @@ export class Search {
   #doubtful; // at the front, while the bytes inside it are searched
   #lookedAhead = 0; // at a backlog of this length
 
-  /** @param {Backlog} backlog @param {Framing} framing @param {number} maxSize @param {{sync: Uint8Array[], isReliable?: boolean, checksUnknown?: boolean}} rules */
+  /** @param {Backlog} backlog @param {Framing} framing @param {number} maxSize @param {{sync: Uint8Array[], isReliable?: boolean, checksUnknown?: boolean, overlap?: number}} rules */
   constructor(backlog, framing, maxSize, rules) {
     this.backlog = backlog;
     this.framing = framing;
@@ -59,6 +62,7 @@ export class Search {
     [this.#lookedAhead, this.#waits] = [length, false];
     const found = /** @type {[number, Candidate] | undefined} */ (this.#firstGood(length).next().value);
     if (!found) return isLate && this.#doubtful ? this.#take(this.#doubtful) : undefined;
+    if (this.#doubtful && found[0] >= this.#doubtful.size) return this.#take(this.#doubtful);
     this.#skip(
       found[0],
       this.#doubtful ? this.#doubtful.fault : new Fault("cut_short", "", 0, [this.#wanted, length]),
@@ -71,15 +75,15 @@ export class Search {
     while (yield* this.#has(1)) {
       const start = this.#nextStart(0, this.backlog.length);
       if (start) {
-        this.#skip(start);
+        this.#moveOn(start);
         continue;
       }
       const candidate = yield* this.#candidate(0);
       const { size, fault } = candidate;
       if (candidate.isGood) return candidate;
-      this.#doubtful = size && (this.rules.sync.length || !this.isLost) ? candidate : undefined;
+      this.#doubtful = size && !this.#putBack && (this.rules.sync.length || !this.isLost) ? candidate : undefined;
       if (!this.#doubtful || (this.isLost && (yield* this.#has(size + 1)) && !(yield* this.#hasSync(size)))) {
-        this.#skip(1, fault);
+        this.#moveOn(1, fault);
         continue;
       }
       const inner = yield* this.#firstGood(size);
@@ -173,18 +177,32 @@ export class Search {
     return this.backlog.length >= length;
   }
 
+  // Rules 4 and 7.
+  /** @param {number} size @param {Fault} [cause] */
+  #moveOn(size, cause) {
+    const tail = this.#tail;
+    if (!tail) return this.#skip(size, cause);
+    this.backlog.putBack(tail);
+    this.#passed(0, true);
+    this.#putBack = tail.length;
+  }
+
   /** @param {number} size @param {Fault} [cause] */
   #skip(size, cause) {
-    this.backlog.skip(size, cause);
+    const again = Math.min(size, this.#putBack);
+    this.backlog.drop(again);
+    if (size > again) this.backlog.skip(size - again, again ? undefined : cause);
     this.#passed(size, true);
   }
 
   /** @param {Candidate} candidate */
   #take(candidate) {
     if (candidate.fault) candidate.frame = this.backlog.bytes.subarray(0, candidate.size);
+    const overlap = Math.min((candidate.isGood && this.rules.overlap) || 0, candidate.size - 1);
+    const tail = overlap ? this.backlog.bytes.slice(candidate.size - overlap, candidate.size) : undefined;
     this.backlog.drop(candidate.size);
     this.#passed(candidate.size, !!candidate.fault && !this.rules.isReliable);
-    this.#finding = undefined;
+    [this.#finding, this.#tail] = [undefined, tail];
     return candidate;
   }
 
@@ -192,5 +210,6 @@ export class Search {
   #passed(size, isLost) {
     this.#debt = Math.max(0, this.#debt - CREDIT_PER_BYTE * size);
     [this.isLost, this.#doubtful, this.#lookedAhead] = [isLost, undefined, 0];
+    [this.#tail, this.#putBack] = [undefined, Math.max(0, this.#putBack - size)];
   }
 }
