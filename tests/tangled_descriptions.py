@@ -13,6 +13,8 @@ CONSTANTS = [
     'type="slot" constant="k"', 'type="blob" constant="00ff"', 'type="bytes" constant=""', 'type="label" constant="x"',
     'type="text" size="3" pad="32" constant="a"', 'type="text" prefix="i8" null="-1" constant="a"',
     'type="u8" prefix="u8" constant="2"', 'type="u24" constant="0x010203"', 'type="text" terminator="10" constant=""',
+    'type="u16" encoding="bcd" constant="433"', 'type="u32" word-order="little" constant="258"',
+    'type="f16" scale="2" constant="3"', 'type="u8" scale="-0.4" offset="1" constant="0.2"',
 ]  # fmt: skip
 ODDITIES = [
     'type="u8" escapes="3: u16, 4: u32"', 'type="word" prefix="u8" coding="zlib"', 'type="u32" prefix="u8" coding="zeros"',
@@ -26,7 +28,22 @@ ODDITIES = [
     'type="u8" until="0, 0"', 'type="u16" until="0"', 'type="u7" encoding="varint"', 'type="i3" encoding="zigzag"',
     'type="u8" default="3"', 'type="bool" repeat="rest" size="2"', 'type="bytes" size="remaining // 2"', 'type="f64" count="1"',
     'type="i5" multiplier="2" count="3"', 'type="flags" count-prefix="u8"', 'type="u32" max="9" secret="true"',
+    'type="u16" scale="0.05" offset="-1600" unit="A"', 'type="i32" scale="-1e-7" round="true"', 'type="u3" scale="2.5" count="2"',
+    'type="f32" scale="0.25" word-order="little"', 'type="f16" count="2"', 'type="i64" word-order="little"', 'type="u32" epoch="1900"',
+    'type="u16" encoding="bcd"', 'type="u8" encoding="bcd" until="0xff"', 'type="text" prefix="u8" invalid="keep"',
+    'type="text" encoding="windows-1252" terminator="0"', 'type="text" encoding="cp037" size="3"',
+    'type="text" size="4" terminator="none" invalid="keep"', 'type="u8" last="item &lt; 128"', 'type="u16" while="remaining > 3"',
+    'type="i8" while="index &lt; 2 or item > 0" max-count="9"', 'type="row"', 'type="row" prefix="u8"', 'type="row" count="2"',
 ]  # fmt: skip
+DECLARATIONS = """<type name="row" type="u16" count-prefix="u8"/>
+<struct name="given"> <parameter name="n" type="u2"/> <member name="head" type="u8"/>
+  <member name="data" type="bytes" size="n"/> <rule holds="head != n"/> </struct>
+<type name="cell" type="bytes" size="sizes[index] % 3"/>
+<struct name="table"> <member name="sizes" type="u8" count-prefix="u8" max-count="4"/>
+  <member name="cells" type="cell" count="len(sizes)"/> </struct>
+<struct name="signal"> <member name="high" type="u4" encoding="bcd"/> <member name="real" type="f32"/>
+  <member name="more" type="bool4"/> </struct>
+</protocol>"""
 
 
 class Tangler(Writer):
@@ -47,11 +64,22 @@ class Tangler(Writer):
                 'align="4"',
                 'size="remaining"',
                 'size="1"',
+                'to="6"',
+                'size="remaining" to="5"',
                 'bits="8"',
                 f'size="{self.expression(integers, small=True)}"',
             )
             return f"<padding {size}{guard}/>", False
-        if roll < 72:
+        if roll < 51:
+            number = self.expression(integers, small=True)
+            use = self.pick(
+                f'type="given" arguments="({number}) % 4"',
+                f'type="given" arguments="(index + ({number})) % 4" last="item.head > 99"',
+                'type="table"',
+                'type="signal" last="not item.more"',
+            )
+            return f'<member name="{name}" {use}{guard}/>', False
+        if roll < 76:
             return f'<member name="{name}" {self.rng.choice(ODDITIES)}{guard}/>', False
         type, attributes = self.typed(integers, self.chance(40), own)
         return f'<member name="{name}" type="{type}" {attributes}{guard}/>', False
@@ -65,7 +93,9 @@ class Tangler(Writer):
             f'type="u8" size-of="{span}" unit="2" plus="1"',
             f'type="varint" size-of="{span}"',
             f'type="u8" escapes="2: u16" size-of="{span}"',
-            f'type="u8" checksum-of="{span}" algorithm="{self.pick("sum", "crc-8/smbus")}"',
+            f'type="u8" checksum-of="{span}" algorithm="{self.pick("sum", "crc-8/smbus", "width=8 poly=0x1d xorout=1")}"',
+            f'type="u16" checksum-of="{span}" algorithm="{self.pick("fletcher-8", "fletcher-16")}"',
+            f'type="u16" encoding="bcd" size-of="{span}"',
         )
         return f'<member name="{name}" {what}{guard}/>'
 
@@ -120,7 +150,9 @@ class Tangler(Writer):
 
     def members(self, own=(), *, is_body=False):
         count = self.rng.randint(not is_body, 4)
-        lines = self.sequence("m", count, list(self.headers), own)
+        lines = self.sequence("m", count, integers := list(self.headers), own)
+        if lines and integers and self.chance(15):
+            lines.append(f'<rule holds="{self.rng.choice(integers)} != 3">Never three.</rule>')
         return "\n  ".join(['<member name="first" type="u8"/>'] * (not is_body and self.chance(50)) + lines)
 
     def frame(self):
@@ -145,7 +177,7 @@ class Tangler(Writer):
 
 def tangled_text(seed):
     rng = random.Random(seed)
-    text = Tangler(rng).description()
+    text = Tangler(rng).description().replace("</protocol>", DECLARATIONS)
     return text.replace(
         ' port="9999"', ' port="9999"' + rng.choice(["", ' transport="tcp"', ' transport="udp"'])
     )

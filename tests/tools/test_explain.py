@@ -121,3 +121,15 @@ def test_an_id_that_is_no_number_is_wrong_usage():
     result = run("wirebook", "explain", "mqtt", "--id", "zz")
     assert result.returncode == 2
     assert "'zz' is not a number" in result.stderr
+
+
+def test_units_epochs_and_kept_bytes_are_shown(tmp_path):
+    body = """<member name="a" type="u8" scale="0.4" unit="%"/><member name="b" type="u32" epoch="1900"/>
+      <member name="c" type="text" invalid="keep"/>"""
+    (spec := tmp_path / "spec.xml").write_text(
+        protocol(f'<message name="m" origin="client">{body}</message>')
+    )
+    shown = "\n".join(explain(spec, "7d 83aa7e81 636166e9")[1])
+    assert [
+        each for each in ("a 50.0 %", "b 1970-01-01T00:00:01Z", r'c "caf\xe9"') if each not in shown
+    ] == []

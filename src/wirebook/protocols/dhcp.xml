@@ -7,7 +7,7 @@
     <a href="https://www.rfc-editor.org/rfc/rfc2132">RFC 2132</a> and the common later ones. Any other option is kept
     as bytes. An option that is sent in several parts comes out as several, so each part must be whole items.</p>
 
-  <frame>
+  <frame max-size="65507">
     <member name="op" type="u8" selects="message"/>
     <member name="hardware_type" type="u8" default="1">As in ARP: 1 is Ethernet, and Wi-Fi too.</member>
     <member name="hardware_size" type="u8" max="16" size-of="hardware_address"/>

@@ -8,7 +8,7 @@
     <a href="https://www.rfc-editor.org/rfc/rfc9327">RFC 9327</a>. SNTP uses the same messages. Digests are kept as
     bytes, and are not checked.</p>
 
-  <frame>
+  <frame max-size="65507">
     <member name="leap" type="leap" default="none"/>
     <member name="version" type="u3" default="4">A server answers in the version in which it was asked.</member>
     <member name="mode" type="mode" selects="message"/>

@@ -1,6 +1,7 @@
 """Nothing is cut, wrapped or dropped in silence."""
 
 import math
+from decimal import Decimal
 
 import pytest
 
@@ -127,6 +128,25 @@ def test_a_case_must_match_its_tag():
 def test_the_noise_of_float_arithmetic_is_rounded_away():
     codec = codec_of(members(x='u8 multiplier="10"'))
     assert codec.encode(codec.client.M(0.1 + 0.2)) == b"\x03"
+
+
+@pytest.mark.parametrize(("value", "byte"), [(-39.81, 0), (-39.79, 1), (-39.0, 2), (62.19, 255), (-40.19, 0)])
+@pytest.mark.parametrize("guard", ["", 'guard="remaining"'], ids=["plain", "proved by decoding"])
+def test_rounding_is_asked_for(value, byte, guard):
+    exact, rounding = (
+        codec_of(members(x=f'u8 scale="0.4" offset="-40" round="{word}" {guard}'))
+        for word in ("false", "true")
+    )
+    assert "steps of 2/5 from -40.0" in refusal(exact, exact.client.M(value)).reason
+    assert rounding.encode(rounding.client.M(value)) == bytes([byte])
+
+
+@pytest.mark.parametrize(("scale", "offset"), [("0.05", "-1600"), ("-1e-7", "180"), ("0.0078125", "-273.15")])
+def test_a_value_is_the_nearest_float_and_takes_the_noise_of_other_programs(scale, offset):
+    codec = codec_of(members(x=f'u16 scale="{scale}" offset="{offset}"'))
+    for raw in range(0, 65536, 97):
+        assert codec.client.decode(raw.to_bytes(2)).x == float(raw * Decimal(scale) + Decimal(offset))
+        assert codec.encode(codec.client.M(raw * float(scale) + float(offset))) == raw.to_bytes(2)
 
 
 def test_nesting_has_the_same_limit_both_ways():

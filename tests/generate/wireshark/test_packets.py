@@ -252,6 +252,13 @@ def test_display_hints(tshark):
     ]
 
 
+def test_units_and_epochs(tshark):
+    tshark.load(described(message(members(a='u8 scale="0.4" unit="%"', b='u32 epoch="1900"'))))
+    tshark.record([(flow("udp", 9999), "client", bytes.fromhex("7d 83aa7e81"))])
+    tree = tshark.run("-V")
+    assert "a: 50 %" in tree and "b: 1970-01-01T00:00:01Z (2208988801)" in tree
+
+
 def test_secrets_show_only_when_asked_for(tshark):
     types = struct("keys", pin='u32 max="7777777"')
     tshark.load(

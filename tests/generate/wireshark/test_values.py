@@ -108,6 +108,7 @@ def test_wide_fixed_point_is_refused_where_python_refuses_it(tshark):
         ("client", (rng.getrandbits(rng.randint(50, 56)) << rng.randrange(9)).to_bytes(8)) for _ in range(150)
     ]
     types = ['u64 multiplier="1000"', 'i64 multiplier="3"', 'i64 multiplier="10000000000000000001"']
+    types += ['u64 scale="-0.3" offset="1e6"', 'i64 scale="1e30"']
     jobs = [
         (described(f'<message name="m" origin="client">{members(n=type)}</message>'), frames)
         for type in types

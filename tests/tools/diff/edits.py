@@ -106,6 +106,13 @@ BREAKS = {
         "is crossed",
     ),
     "packed order": ("{a u2 count='4'}", "{a u2 count='4' bit-order='low'}", "bit order"),
+    "scale": ("{a i16 scale='0.4'}", "{a i16 scale='-0.4'}", "scale 0.4 → -0.4"),
+    "offset": ("{a f32 offset='1'}", "{a f32 offset='2'}", "offset 1.0 → 2.0"),
+    "order of words": ("{a u32}", "{a u32 word-order='little'}", "words swapped"),
+    "bcd": ("{a u8}", "{a u8 encoding='bcd'}", "bcd"),
+    "code page": ("{a text encoding='cp437'}", "{a text encoding='cp037'}", "cp037"),
+    "last item": ("{a u8 last='item > 9'}", "{a u8 last='item > 99'}", "worked out differently"),
+    "a new rule": ("{a u8}{b u8}", "{a u8}{b u8}<rule holds='a > b'>Larger first.</rule>", "Larger first"),
     "multiplier": ("{a i16 multiplier='2'}", "{a i16 multiplier='4'}", "multiplier 2 → 4"),
     "bytes to a float that does not keep every NaN": (
         "{a bytes size='4'}",

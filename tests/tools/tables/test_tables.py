@@ -133,6 +133,13 @@ def test_no_text_in_csv_is_a_formula_and_each_can_be_restored(tabulate, tmp_path
     assert cells == [f"'{text}" for text in marked] + plain
 
 
+def test_an_epoch_and_kept_bytes_reach_the_cells(tabulate, tmp_path):
+    body = '<member name="at" type="u32" epoch="1900"/><member name="note" type="text" invalid="keep"/>'
+    tabulate(f'<message name="m" origin="client">{body}</message>', [bytes.fromhex("83aa7e81 636166e9")])
+    (row,) = csv_rows(tmp_path / "out" / "client.m.csv")
+    assert (row["at"][:19], row["note"]) == ("1970-01-01T00:00:01", r"caf\xe9")
+
+
 def test_any_name_gives_a_file_of_its_own_inside_the_folder(tabulate, tmp_path):
     names = "../../up", "a", "A", "unknown", "語" * 100
     frame = '<frame><member name="id" type="u8" selects="message"/><body/></frame>'

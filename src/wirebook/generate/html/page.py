@@ -2,6 +2,7 @@
 
 import functools
 
+from wirebook.description.grammar import REPEATS
 from wirebook.generate.html.encodings import BASIC, crc_models, used_in
 from wirebook.generate.html.entries import Entries
 from wirebook.generate.html.examples import Traces
@@ -25,6 +26,7 @@ def generate(layout: Layout, traces: Traces) -> str:
         prose_in=functools.partial(Prose, links),
         used=used,
         basic=BASIC,
+        repeats=REPEATS,
         crc_models=crc_models(used),
         low_first=bit_order == "low" if bit_order else layout.little,
         encoding_anchor=lambda key: f"encoding-{escaped(key.replace(' ', '-'))}",
