@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo test test-oldest lint lint-web bench fuzz codecs generate cow go clean
+.PHONY: demo test test-engines test-oldest lint lint-web bench fuzz codecs generate cow go clean
 
 demo: .venv/installed codecs  ## Build the KGS and Cow descriptions, and decode a few frames
 	@$(BIN)/wirebook build kgs -o build/kgs
@@ -15,6 +15,18 @@ demo: .venv/installed codecs  ## Build the KGS and Cow descriptions, and decode 
 
 test: .venv/with-dev codecs
 	$(BIN)/pytest -q -n auto
+
+ON_BOTH_ENGINES := tests/generate/python/test_conformance.py tests/generate/python/test_properties.py
+SANITIZED := build/sanitized
+test-engines: .venv/with-dev codecs  ## The codec's tests again: without the engine, and with it under ASan and UBSan
+	WIREBOOK_ENGINE=python $(BIN)/pytest -q -n auto $(ON_BOTH_ENGINES) tests/runtime/net
+	rm -rf $(SANITIZED) && mkdir -p $(SANITIZED) && cp -R src/wirebook $(SANITIZED)
+	$(COMPILE_ENGINE) -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all \
+		-o $(SANITIZED)/wirebook/runtime/engine/$(EXTENSION)
+	$(UNDER_SANITIZERS) $(BIN)/pytest -q -n auto --capture=sys $(ON_BOTH_ENGINES) tests/runtime/engine
+
+UNDER_SANITIZERS = PYTHONPATH=$(SANITIZED) PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0 \
+	LD_PRELOAD="$(shell $(CC) -print-file-name=libasan.so) $(shell $(CC) -print-file-name=libstdc++.so.6)"
 
 OLDEST := build/oldest
 test-oldest:  ## The tests that meet each dependency, on the oldest versions that pyproject.toml allows
@@ -49,8 +61,9 @@ fuzz: .venv/with-dev .venv/with-fuzz codecs
 		name=$$(basename $$file .py); mkdir -p build/fuzz/$$name; \
 		$(BIN)/python -m fuzz.$$name build/fuzz/$$name -artifact_prefix=build/fuzz/ -max_total_time=$(SECONDS_EACH) || exit 1; \
 	done
+	$(BIN)/python -m fuzz.engines $(SECONDS_EACH)
 
-codecs: src/wirebook/protocols/kgs.py  ## Installing writes the bundled codecs; this keeps them current
+codecs: src/wirebook/protocols/kgs.py .venv/engine  ## Installing builds the bundled codecs and the engine; this keeps them current
 
 generate: .venv/installed codecs  ## After a change to the grammar
 	$(BIN)/wirebook schema > docs/wirebook.xsd
@@ -68,9 +81,21 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Wirebook needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-COMPILER := description importers lowering layout plan planning generate/python
-src/wirebook/protocols/kgs.py: $(wildcard src/wirebook/protocols/*.xml $(COMPILER:%=src/wirebook/%/*.py))
+COMPILER := description importers lowering layout plan planning generate/native generate/python
+ENGINE := src/wirebook/runtime/engine
+src/wirebook/protocols/kgs.py: $(wildcard src/wirebook/protocols/*.xml $(COMPILER:%=src/wirebook/%/*.py)) $(ENGINE)/c/instructions.h
 	@$(BIN)/python -m wirebook.compiler.bundle
+
+SYSCONFIG = $(shell $(BIN)/python -c 'import sysconfig; print(sysconfig.$(1))')
+EXTENSION = _machine$(call SYSCONFIG,get_config_var("EXT_SUFFIX"))
+COMPILE_ENGINE = $(CC) -std=c11 -Wall -Wextra -Werror -fPIC -fvisibility=hidden -shared $(ENGINE)/c/*.c \
+	-isystem $(call SYSCONFIG,get_path("include")) $(if $(filter Darwin,$(shell uname)),-undefined dynamic_lookup)
+
+# Under another name first, as a running program may have the old file open.
+.venv/engine: $(wildcard $(ENGINE)/c/*)
+	@$(COMPILE_ENGINE) -O2 -DNDEBUG -o $@.so && mv $@.so $(ENGINE)/$(EXTENSION) \
+		|| { echo 'The native engine was not built, so the Python codec will run.'; test -z "$$CI"; }
+	@touch $@
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(INSTALL) .

@@ -36,13 +36,17 @@ def git_url(folder):
 
 
 @pytest.mark.timeout(900)
+@pytest.mark.parametrize("engine", ["native", "python"], ids=["with a compiler", "without"])
 @pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_copy_works_without_extras(source, tmp_path):
+def test_an_installed_copy_works_without_extras(source, engine, tmp_path, monkeypatch):
+    monkeypatch.setenv("CC", program("cc") if engine == "native" else str(tmp_path / "no-compiler"))
+    monkeypatch.delenv("WIREBOOK_ENGINE", raising=False)
     venv.create(tmp_path / "env", with_pip=True)
     scripts = tmp_path / "env" / "bin"
     call(scripts / "pip", "install", source(tmp_path), cwd=tmp_path)
     wirebook = scripts / "wirebook"
 
+    assert call(wirebook, "--version", cwd=tmp_path).endswith(f", {engine} engine\n")
     assert "--origin" in call(wirebook, "decode", "--help", cwd=tmp_path)
     assert "survey" in call(wirebook, "--help", cwd=tmp_path)
     for spec in ("kgs", "cow", PLAIN_FILE):
@@ -51,13 +55,17 @@ def test_an_installed_copy_works_without_extras(source, tmp_path):
         wirebook, "decode", "kgs", "--origin", "client", "--hex", cwd=tmp_path, input="0600 0e44 0300"
     )
     assert json.loads(line)["fields"] == {"channel": 3}
-    use = "import kgs; print(kgs.encode(kgs.client.ReqUndo(3)).hex())"
-    assert call(scripts / "python", "-c", use, cwd=tmp_path / "out") == "06000e440300\n"
+    use = "import kgs; print(kgs.encode(kgs.client.ReqUndo(3)).hex(), kgs.CODEC.engine)"
+    assert call(scripts / "python", "-c", use, cwd=tmp_path / "out") == f"06000e440300 {engine}\n"
     assert call(scripts / "cowsolve", cwd=tmp_path, input="moo:token\n") == "1113\n"
 
     (package,) = (tmp_path / "env").glob("lib/*/site-packages/wirebook")
     shipped, written = (
-        {path.relative_to(top) for path in top.rglob("*") if path.is_file() and path.suffix != ".pyc"}
+        {
+            path.relative_to(top)
+            for path in top.rglob("*")
+            if path.is_file() and path.suffix not in (".pyc", ".so")
+        }
         for top in (package, ROOT / "src" / "wirebook")
     )
     assert shipped == written

@@ -10,6 +10,7 @@ import typer
 
 from wirebook.cli import commands
 from wirebook.description.faults import DescriptionError
+from wirebook.runtime.engine.program import default_engine
 from wirebook.runtime.errors import WirebookError
 from wirebook.runtime.typed_text import printable
 
@@ -18,7 +19,7 @@ def _version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        print(f"wirebook {version('wirebook')}")
+        print(f"wirebook {version('wirebook')}, {default_engine()} engine")
         raise typer.Exit
 
 

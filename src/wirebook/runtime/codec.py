@@ -2,9 +2,12 @@
 
 import struct
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, update_wrapper
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
+from wirebook.runtime.engine.program import EngineName, Program
 from wirebook.runtime.envelopes import Envelope
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import DecodeError, EncodeError
@@ -40,6 +43,16 @@ class Side(Generic[M]):
             phase: (Framing(origin, phase, kinds, *choices), choices[0]) for phase, choices in phases.items()
         }
         self._framings: dict[When, Framing[M]] = {}
+        self._program: Program | None = None
+
+    def run_natively(self, program: Program) -> None:
+        self._program = program
+        first, state = self.framing(), self.space.start.numbers
+        decode = program.function(("decode", self.origin, first.phase), state, 1, self.decode, first.refuse)
+        self.decode = update_wrapper(decode, self.decode)  # type: ignore[method-assign]
+
+    def __reduce__(self) -> str:
+        return f"CODEC.{self.origin}"
 
     def framing(self, phase: When = None) -> Framing[M]:
         if not (framing := self._framings.get(phase)):
@@ -48,6 +61,8 @@ class Side(Generic[M]):
             if len(self._framings) >= _MOST_KEPT_STATES:
                 self._framings.clear()
             framing = StateFraming(framing, frame, state) if self.space.variables else framing
+            if self._program and not framing.encode:
+                framing.run_natively(self._program, state.numbers)
             self._framings[phase] = framing
         return framing
 
@@ -71,6 +86,7 @@ class Codec(Generic[C, S]):
         port: int | None = None,
         any_reply_port: bool = False,
         transform: Callable[[], Any] | None = None,
+        program: Program | None = None,
     ) -> None:
         self.any_reply_port = any_reply_port
         self.name, self.client, self.server = name, client, server
@@ -86,6 +102,18 @@ class Codec(Generic[C, S]):
         self._make_records = records
         self._envelopes = envelopes or {}
         self._is_streamed = bool(set(transports) - {"udp", *self._envelopes})
+        self.__module__ = client.__module__ = server.__module__ = (
+            records.__module__
+        )  # They are pickled by name.
+        self.engine: EngineName = "native" if program else "python"
+        if program:
+            client.run_natively(program)
+            server.run_natively(program)
+            encode = program.function(("encode", None, None), self.start.numbers, 1, self.encode)
+            self.encode = update_wrapper(encode, self.encode)  # type: ignore[method-assign]
+
+    def __reduce__(self) -> str:
+        return "CODEC"
 
     def envelope(self, transport: str) -> Envelope | None:
         """Of `tcp` or `serial`."""
@@ -119,6 +147,9 @@ class Codec(Generic[C, S]):
         try:
             if phase is not None:
                 kind = self.kind_in(kind, phase)
+                if natively := self.framing(kind.origin, phase).encode:
+                    with suppress(ValueError):
+                        return natively(message)
             try:
                 frame = kind.write(message)
             except _MISFITS as error:
@@ -140,6 +171,12 @@ class Codec(Generic[C, S]):
             raise EncodeError(f"cannot be sent in phase {phase}")
         framing = self.framing(kind.origin, when) if self.variables else None
         return framing.bound(kind) if isinstance(framing, StateFraming) else kind
+
+    def plain_kind(self, kind: Kind, state: State) -> Kind | None:
+        """The kind with a `write` that is all there is to encoding, if there is one. It words no error."""
+        if natively := self.framing(kind.origin, state).encode:
+            return replace(kind, write=natively)
+        return None if kind.needs_proof else self.kind_in(kind, state)
 
     def next_state(self, message: Message, state: State) -> State:
         """The state after this message has passed: the same object, if nothing changes."""

@@ -1,7 +1,7 @@
 """The errors of Wirebook. Each says where: a member's path, and for bytes an offset."""
 
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
 from wirebook.runtime.error_codes import REVEALS_NOTHING, ErrorCode, worded
 
@@ -78,6 +78,39 @@ class DecodeError(CodecError):
         if self.attempts:
             return "no message fits: " + "; ".join(map(str, self.attempts))
         return f"{self._place()} at byte {self.offset}: {self.reason}".lstrip()
+
+    @classmethod
+    def deferred(cls, decode: Callable[[bytes], object], frame: bytes) -> Self:
+        """The error that `decode` raises for the frame, worked out only when someone looks at it.
+
+        The native engine knows only that a frame is bad. This way it costs no more than a good one.
+        """
+        error = cls.__new__(cls)
+        error.__dict__["_deferred"] = decode, frame
+        return error
+
+    def _settle(self) -> None:
+        if deferred := self.__dict__.get("_deferred"):
+            try:
+                deferred[0](deferred[1])
+            except DecodeError as error:
+                self.__dict__.update(vars(error) | vars(self))  # A connection may have set `frame`.
+                self.__dict__.pop("_deferred", None)
+                self.args = error.args
+            else:
+                raise AssertionError("the native engine refused a frame that the Python codec reads")
+
+    if not TYPE_CHECKING:  # A checker would take any name for an attribute.
+
+        def __getattr__(self, name: str) -> Any:
+            if not name.startswith("__"):
+                self._settle()
+            return object.__getattribute__(self, name)
+
+        args = property(lambda self: self._settle() or Exception.args.__get__(self), Exception.args.__set__)
+
+        def __reduce__(self) -> Any:
+            return self._settle() or super().__reduce__()
 
 
 def counted(number: int, noun: str = "byte") -> str:

@@ -4,8 +4,11 @@ import copy
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Generic, TypeAlias, TypeVar
+from functools import partial
+from typing import Any, Generic, NoReturn, TypeAlias, TypeVar
 
+from wirebook.runtime.engine.program import Program, take_entry
+from wirebook.runtime.envelopes import Prefixed
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.kinds import Kind, Scan
@@ -14,6 +17,8 @@ from wirebook.runtime.message import Message, Origin, Unknown
 M = TypeVar("M", bound=Message, covariant=True)
 
 Buffer: TypeAlias = bytes | bytearray | memoryview
+Take: TypeAlias = Callable[[bytearray, int, int], tuple[Any, bytes, int] | None]
+"""From a stream's bytes, a start and a limit: a good frame's message, bytes and end; or else false."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,27 @@ class Framing(Generic[M]):
         }
         if not frame.read_id:
             self._by_id[None] = self._loose
+        self.encode: Callable[[Any], bytes] | None = None
+        """The native engine's, with any proof. It raises ValueError for whatever it leaves to Python."""
+        self._takes: dict[str, Take] = {}
+        self._size: Callable[[bytearray, int], int] | None = None
+
+    def run_natively(self, program: Program, state: tuple[int, ...]) -> None:
+        """Puts the engine in front of the Python codec."""
+        where = self.origin, self.phase
+        self.refuse = partial(_refuse, self.decode)
+        self.decode = program.function(("decode", *where), state, 1, self.decode, self.refuse)  # type: ignore[method-assign]
+        self.encode = program.function(("encode", *where), state, 1, _give_up)
+        if self.measure:
+            self.measure = program.function(("measure", *where), state, 2, self.measure)
+        elif self.scan:
+            self._size = program.function(("measure", *where), state, 2, lambda *_: 0)
+        self._takes = {
+            job: program.function((job, *where), state, 3, lambda *_: None) for job in program.takes(*where)
+        }
+
+    def take_after(self, prefix: Prefixed | None) -> Take | None:
+        return self._takes.get(take_entry(prefix))
 
     def candidates(self, id: int | None) -> Sequence[Kind]:
         """The messages that claim an id, in the order in which they are tried."""
@@ -142,6 +168,8 @@ class Framing(Generic[M]):
 
         The buffer may only grow meanwhile. After a DecodeError the stream cannot be followed.
         """
+        if self._size and (size := self._size(buffer, start)):
+            return start + size
         try:
             return (yield from self._find_end(buffer, start))
         except DecodeError as error:
@@ -199,6 +227,14 @@ class Framing(Generic[M]):
         except DecodeError:
             pass
         return False
+
+
+def _refuse(decode: Callable[[bytes], object], frame: Buffer) -> NoReturn:
+    raise DecodeError.deferred(decode, bytes(frame))
+
+
+def _give_up(message: object) -> NoReturn:
+    raise ValueError
 
 
 def _none_fits(attempts: Sequence[DecodeError]) -> DecodeError:

@@ -32,7 +32,7 @@ class Unit:
         self.is_traced = bool(plan.members)
         self.has_index = any(NewIndex() in each.body for each in plan.procedures)
         """Pointers need places in the whole frame, so all writers then share one buffer."""
-        self._private = Namer(["_records", "_BIT", "_STATES", "_index"])
+        self._private = Namer(["_records", "_BIT", "_STATES", "_ENGINE", "_index"])
         self.functions = {each: self._private.claim(f"_{ascii_name(each.name)}") for each in plan.procedures}
         self._named: dict[object, str] = {}
 

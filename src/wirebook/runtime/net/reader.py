@@ -98,6 +98,19 @@ class Reader(Generic[M]):
             raise self.failure.with_traceback(None)
         if self._state is not self._conversation.state:
             self._enter_state()
+        while self._take is not None and self._scan is None and (not self._has_detour or self._is_in_step()):
+            if taken := self._take(self._plain, self._start, self._max_size):
+                message: M = taken[0]
+                if self._has_detour and self._finder and not self._finder.lets_pass(message, taken[1]):
+                    break
+                _, self.frame, self._start = taken
+                if type(message) in self._changing_state:
+                    self._conversation.follow(message)
+                return message
+            if self._start < len(self._plain) or self.ended:
+                break
+            if not self._fill():
+                return None
         if self._has_detour:
             return self._read_by_detour()
         plain, measure = self._plain, self._measure
@@ -121,13 +134,16 @@ class Reader(Generic[M]):
         self._start = end
         self.frame = frame
         try:
-            message: M = self._decode(frame)
+            message = self._decode(frame)
         except DecodeError as error:
             error.frame = frame
             raise
         if self._changing_state and type(message) in self._changing_state:
             self._conversation.follow(message)
         return message
+
+    def _is_in_step(self) -> bool:
+        return self._finder is not None and self._finder.is_in_step and not self._excess
 
     def _recover(self, error: Exception) -> M | None:
         """Go on, if there is a way, from a place where no frame of a fit size was found."""
@@ -254,11 +270,12 @@ class Reader(Generic[M]):
         self._framing = framing = self._conversation.codec.framing(self._origin, self._state)
         self._decode = framing.decode
         self._measure = None if self._head_size or self._prefix else framing.measure
+        self._take = None if self._transform or self._unwrapper else framing.take_after(self._prefix)
         can_resync = framing.resync and not (self._transform or self._prefix or self._unwrapper)
         self._finder = Finder(self.intake, framing, self._decode) if can_resync else None
         self._has_detour = bool(self._finder or self._unwrapper or self._excess)
         if self._state.is_tls_handshake:
-            self._measure, self._has_detour = _refuse_encrypted, False
+            self._measure, self._take, self._has_detour = _refuse_encrypted, None, False
         self.limit(self._max_frame)
         self._scan = None
         self._wanted = 0

@@ -58,6 +58,17 @@ class Finder:
         """On a reliable stream there is nothing to search for until the reader is lost."""
         return self._rules.is_reliable and not self.is_lost
 
+    @property
+    def is_in_step(self) -> bool:
+        """Whether a good frame at the front may be taken without it, by way of `lets_pass`."""
+        return not (self._finding or self.is_lost or self._debt or self._put_back)
+
+    def lets_pass(self, message: Message, frame: bytes) -> bool:
+        """Rule 2, for a frame at the front that has been decoded."""
+        if is_good := self._rules.checks_unknown or type(message) is not Unknown:
+            self._previous = frame
+        return is_good
+
     def next_frame(self) -> Candidate | None:
         """Take the next frame from the intake. None if more bytes must come."""
         if not self._finding and (found := self._next_in_step()):

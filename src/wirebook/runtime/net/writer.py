@@ -57,7 +57,13 @@ class Writer(Generic[M]):
         return data
 
     def pack(self, message: M | bytes) -> bytes:
-        frame = self._encode(message, on_stream=False)
+        kind = self._direct.get(type(message))
+        try:
+            frame = kind.write(message) if kind else b""
+        except Exception:
+            kind = None
+        if kind is None or len(frame) > kind.max_size:
+            frame = self._encode(message, on_stream=False)
         return self._transform.write_frame(self._origin, frame) if self._transform else frame
 
     def _add(self, frame: bytes) -> None:
@@ -86,8 +92,8 @@ class Writer(Generic[M]):
             raise EncodeError(f"{name} is the {origin}'s message, not the {self._origin}'s")
         if kind and kind.next_state:
             self._conversation.follow(message)
-        elif kind and not kind.needs_proof:
-            self._direct[kind.cls] = self._codec.kind_in(kind, state)
+        elif kind and kind.cls not in self._direct and (plain := self._codec.plain_kind(kind, state)):
+            self._direct[kind.cls] = plain
         return frame
 
     def _greet(self) -> bool:

@@ -1,0 +1,1 @@
+"""The native engine: a C extension that runs the programs of `generate/native`. See docs/engine.md."""

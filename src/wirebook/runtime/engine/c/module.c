@@ -1,0 +1,16 @@
+/* The extension module. _machine.pyi has its types. */
+#include "engine.h"
+
+#define SPELT(name, signature) " " #name ":" signature
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "wirebook.runtime.engine._machine", .m_size = -1};
+
+PyMODINIT_FUNC PyInit__machine(void) {
+    for (int index = 0; index < SMALL_COUNT; index++)
+        if (!(small_integers[index] = PyLong_FromLong(LEAST_SMALL + index))) return NULL;
+    PyObject *module = PyModule_Create(&definition);
+    if (module && (PyModule_AddType(module, &ProgramType) || PyModule_AddType(module, &FunctionType) ||
+                   PyModule_AddStringConstant(module, "INSTRUCTIONS", REVISION INSTRUCTIONS(SPELT))))
+        Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,159 @@
+"""The native engine and the Python codec must agree on everything. The tests and the fuzzer share this."""
+
+import os
+from collections import Counter
+from unittest import mock
+
+import wirebook
+from tests.damage import damaged, spoiled
+from wirebook.compiler.compiled import run_source
+from wirebook.tools.sampler.choices import SeededChoices
+from wirebook.tools.sampler.sampler import NoSample, Sampler
+
+DECLINED, REFUSED = "declined", "refused"
+
+
+def module_on(engine, compiled):
+    with mock.patch.dict(os.environ, WIREBOOK_ENGINE=engine):
+        module = run_source(compiled.source, "<codec>")
+    assert module.CODEC.engine == engine
+    return module
+
+
+def same(one, other):
+    """Stricter than ==: an enum is not its number, True is not 1, and a NaN is itself."""
+    if type(one) is not type(other):
+        return False
+    if isinstance(one, wirebook.Record):
+        return all(same(getattr(one, name), getattr(other, name)) for name in one.__struct_fields__)
+    if isinstance(one, list):
+        return len(one) == len(other) and all(map(same, one, other))
+    return str(one) == str(other) if type(one) is float else one == other
+
+
+class Pair:
+    """A Python codec, and the engine's routines for the same classes with nothing to fall back on."""
+
+    def __init__(self, compiled):
+        self.layout, self.native = compiled.layout, module_on("native", compiled)
+        self.program, self.counts = self.native._ENGINE, Counter()
+        # The module's last lines again, so that both codecs have the same classes.
+        self.python = type(self.native)("<python>")
+        vars(self.python).update(vars(self.native), _ENGINE=None)
+        exec(compiled.source[compiled.source.rindex("\nCODEC: ") :], vars(self.python))
+        self.codec = self.python.CODEC
+        self._routines = {}
+
+    def routine(self, job, origin, state, arity):
+        key = job, origin, state
+        if key not in self._routines:
+            entry = job, origin, origin and state.phase(origin)
+            verdicts = (lambda *_: DECLINED), (lambda *_: REFUSED)
+            self._routines[key] = self.program.function(entry, state.numbers, arity, *verdicts)
+        return self._routines[key]
+
+    def compare(self, rng, rounds, frames=()):
+        """Counts of the inputs. Frames that are read become the seeds of later rounds."""
+        codec = self.codec
+        seeds = [(origin, codec.start, frame) for frame in frames for origin in ("client", "server")]
+        seeds += self._samples(rng) or [("client", codec.start, b"\0")]
+        for _ in range(rounds):
+            origin, state, frame = rng.choice(seeds)
+            if rng.random() < 0.2:
+                state = self._any_state(rng)
+            inputs, inputs_before = [frame], frame
+            for _ in range(12):
+                inputs.append(inputs_before := damaged(rng.choice([frame, frame, inputs_before]), rng))
+            messages = self.check_frames(origin, state, inputs)
+            if messages:
+                message, good = rng.choice(messages)
+                seeds.append((origin, state, good))
+                for value in (message, spoiled(message, rng), spoiled(message, rng)):
+                    self.check_value(origin, rng.choice([state, None]), value)
+            if rng.random() < 0.1:
+                self.check_stream(origin, state, b"".join(rng.choices([frame] * 12 + inputs, k=8)), rng)
+        return self.counts
+
+    def _any_state(self, rng):
+        codec = self.codec
+        values = {
+            name: min(each.most, max(each.least, rng.choice([each.default, rng.randint(-1, 6), each.most])))
+            for name, each in codec.variables.items()
+        }
+        return codec.state(rng.choice(codec.phases or [None]), **values)
+
+    def _samples(self, rng):
+        sampler, found = Sampler(self.layout, self.codec), []
+        for message in self.layout.messages * 2:
+            try:
+                sample = sampler.make(message, SeededChoices(str(rng.random())), 20)
+            except NoSample:
+                continue
+            found.append((message.origin, sample.state, sample.frame))
+        return found
+
+    def check_frames(self, origin, state, frames):
+        decode, native = self.codec.framing(origin, state).decode, self.routine("decode", origin, state, 1)
+        messages = []
+        for frame in frames:
+            found = native(frame)
+            try:
+                expected = decode(frame)
+            except wirebook.DecodeError:
+                assert found is REFUSED, (origin, state, frame.hex(), found)
+            else:
+                assert same(found, expected), (origin, state, frame.hex(), found, expected)
+                messages.append((expected, frame))
+        self.counts["good frames"] += len(messages)
+        self.counts["bad frames"] += len(frames) - len(messages)
+        return messages
+
+    def check_value(self, origin, state, value):
+        """The engine may leave a value to Python, but what it writes must be what Python does."""
+        found = self.routine("encode", state and origin, state or self.codec.start, 1)(value)
+        try:
+            expected = self.codec.encode(value, state)
+        except wirebook.EncodeError as error:
+            assert found in (DECLINED, REFUSED), (state, value, found, error)
+            self.counts["bad values"] += 1
+        else:
+            assert found in (expected, DECLINED, REFUSED), (state, value, found, expected)
+            is_native = found == expected or isinstance(value, wirebook.Unknown)
+            self.counts["good values" if is_native else "good values left to Python"] += 1
+
+    def check_stream(self, origin, state, stream, rng):
+        """Through connections: the same messages, errors and noise, however the bytes are cut."""
+        cuts = sorted(rng.choices(range(len(stream) + 1), k=rng.randint(0, 3)))
+        pieces = [stream[start:stop] for start, stop in zip([0, *cuts], [*cuts, None], strict=True)]
+        settings = rng.choice([None, None, 8, 40]), rng.choice(["tcp", "serial"])
+        found, expected = (
+            events(each, origin, state, pieces, *settings) for each in (self.native, self.python)
+        )
+        assert same(found, expected), (
+            origin,
+            state,
+            settings,
+            [each.hex() for each in pieces],
+            found,
+            expected,
+        )
+        self.counts["streams"] += 1
+
+
+def events(module, origin, state, pieces, max_frame, transport):
+    side = "server" if origin == "client" else "client"
+    connection, seen = wirebook.Connection(module, side, wirebook.Transform, max_frame, transport), []
+    connection.state = state
+    connection.on_noise(lambda noise: seen.append([str(noise), noise.frame, str(noise.cause)]))
+    for piece in [*pieces, None]:
+        connection.feed_eof() if piece is None else connection.feed(piece)
+        while True:
+            try:
+                if (message := connection.receive()) is None:
+                    break
+                seen.append([message, connection.buffered, connection.state.numbers])
+            except wirebook.DecodeError as error:
+                seen.append([error.frame, str(error), error.code, error.offset])
+            except wirebook.StreamError as error:
+                return [*seen, str(error)]
+    return seen
