@@ -13,7 +13,6 @@ from tests.runtime.net.support import outcomes, until
 from tests.support import DATA
 from wirebook.compiler.compiled import compile_spec
 from wirebook.protocols import ubx
-from wirebook.runtime.framing import Framing
 from wirebook.tools.sampler.sampler import Sampler
 
 ACK = bytes.fromhex("b562 0501 0200 0608 163f")
@@ -136,12 +135,9 @@ def test_endless_noise_is_reported_meanwhile():
 
 
 def test_the_work_on_false_starts_is_bounded_and_small_frames_still_come_out(monkeypatch):
-    tested = []
-    monkeypatch.setattr(Framing, "unclaimed", lambda self, id, frame: tested.append(len(frame)) or refuse())
-
-    def refuse():
-        raise wirebook.DecodeError("the checksum is wrong")
-
+    tested, framing = [], ubx.CODEC.framing("server")
+    decode = framing.decode
+    monkeypatch.setattr(framing, "decode", lambda frame: tested.append(len(frame)) or decode(frame))
     data = bytes.fromhex("b562 7777 00f0") * 20_000 + ACK
     assert outcomes(wirebook.Connection.client(ubx), [data])[-1] == ubx.server.decode(ACK)
     assert 0 < sum(tested) <= 5 * 65543 + 64 * len(data)
