@@ -27,7 +27,8 @@ def compare(tshark, jobs):
         for origin, frame in frames:
             if frame:  # UDP hands no empty datagram to a dissector
                 packets.append((flow("udp", 40000 + number), origin, frame))
-                expected.append((oracle, origin, frame))
+                # Damage may make several frames of one.
+                expected += [(oracle, origin, part) for part in compiled.codec.framing(origin).split(frame)]
     shown = tshark.record(packets).frames([f"job{number}" for number in range(len(jobs))])
     return collections.Counter(
         oracle.check(fields, origin, frame)
