@@ -17,4 +17,10 @@ export default [
       ],
     },
   },
+  // These are joined into one script, and use one another's names.
+  {
+    files: ["src/wirebook/generate/html/js/*.js"],
+    languageOptions: { sourceType: "script" },
+    rules: { "no-unused-vars": ["error", { vars: "local" }] },
+  },
 ];

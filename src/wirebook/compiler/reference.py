@@ -7,6 +7,8 @@ from wirebook.compiler.specs import Spec
 from wirebook.compiler.tracing import Span, Tracer
 from wirebook.description.model import Node
 from wirebook.generate.html.page import generate
+from wirebook.planning.planner import Planner
+from wirebook.planning.protocol import plan_with
 
 
 def reference_page(spec: Spec) -> str:
@@ -28,4 +30,5 @@ def page_of(compiled: Compiled) -> str:
             other = attempt.message.key if attempt.message else "an unknown message"
             problem = attempt.error or (attempt.message is not message and f"they read as {other}")
             traces.setdefault(example.source, str(problem) if problem else attempt.spans)
-    return generate(layout, traces)
+    planner = Planner(layout, traced=True, writes=True)
+    return generate(layout, traces, plan_with(planner), planner.fields)

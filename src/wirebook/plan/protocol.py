@@ -62,7 +62,7 @@ class MessagePlan:
     read: Procedure
     """Gives the record."""
     write: Procedure | None
-    """Takes the record. A traced plan has no writers."""
+    """Takes the record. A traced plan may have no writers."""
     scan: Procedure | None
     """Gives the position at which the frame ends."""
     applies: Procedure | None

@@ -153,8 +153,14 @@ def optional(shape: Shape) -> Maybe:
     return Maybe(required(shape))
 
 
-def unit_of(shape: Shape) -> str | None:
-    """Of a number, or of the numbers in a list."""
+def innermost(shape: Shape) -> Shape:
+    """What is inside any Maybe and Items."""
     while isinstance(shape, Maybe | Items):
         shape = shape.inner if isinstance(shape, Maybe) else shape.item
+    return shape
+
+
+def unit_of(shape: Shape) -> str | None:
+    """Of a number, or of the numbers in a list."""
+    shape = innermost(shape)
     return shape.unit if isinstance(shape, Integer | Scaled | Real) else None

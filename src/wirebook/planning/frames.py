@@ -73,9 +73,9 @@ def plan_message(planner: Planner, message: Message, frame: FramePlan) -> Messag
         message.phases,
         frame,
         procedure("read", "read", (record,), read),
-        None
-        if planner.traced
-        else procedure("write", "encode", (), lambda each: _write(planner, each, message)),
+        procedure("write", "encode", (), lambda each: _write(planner, each, message))
+        if planner.writes
+        else None,
         procedure("scan", "scan", (POSITION,), read) if frame.delimits_itself else None,
         procedure("applies", "inspect", (Integer(0, 1),), lambda each: plan_guard(each, message))
         if message.guard

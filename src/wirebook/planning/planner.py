@@ -34,8 +34,10 @@ _DEPTH = shapes.Integer(0, MAX_DEPTH + 1)
 
 
 class Planner:
-    def __init__(self, layout: Layout, *, traced: bool = False) -> None:
+    def __init__(self, layout: Layout, *, traced: bool = False, writes: bool = False) -> None:
         self.layout, self.traced = layout, traced
+        self.writes = writes or not traced
+        """A traced plan has writers only if asked."""
         self.shapes = Shapes(layout)
         self.records, self.shape = self.shapes.records, self.shapes.of
         self.largest_frame = max(frame.max_size for frame in layout.frames.values())

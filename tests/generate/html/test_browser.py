@@ -3,10 +3,10 @@
 from xml.sax.saxutils import escape, quoteattr
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import wirebook
-from tests.support import program, protocol
+from tests.support import protocol
 from tests.tools.diff.edits import description, message
 from wirebook.compiler.compiled import compile_bytes
 from wirebook.compiler.reference import page_of
@@ -15,33 +15,6 @@ from wirebook.tools.diff.comparison import compare
 from wirebook.tools.diff.page import as_page
 
 HOSTILE = "</script></title>\"'><img src=x onerror=alert(1)>{{7*7}}"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens HTML as a file. Any console message, dialog or other request fails the test."""
-    path, trouble, pages = tmp_path / "index.html", [], []
-
-    def open_page(html, width=1300, **options):
-        path.write_text(html, encoding="utf-8")
-        pages.append(page := browser.new_page(viewport={"width": width, "height": 800}, **options))
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda what: trouble.append(what))
-        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert not trouble
 
 
 def compiled(text):
@@ -119,7 +92,7 @@ def test_on_a_phone_the_index_unfolds_from_the_filter(show):
     page = show(wirebook.reference_page("mqtt"), width=375)
     expect(page.locator("#index")).to_be_hidden()
     page.click("#filter")
-    page.locator("#index").get_by_text("unsuback").click()
+    page.locator("#index").get_by_text("unsuback", exact=True).click()
     expect(page.locator("#index")).to_be_hidden()
     expect(page.locator("#server-unsuback h3")).to_be_in_viewport()
 
@@ -127,7 +100,7 @@ def test_on_a_phone_the_index_unfolds_from_the_filter(show):
 def test_the_index_works_without_scripts(show):
     page = show(wirebook.reference_page("mqtt"), width=375, java_script_enabled=False)
     expect(page.locator("#filter")).to_be_hidden()
-    page.locator("#index").get_by_text("unsuback").click()
+    page.locator("#index").get_by_text("unsuback", exact=True).click()
     assert page.url.endswith("#server-unsuback")
 
 

@@ -244,7 +244,7 @@ def test_the_page_grows_no_faster_than_the_description():
             f"<struct name='s'>{header}</struct><frame>{{id u16 selects='message'}}{header}<body/></frame>"
         )
         messages = "".join(message("{a e}{b s}", f"m{at}", f"id='{at}'") for at in range(n))
-        return len(html_of(description(f"{shared}|{messages}")))
+        return html_of(description(f"{shared}|{messages}")).index("<script>")  # which has a limit of its own
 
     small, middle, large = size(20), size(40), size(80)
     assert large - middle < 2.1 * (middle - small)

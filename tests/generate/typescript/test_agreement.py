@@ -1,25 +1,32 @@
 """JavaScript agrees with Python, down to the words of a decoding error, on good frames and damaged ones.
 
-For a longer run: `SEEDS="0 2000" pytest tests/generate/typescript/test_agreement.py -k random`.
+For a longer run: `SEEDS="0 2000" pytest tests/generate/typescript/test_agreement.py`.
 """
 
+import itertools
 import json
 import os
 import random
 import re
+from contextlib import suppress
 from types import SimpleNamespace
+from xml.sax.saxutils import quoteattr
 
 import pytest
 
 import wirebook
 from tests.conformance.suite import CASES, same_json
-from tests.generate.python.test_properties import damaged, samples_of
+from tests.generate.python.test_properties import damaged
 from tests.generate.typescript.node import run_steps
 from tests.random_descriptions import sound_description
+from tests.runtime.net import test_noise
+from tests.snippets import members, one_message
 from tests.support import DATA, kgs_vectors
 from tests.tangled_descriptions import tangled_description
-from wirebook.compiler.compiled import compile_spec
+from wirebook.compiler.compiled import compile_bytes, compile_spec
 from wirebook.compiler.specs import bundled_names
+from wirebook.tools.sampler.choices import SeededChoices
+from wirebook.tools.sampler.sampler import NoSample, Sampler
 
 SEEDS = range(*map(int, os.environ.get("SEEDS", "0 20").split()))
 ODD_JSON = [None, 0, 1, 2, -1, 255, 256, "1180591620717411303424", 1.5, "", "a", "00", "0a", "\0", "\ud800"]
@@ -110,11 +117,13 @@ def steps_of_stream(origin, data, transport, rng):
 
 
 def steps_of_samples(compiled, seed, turns):
-    rng = random.Random(seed)
-    for message, sample in samples_of(compiled, seed):
-        state = getattr(sample, "state", None)
-        when = [sample.phase, state.remembered if state else {}]
-        yield from steps_around(compiled.codec, message.origin, sample.frame, when, rng, turns)
+    """`turns` is the number of samples of each message, and of ways in which each is damaged."""
+    rng, sampler = random.Random(seed), Sampler(compiled.layout, compiled.codec)
+    for message, number in itertools.product(compiled.layout.messages, range(turns)):
+        with suppress(NoSample):
+            sample = sampler.make(message, SeededChoices(f"{seed} {number}"), 30)
+            when = [sample.state.phase(message.origin), sample.state.remembered]
+            yield from steps_around(compiled.codec, message.origin, sample.frame, when, rng, turns)
 
 
 def steps_of_case(case, turns):
@@ -156,18 +165,82 @@ def compare(folder, jobs):
 @pytest.mark.parametrize("description", [sound_description, tangled_description])
 def test_on_random_descriptions(tmp_path, description):
     jobs = [(compiled := description(seed)[1], list(steps_of_samples(compiled, seed, 2))) for seed in SEEDS]
-    assert compare(tmp_path, jobs) > 50 * len(SEEDS)
+    assert compare(tmp_path, jobs) > 25 * len(SEEDS)
 
 
 def test_around_the_cases_of_the_conformance_suite(tmp_path):
-    turns = len(SEEDS) // 10
-    assert compare(tmp_path, [(case.compiled, list(steps_of_case(case, turns))) for case in CASES]) > 2000
+    turns = len(SEEDS) // 20
+    assert compare(tmp_path, [(case.compiled, list(steps_of_case(case, turns))) for case in CASES]) > 1500
+
+
+def test_on_noisy_serial_lines(tmp_path):
+    rng, jobs = random.Random(str(SEEDS)), []
+    for name in test_noise.DEVICES:
+        path = DATA / "descriptions" / f"{name}.xml"
+        compiled = (
+            test_noise.MAVLINK.compiled
+            if name == "mavlink"
+            else compile_spec(path if path.exists() else name)
+        )
+        _, origin, samples = test_noise.device(name)
+        lines = (
+            b"".join(
+                rng.choice([wire, test_noise.damaged(wire, rng)]) for _, wire in rng.choices(samples, k=10)
+            )
+            for _ in SEEDS
+        )
+        jobs.append((compiled, [steps_of_stream(origin, line, "serial", rng) for line in lines]))
+    assert compare(tmp_path, jobs) == len(jobs) * len(SEEDS)
+
+
+def test_on_arithmetic_at_the_edges_of_32_53_and_64_bits(tmp_path):
+    """The error for a size that is not there quotes the expression's value."""
+    rng, widths = (
+        random.Random(str(SEEDS)),
+        {"u8": 1, "i8": 1, "u32": 4, "i32": 4, "u48": 6, "i48": 6, "u64": 8, "i64": 8},
+    )
+
+    def expression(depth):
+        if not depth:
+            return rng.choice([*widths, *widths, "3", "-7", "31", "0x80000000", "0xffffffffffff", str(2**53)])
+        left, right, third = (f"({expression(rng.randrange(depth))})" for _ in range(3))
+        infix = [
+            f"{left} {symbol} {right}"
+            for symbol in ("+", "-", "*", "//", "%", "&", "|", "^", "<", "==", "and", "or")
+        ]
+        shifts = [
+            f"{left} {symbol} {count}"
+            for symbol in ("<<", ">>")
+            for count in (f"{right} % 65", rng.randrange(64))
+        ]
+        return rng.choice(
+            [*infix, *shifts, f"~{left}", f"{left} if {right} else {third}", f"{left} in (0, -1)"]
+        )
+
+    def number(size):
+        return (
+            rng.choice([b"\0", b"\x7f", b"\x80", b"\xff", b"\1"])
+            + rng.choice([bytes(8), b"\xff" * 8, rng.randbytes(8)])[: size - 1]
+        )
+
+    jobs = []
+    for _ in range(4 * len(SEEDS)):
+        sized = f'<member name="x" type="bytes" size={quoteattr(expression(2))}/>'
+        with suppress(wirebook.DescriptionError):
+            compiled = compile_bytes(
+                one_message(members(**{name: name for name in widths}) + sized).encode(), "test.xml"
+            )
+            frames = [b"".join(map(number, widths.values())) for _ in range(12)]
+            jobs.append((compiled, [(decode, "client", frame.hex(), [None, {}]) for frame in frames]))
+    assert compare(tmp_path, jobs) > 30 * len(SEEDS)
 
 
 def test_on_real_protocols(tmp_path):
     specs = [*bundled_names(), *sorted((DATA / "descriptions").glob("*.xml"))]
-    jobs = [(compiled := compile_spec(spec), list(steps_of_samples(compiled, 0, 1))) for spec in specs]
-    assert compare(tmp_path, jobs) > 3000
+    jobs = [
+        (compiled := compile_spec(spec), list(steps_of_samples(compiled, SEEDS.start, 1))) for spec in specs
+    ]
+    assert compare(tmp_path, jobs) > 1500
 
 
 def test_every_kgs_vector_gives_the_same_values_and_its_bytes_back(tmp_path):

@@ -31,6 +31,10 @@ def test_secrets_limits_and_connections(tmp_path):
     run_program(tmp_path, "connections", mqtt=compile_spec("mqtt"), kgs=compile_spec("kgs"), tree=tree)
 
 
+def test_noise_time_and_tls(tmp_path):
+    run_program(tmp_path, "links", ubx=compile_spec("ubx"), postgresql=compile_spec("postgresql"))
+
+
 def test_compression_works_with_zlib_both_ways_and_is_bounded(tmp_path):
     codec, raw = (
         compiled(one_message(members(data=f'bytes coding="{coding}" max-plain-size="100000"')))

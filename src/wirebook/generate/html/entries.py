@@ -26,6 +26,8 @@ class Figure:
     title: str
     hex: str
     pieces: list[Piece]
+    start: dict[str, object]
+    """With what the panel opens in which it is changed."""
     problem: str = ""
 
 
@@ -201,8 +203,10 @@ class Entries:
             entry.server_diagram = _summary(header, "header") + body + _summary(trailer, "trailer")
             entry.size = f"body of {total_size(rows)}"
         by_source = {row.field.source: row for row in entry.diagram + entry.server_diagram}
-        examples = {each.source: each for one in both for each in one.examples if each.source in self._traces}
-        entry.figures = [self._figure(example, by_source) for example in examples.values()]
+        examples = {
+            each.source: (one, each) for one in both for each in one.examples if each.source in self._traces
+        }
+        entry.figures = [self._figure(*each, by_source) for each in examples.values()]
         return entry
 
     def _in_frame(self, message: Message, body: list[Row]) -> tuple[list[Row], list[Row], list[Row]]:
@@ -212,12 +216,18 @@ class Entries:
         header = rows_of(fields[:index], anchor, grey=True)
         return narrowed(header, body, _trailer(fields, index, anchor, grey=True), message.frame.max_size)
 
-    def _figure(self, example: Example, rows: dict[Node, Row]) -> Figure:
+    def _figure(self, message: Message, example: Example, rows: dict[Node, Row]) -> Figure:
         spans, given = self._traces[example.source], example.source.attributes
         title = given.get("title", "") + (f" (with {given['remember']})" if "remember" in given else "")
+        start: dict[str, object] = {
+            "origin": message.origin,
+            "phase": message.phases[0],
+            "remembered": {name: str(number) for name, number in example.remembered.items()},
+            "hex": example.frame.hex(),
+        }
         if isinstance(spans, str):
-            return Figure(title, example.frame.hex(" "), [], spans)
-        return Figure(title, example.frame.hex(" "), Dissection(example, spans, rows).pieces)
+            return Figure(title, example.frame.hex(" "), [], start, spans)
+        return Figure(title, example.frame.hex(" "), Dissection(example, spans, rows).pieces, start)
 
 
 def _is_prose(item: Node | str) -> bool:

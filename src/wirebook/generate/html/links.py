@@ -50,6 +50,10 @@ class Links:
             if holder in self.anchors:
                 self._follow(holder)
 
+    def of_message(self, origin: Origin, key: str) -> str:
+        """The anchor of its article."""
+        return self.anchors[self._named[origin, key]][0]
+
     def _follow(self, holder: Node) -> None:
         for node in (holder, *holder.descendants()):
             if node.tag != "ref":

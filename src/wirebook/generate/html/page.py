@@ -1,6 +1,7 @@
 """The reference page of a layout."""
 
 import functools
+from collections.abc import Mapping
 
 from wirebook.description.grammar import REPEATS
 from wirebook.generate.html.encodings import BASIC, crc_models, used_in
@@ -10,18 +11,27 @@ from wirebook.generate.html.links import Links, escaped
 from wirebook.generate.html.members import drawn
 from wirebook.generate.html.prose import Prose
 from wirebook.generate.html.rendering import render
+from wirebook.generate.html.trial import trial_script
 from wirebook.layout.protocol import Layout
+from wirebook.layout.types import Field
+from wirebook.plan.protocol import Plan
+from wirebook.plan.statements import TracedMember
 from wirebook.wording import type_notes, value_notes
 
 
-def generate(layout: Layout, traces: Traces) -> str:
+def generate(layout: Layout, traces: Traces, plan: Plan, fields: Mapping[TracedMember, Field]) -> str:
+    """The plan is traced and has writers; `fields` says what its members are in the layout."""
     links, used = Links(layout), used_in(layout)
+    entries = Entries(layout, links, traces).all
+    trial = trial_script(plan, fields, entries, links)
     bit_order = layout.description.root.attributes.get("bit-order")
     return render(
         __package__,
         "reference.html",
+        trial or "",
         layout=layout,
-        entries=Entries(layout, links, traces).all,
+        entries=entries,
+        can_try=bool(trial),
         links=links,
         prose_in=functools.partial(Prose, links),
         used=used,

@@ -3,6 +3,7 @@
 import base64
 import functools
 import hashlib
+import re
 from importlib.resources import files
 
 import jinja2
@@ -22,8 +23,9 @@ def _environment(package: str) -> jinja2.Environment:
     )
 
 
-def render(package: str, template: str, **values: object) -> str:
+def render(package: str, template: str, more_script: str = "", /, **values: object) -> str:
     """The template is in the package's `templates`, and extends `base.html`."""
-    script = files(__package__).joinpath("templates/page.js").read_text(encoding="utf-8")
+    script = files(__package__).joinpath("templates/page.js").read_text(encoding="utf-8") + more_script
+    assert not re.search(r"(?i)</?script|<!--|\r", script), "HTML would not take the script as it is"
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return _environment(package).get_template(template).render(values, script=Markup(script), digest=digest)

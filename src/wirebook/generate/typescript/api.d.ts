@@ -100,6 +100,8 @@ export interface Connection<In, Out> extends Iterable<In> {
   tick(now: number): number;
   /** The bytes to write to the stream. After an EncodeError the connection is as it was. */
   send(message: Out): Uint8Array;
+  /** Says that all further bytes pass through TLS, and enters the phase after its handshake. */
+  startTls(): void;
   /** A datagram's parts, one for each frame in it, for `unpack`. */
   split(datagram: BytesLike): Uint8Array[];
   /** The message in one of the peer's datagrams. */

@@ -23,6 +23,7 @@ from wirebook.plan.shapes import (
     Scaled,
     Shape,
     Text,
+    innermost,
     unit_of,
 )
 from wirebook.runtime.error_codes import ErrorCode
@@ -43,12 +44,6 @@ def _number(is_bigint: bool) -> str:
     return "bigint" if is_bigint else "number"
 
 
-def _held(shape: Shape) -> Shape:
-    while isinstance(shape, Maybe | Items):
-        shape = shape.inner if isinstance(shape, Maybe) else shape.item
-    return shape
-
-
 def _with_defaults(plan: Plan) -> set[Record | OneOf]:
     """The types in whose values, at any depth, a field may be left out for its default."""
     holders: dict[Shape, list[Record | OneOf]] = {}
@@ -57,7 +52,7 @@ def _with_defaults(plan: Plan) -> set[Record | OneOf]:
         if not isinstance(item, Enumeration):
             for record in item.cases if isinstance(item, OneOf) else [item]:
                 for field in record.fields:
-                    holders.setdefault(_held(field.shape), []).append(item)
+                    holders.setdefault(innermost(field.shape), []).append(item)
                     waiting += [item] * (field.default is not None)
     found: set[Record | OneOf] = set()
     while waiting:

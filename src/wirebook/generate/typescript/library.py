@@ -13,7 +13,7 @@ from wirebook.runtime import limits
 from wirebook.runtime.error_codes import REVEALS_NOTHING, ErrorCode
 
 _FILES = """errors words bytes arithmetic loading storing text checksums codings deflate integers floats types
-state envelopes framing names codec json_form backlog resync reader connection"""
+state envelopes framing names codec json_form intake resync reader connection tracing"""
 """In an order in which they can run."""
 
 _DECLARED = re.compile(r"^(?:const|class|function\*?) (\w+)", re.MULTILINE)

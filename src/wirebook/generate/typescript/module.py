@@ -87,15 +87,12 @@ def _variable(variable: Variable) -> str:
 
 
 def _facts(plan: Plan) -> str:
-    """A protocol that names only one of the two streams has its envelope on both."""
-    envelopes = {
-        name: plan.envelopes.get(name if name in plan.transports or not plan.transports else other)
-        for name, other in (("tcp", "serial"), ("serial", "tcp"))
-    }
+    after_tls = ", ".join(_strings(pair) for pair in plan.after_tls.items())
     return object_literal(
+        afterTls=bool(after_tls) and f"new Map([{after_tls}])",
         isStreamed=bool(set(plan.transports) - {"udp", *plan.envelopes}),
         transform=plan.transform and string(plan.transform),
-        **{name: _envelope(each) for name, each in envelopes.items() if each},
+        **{name: _envelope(each) for name, each in plan.envelopes.items()},
     )
 
 
@@ -156,9 +153,9 @@ def _frame(unit: Unit, frame: FramePlan) -> str:
             sync=sync,
             isReliable=resync.is_reliable,
             checksUnknown=resync.checks_unknown,
-            overlap=resync.overlap,
+            overlap=resync.overlap or None,
         )
-        functions["search"] = f"(...given) => new Search(...given, {unit.constant('resync', rules)})"
+        functions["finder"] = f"(...given) => new Finder(...given, {unit.constant('resync', rules)})"
     return unit.constant(
         "frame", object_literal(maxSize=frame.max_size, delimitsItself=frame.delimits_itself, **functions)
     )

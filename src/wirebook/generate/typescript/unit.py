@@ -24,6 +24,7 @@ from wirebook.plan.shapes import (
     Slot,
     Text,
     required,
+    unit_of,
 )
 from wirebook.plan.statements import Procedure, Table
 from wirebook.runtime.scales import Scale
@@ -149,6 +150,7 @@ class Unit:
             type=self.type(field.shape),
             guarded=field.condition is not None,
             secret=field.secret,
+            unit=string(unit) if (unit := unit_of(field.shape)) else None,
             orElse=None if field.default is None else f"() => {self.literal(field.default, field.shape)}",
         )
 

@@ -53,7 +53,7 @@ document.addEventListener("click", (event) => unfold(event.target === filter));
 
 document.addEventListener("keydown", (event) => {
   if (event.target !== filter) {
-    if (event.key !== "/" || event.ctrlKey || event.metaKey) return;
+    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, textarea")) return;
     event.preventDefault();
     filter.focus({ preventScroll: true });
     filter.select();
@@ -87,7 +87,7 @@ theme.addEventListener("click", () => {
 document.addEventListener("pointerover", (event) => {
   for (const lit of document.querySelectorAll(".lit")) lit.classList.remove("lit");
   const member = event.target.closest("[data-member]");
-  for (const other of member?.closest("article").querySelectorAll("[data-member]") ?? []) {
+  for (const other of member?.closest("article")?.querySelectorAll("[data-member]") ?? []) {
     other.classList.toggle("lit", other.dataset.member === member.dataset.member);
   }
 });

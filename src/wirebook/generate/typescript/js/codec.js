@@ -15,6 +15,7 @@ import { brief } from "./words.js";
  * @property {boolean} [isStreamed] Frames go on a stream without an envelope.
  * @property {Prefixed | Delimited} [tcp]
  * @property {Prefixed | Delimited} [serial]
+ * @property {Map<string | undefined, string>} [afterTls] For each phase that is a TLS handshake, the next.
  * @property {string} [transform]
  */
 

@@ -1,11 +1,11 @@
 // One side of a connection, with no socket in it. It follows runtime/net/connection.py.
 
-import { Backlog } from "./backlog.js";
+import { Intake } from "./intake.js";
 import { plainBytes } from "./bytes.js";
 import { EncodeError, faultOf } from "./errors.js";
 import { Reader, messageIn } from "./reader.js";
 
-/** @import {Noise} from "./backlog.js" */
+/** @import {Noise} from "./intake.js" */
 /** @import {Codec} from "./codec.js" */
 /** @import {State} from "./state.js" */
 /** @typedef {{maxFrame?: number, transport?: string, onNoise?: (noise: Noise) => void, plain?: boolean}} Options */
@@ -33,7 +33,7 @@ export class Endpoint {
     this.#side = side;
     this.#peer = side === "client" ? "server" : "client";
     this.#envelope = codec.facts[transport];
-    this.#reader = new Reader(new Backlog(onNoise), this.#envelope, maxFrame);
+    this.#reader = new Reader(new Intake(onNoise), this.#envelope, maxFrame);
     this.state = codec.start;
   }
 
@@ -42,16 +42,16 @@ export class Endpoint {
   }
 
   get buffered() {
-    return this.#reader.backlog.length;
+    return this.#reader.intake.length;
   }
 
   get skipped() {
-    return this.#reader.backlog.skipped;
+    return this.#reader.intake.skipped;
   }
 
   /** @param {unknown} data */
   feed(data) {
-    if (!this.#reader.failure) this.#reader.backlog.add(plainBytes(data));
+    if (!this.#reader.failure) this.#reader.intake.add(plainBytes(data));
   }
 
   feedEof() {
@@ -60,10 +60,26 @@ export class Endpoint {
 
   /** @param {number} now */
   tick(now) {
-    return this.#reader.skipsNoise ? this.#reader.backlog.tick(now) : Infinity;
+    return this.#reader.skipsNoise ? this.#reader.intake.tick(now) : Infinity;
+  }
+
+  // Bytes that have come and are not yet received could pass for protected ones, so they end the stream.
+  startTls() {
+    const afterTls = this.#codec.facts.afterTls;
+    if (afterTls && !this.#isHandshake) {
+      throw new RangeError(`TLS starts in phase ${[...afterTls.keys()].join(" or ")}, not in ${this.phase}`);
+    }
+    if (this.buffered || this.#reader.failure)
+      throw this.#reader.fail("bytes came unprotected before the TLS handshake");
+    this.state = this.state.inPhase(afterTls?.get(this.phase));
+  }
+
+  get #isHandshake() {
+    return this.#codec.facts.afterTls?.has(this.state.phase("client"));
   }
 
   receive() {
+    if (this.buffered && this.#isHandshake) throw this.#reader.fail("the rest is encrypted with TLS");
     const framing = this.#codec.enter(this.#peer, this.state);
     if (this.#readersState !== this.state) this.#reader.restart(framing);
     this.#readersState = this.state;

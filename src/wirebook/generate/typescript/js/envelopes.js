@@ -4,7 +4,7 @@ import { Growing, joined } from "./bytes.js";
 import { Fault, invalid } from "./errors.js";
 import { put8 } from "./storing.js";
 
-/** @import {Backlog} from "./backlog.js" */
+/** @import {Intake} from "./intake.js" */
 
 /** @param {number | bigint} size @param {number} limit */
 export const tooLarge = (size, limit, at = 0) => new Fault("frame_too_large", "", at, [size, limit]);
@@ -18,7 +18,7 @@ export class Prefixed {
   }
 
   // The size of the prefix and its frame, or 0 while the prefix is cut.
-  /** @param {Backlog} backlog @param {number} maxSize */
+  /** @param {Intake} intake @param {number} maxSize */
   measure({ bytes, length }, maxSize) {
     if (length < this.lead) return 0;
     let size = 0;
@@ -121,57 +121,57 @@ export class Delimited {
     return joined([Uint8Array.from(start), data, Uint8Array.of(this.end)])[0];
   }
 
-  /** @param {Backlog} backlog */
-  unwrapper(backlog) {
-    return new Unwrapper(this, backlog);
+  /** @param {Intake} intake */
+  unwrapper(intake) {
+    return new Unwrapper(this, intake);
   }
 }
 
 export class Unwrapper {
-  #searched = 0; // bytes of the backlog that hold no end
+  #searched = 0; // bytes of the intake that hold no end
   #isSpoilt = false; // The bytes up to the next end are noise.
 
-  /** @param {Delimited} envelope @param {Backlog} backlog */
-  constructor({ start, end, stuffing }, backlog) {
+  /** @param {Delimited} envelope @param {Intake} intake */
+  constructor({ start, end, stuffing }, intake) {
     this.start = start === end ? undefined : start;
     this.end = end;
     this.stuffing = stuffing;
-    this.backlog = backlog;
+    this.intake = intake;
   }
 
   /** @param {number} maxSize */
   nextFrame(maxSize) {
-    const backlog = this.backlog;
-    for (let end; (end = backlog.bytes.subarray(0, backlog.length).indexOf(this.end, this.#searched)) >= 0;) {
+    const intake = this.intake;
+    for (let end; (end = intake.bytes.subarray(0, intake.length).indexOf(this.end, this.#searched)) >= 0;) {
       const size = end + 1 - this.#skipToStart(end);
       const [stuffed, isSpoilt] = [
-        backlog.bytes.subarray(this.start === undefined ? 0 : 1, size - 1),
+        intake.bytes.subarray(this.start === undefined ? 0 : 1, size - 1),
         this.#isSpoilt,
       ];
       [this.#isSpoilt, this.#searched] = [false, 0];
       const frame = this.stuffing ? this.stuffing.unstuff(stuffed) : stuffed.slice();
-      if (isSpoilt) backlog.skip(size);
-      else if (!frame) backlog.skip(size, invalid("its stuffing is wrong"));
-      else if (frame.length > maxSize) backlog.skip(size, tooLarge(frame.length, maxSize));
+      if (isSpoilt) intake.skip(size);
+      else if (!frame) intake.skip(size, invalid("its stuffing is wrong"));
+      else if (frame.length > maxSize) intake.skip(size, tooLarge(frame.length, maxSize));
       else {
-        backlog.drop(size);
+        intake.drop(size);
         if (stuffed.length) return frame;
-        backlog.report();
+        intake.report();
       }
     }
-    this.#skipToStart(backlog.length);
-    if (this.#isSpoilt && backlog.length) {
-      backlog.skip(backlog.length);
-    } else if (backlog.length > 2 * maxSize + 2) {
+    this.#skipToStart(intake.length);
+    if (this.#isSpoilt && intake.length) {
+      intake.skip(intake.length);
+    } else if (intake.length > 2 * maxSize + 2) {
       this.#isSpoilt = true; // No stuffing does more than double a frame.
-      backlog.skip(backlog.length, tooLarge(maxSize + 1, maxSize));
+      intake.skip(intake.length, tooLarge(maxSize + 1, maxSize));
     }
-    this.#searched = backlog.length;
+    this.#searched = intake.length;
   }
 
   finish() {
-    if (this.backlog.length)
-      this.backlog.skip(this.backlog.length, invalid("the stream ends before the delimiter"));
+    if (this.intake.length)
+      this.intake.skip(this.intake.length, invalid("the stream ends before the delimiter"));
     this.#searched = 0;
   }
 
@@ -179,10 +179,10 @@ export class Unwrapper {
   /** @param {number} stop */
   #skipToStart(stop) {
     if (this.start === undefined) return 0;
-    const found = this.backlog.bytes.subarray(this.#searched, stop).lastIndexOf(this.start);
+    const found = this.intake.bytes.subarray(this.#searched, stop).lastIndexOf(this.start);
     if (found >= 0 || !this.#searched) this.#isSpoilt = found < 0;
     const size = found < 0 ? 0 : this.#searched + found;
-    if (size) this.backlog.skip(size);
+    if (size) this.intake.skip(size);
     return size;
   }
 }

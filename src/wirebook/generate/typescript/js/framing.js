@@ -3,9 +3,9 @@
 import { tooLarge } from "./envelopes.js";
 import { Fault, faultOf } from "./errors.js";
 
-/** @import {Backlog} from "./backlog.js" */
+/** @import {Intake} from "./intake.js" */
 /** @import {Growing} from "./bytes.js" */
-/** @import {Search} from "./resync.js" */
+/** @import {Finder} from "./resync.js" */
 /** @import {RecordType} from "./types.js" */
 /** @typedef {number | bigint} Id */
 /** @typedef {{bytes: Uint8Array, length: number}} Stream What has come so far. Both may change at a `yield`. */
@@ -37,7 +37,7 @@ import { Fault, faultOf } from "./errors.js";
  * @property {Scan} [scanId]
  * @property {Scan} [scanUnknown]
  * @property {boolean} [delimitsItself]
- * @property {(backlog: Backlog, framing: Framing, maxSize: number) => Search} [search]
+ * @property {(intake: Intake, framing: Framing, maxSize: number) => Finder} [finder]
  */
 
 /** @param {Kind} kind @param {Id | null} id */
@@ -120,7 +120,7 @@ export class Framing {
       faultOf(error);
       size = 0;
     }
-    return at + size === datagram.length || this.frame.search
+    return at + size === datagram.length || this.frame.finder
       ? [...frames, datagram.subarray(at)]
       : [datagram];
   }

@@ -16,7 +16,7 @@ import { asList, brief, didYouMean, wrongType } from "./words.js";
  * @property {boolean} [asWritten] A form to compare: numbers are rounded as the wire has them, and no key is left out.
  */
 /** @typedef {{toJson(value: any, walk: Walk): any, fromJson(value: any, walk: Walk): any}} Type */
-/** @typedef {{name: string, type: Type, guarded?: boolean, secret?: boolean, orElse?: () => unknown}} Slot */
+/** @typedef {{name: string, type: Type, guarded?: boolean, secret?: boolean, unit?: string, orElse?: () => unknown}} Slot */
 
 export class TextType {
   /** @param {Encoding} encoding */

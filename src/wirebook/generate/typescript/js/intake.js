@@ -7,7 +7,7 @@ import { current } from "./state.js";
 /** @import {Fault} from "./errors.js" */
 /** @typedef {{offset: number, size: number, bytes: Uint8Array, cause?: DecodeError}} Noise */
 
-export class Backlog {
+export class Intake {
   #store = new Uint8Array(256);
   #front = 0;
   /** @type {{offset: number, size: number, bytes: number[], cause?: Fault} | undefined} */
@@ -47,7 +47,8 @@ export class Backlog {
     this.offset += size;
   }
 
-  /** @param {Uint8Array} data The bytes that were dropped last. Their room may have been used since. */
+  // The bytes that were dropped last. Their room may have been used since.
+  /** @param {Uint8Array} data */
   putBack(data) {
     if (this.#front < data.length) {
       const store = new Uint8Array(2 * (data.length + this.length));

@@ -1,0 +1,31 @@
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support import program
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens HTML as a file. Any console message, dialog or other request fails the test."""
+    path, trouble, pages = tmp_path / "index.html", [], []
+
+    def open_page(html, width=1300, **options):
+        path.write_text(html, encoding="utf-8")
+        pages.append(page := browser.new_page(viewport={"width": width, "height": 800}, **options))
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda what: trouble.append(what))
+        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert not trouble
