@@ -65,10 +65,13 @@ class Post:
 
     def _catch_up(self, session: Session) -> int:
         """Give a session all that waits for it, and say how many packets that was."""
-        packets = [packet for parcel in self._backlog.pop(session, ()) for packet in parcel]
-        self._waiting -= len(packets)
-        self._hand_over(session, packets)
-        return len(packets)
+        parcels = self._backlog.pop(session, ())
+        if session in self.links:
+            for parcel in parcels:
+                self._hand_over(session, parcel)
+        packets = sum(map(len, parcels))
+        self._waiting -= packets
+        return packets
 
     def _hand_over(self, session: Session, parcel: Parcel) -> None:
         for packet in parcel:
