@@ -59,9 +59,12 @@ def _mqtt_payload(random):
     )()
 
 
-def mqtt_turns(random):
-    yield "client", [_mqtt(0x10, b"\0\4MQTT\4\2\0\x3c\0\2me")]
-    yield "server", [b"\x20\2\0\0"]
+def mqtt_turns(random, version=4):
+    def properties(*choices):
+        return random.choice(choices) if version == 5 else b""
+
+    yield "client", [_mqtt(0x10, b"\0\4MQTT%c\2\0\x3c%b\0\2me" % (version, properties(b"\0")))]
+    yield "server", [_mqtt(0x20, b"\0\0" + properties(b"\0"))]
     numbers = itertools.count(1)
     while True:
         sender, receiver = random.sample(["client", "server"], 2)
@@ -70,10 +73,20 @@ def mqtt_turns(random):
             struct.pack(">H", next(numbers)) * random.randrange(2) for _ in range(random.choice([1, 1, 8]))
         ]
         head = struct.pack(">H", len(topic)) + topic
-        yield sender, [_mqtt(0x30 + len(id), head + id + _mqtt_payload(random)) for id in ids]
+        extra = properties(b"\0", b"\0", b"\5\2\0\0\0\x3c", b"\x0d\3\0\x0atext/plain")
+        yield sender, [_mqtt(0x30 + len(id), head + id + extra + _mqtt_payload(random)) for id in ids]
         yield receiver, [_mqtt(0x40, id) for id in ids if id]
         if random.random() < 0.1:
             yield from [("client", [b"\xc0\0"]), ("server", [b"\xd0\0"])]
+
+
+def mqtt_trial(compiled, version, cut, seed):
+    """A payload that is read in the wrong version counts as false too."""
+
+    def is_right(observed):
+        return observed.frame[0] >> 4 != 3 or observed.state["version"] == version
+
+    return trial(compiled, lambda random: mqtt_turns(random, version), cut, seed, is_right=is_right)
 
 
 def _typed(kind, body):
@@ -117,7 +130,7 @@ CUTS = {
 """The size of the next segment. A turn always ends its last one."""
 
 
-def trial(compiled, turns, cut, seed, loss=0.05):
+def trial(compiled, turns, cut, seed, loss=0.05, is_right=lambda observed: True):
     """One capture, which may start anywhere. Counts its frames as `whole`, `found` of those, and `false`."""
     random, tcp = Random(seed), Tcp(ports=(40000, compiled.codec.port))
     packets, first = tcp.handshake() * (seed % 4 == 0), 0 if seed % 4 == 0 else random.randrange(20)
@@ -142,7 +155,8 @@ def trial(compiled, turns, cut, seed, loss=0.05):
     frames = [each for each in source if each.is_frame]
     out = Counter((each.origin, each.frame, each.packet) for each in frames)
     decoded = Counter((each.origin, each.frame, each.packet) for each in frames if is_message(each))
-    return Counter(whole=whole.total(), found=(whole & decoded).total(), false=(out - whole).total())
+    false = (out - whole).total() + sum(not is_right(each) for each in frames)
+    return Counter(whole=whole.total(), found=(whole & decoded).total(), false=false)
 
 
 def is_message(observed):

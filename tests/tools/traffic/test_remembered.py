@@ -1,11 +1,13 @@
 """Remembered values in captures and commands."""
 
 import json
+from collections import Counter
 
 import pytest
 
 from tests.support import run
 from tests.tools.capture.packets import Tcp, opened, pcap
+from tests.tools.traffic import lossy
 from wirebook.compiler.compiled import compile_spec
 from wirebook.tools.traffic.source import Source
 from wirebook.tools.traffic.state import Assumptions
@@ -100,3 +102,9 @@ def test_samples_say_what_they_need_remembered():
 def test_a_bad_setting_is_refused(setting, words):
     result = run("wirebook", "sample", "mqtt", "--remember", setting)
     assert (result.returncode, words in " ".join(result.stderr.replace("│", "").split())) == (2, True)
+
+
+@pytest.mark.parametrize("version", [4, 5])
+def test_whatever_is_lost_no_payload_is_read_in_the_wrong_version(version):
+    total = sum((lossy.mqtt_trial(MQTT, version, lossy.CUTS["as written"], n) for n in range(20)), Counter())
+    assert (total["false"], total["found"] >= 0.95 * total["whole"] > 500) == (0, True), total
