@@ -108,6 +108,8 @@ class Plan:
     variables: list[Variable]
     """A connection's state is a row of integers: the index of the client's phase, that of the server's, and
     these. It starts as 0, 0 and their defaults. A frame is read in the phase of the side that sent it."""
+    late_states: list[tuple[int, ...]]
+    """Those to try where a connection's start was missed. Each stands for all that read frames alike."""
     declarations: list[Enumeration | Record | OneOf]
     messages: list[MessagePlan]
     dispatch: dict[tuple[Origin, str | None], Dispatch]

@@ -1,6 +1,7 @@
 """Plans a whole protocol."""
 
 from wirebook.layout.protocol import Layout
+from wirebook.layout.states import late_states
 from wirebook.plan.protocol import Dispatch, FramePlan, MessagePlan, Plan
 from wirebook.planning.frames import plan_frame, plan_message
 from wirebook.planning.planner import Planner
@@ -36,6 +37,7 @@ def plan_with(planner: Planner) -> Plan:
         layout.phases,
         layout.after_tls,
         plan_variables(layout),
+        late_states(layout, {}),
         planner.shapes.declarations,
         messages,
         dispatch,

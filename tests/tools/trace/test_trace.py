@@ -305,3 +305,15 @@ def test_datagrams_are_answered_from_the_address_that_was_written_to():
                 client.send(datagram)
                 server.sendto(*server.recvfrom(65536))
                 assert client.recv(65536) == datagram
+
+
+def test_it_says_where_tls_begins_and_passes_that_on():
+    with joined("postgresql") as (trace, client, server):
+        for sender, receiver, data in (
+            (client, server, bytes.fromhex("00000008 04d2162f")),
+            (server, client, b"S"),
+            (client, server, b"\x16\3\1"),
+        ):
+            sender.sendall(data)
+            assert receiver.recv(100) == data
+        assert "client error: the rest is encrypted with TLS" in trace.stop()

@@ -21,6 +21,7 @@ READING = (
     "envelopes",
     "resync",
     "cutting",
+    "late",
 )
 """The modules that run without Wireshark. Each may use those before it, by these names."""
 SHOWING = ("fields", "trees", "packets")

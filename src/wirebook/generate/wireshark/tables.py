@@ -13,6 +13,7 @@ from wirebook.runtime.envelopes import Envelope, Escaped, Prefixed
 from wirebook.runtime.error_codes import REVEALS_NOTHING, ErrorCode
 from wirebook.runtime.framing import Resync
 from wirebook.runtime.message import ORIGINS
+from wirebook.runtime.state import Variable
 from wirebook.runtime.typed_text import printable
 
 PLAIN_INTERFACE = "wirebook-plain"
@@ -37,7 +38,11 @@ def heading(plan: Plan) -> Iterator[str]:
             credit_per_byte=limits.CREDIT_PER_BYTE,
         ),
         phases=table(*map(printable, plan.phases)),
+        tls_phases=table(*(keyed(plan.phases.index(phase) + 1, True) for phase in plan.after_tls)),
+        variables=table(*map(_variable, plan.variables)),
         start=table(0, 0, *(each.default for each in plan.variables)),
+        late_states=tall_table(*(table(*numbers) for numbers in plan.late_states)),
+        any_reply_port=plan.any_reply_port,
         transform=plan.transform,
         plain_interface=PLAIN_INTERFACE,
         wording=tall_table(**{code.value: code.wording for code in ErrorCode}),
@@ -64,6 +69,11 @@ def procedures(plan: Plan) -> Iterator[str]:
     for (origin, phase), dispatch in plan.dispatch.items():
         number = plan.phases.index(phase) + 1 if phase else 1
         yield f"protocol.sides.{origin}[{number}] = {_dispatch(dispatch, numbers, functions)}"
+
+
+def _variable(variable: Variable) -> Lua:
+    names = table(*(table(printable(name), number) for name, number in variable.names.items()))
+    return table(name=printable(variable.name), least=variable.least, most=variable.most, names=names)
 
 
 def _message(message: MessagePlan, functions: Functions) -> Lua:

@@ -7,7 +7,7 @@ from typing import Any
 
 from wirebook.layout import protocol
 from wirebook.layout.protocol import Layout
-from wirebook.layout.variables import TellingValues
+from wirebook.layout.states import TellingValues
 from wirebook.runtime.codec import Codec
 from wirebook.runtime.errors import EncodeError, WirebookError, counted
 from wirebook.runtime.message import ORIGINS, Message, Origin

@@ -4,23 +4,20 @@ The search for frames after a loss treats a State as one value, and learns all e
 """
 
 import functools
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from wirebook.compiler.compiled import Compiled
 from wirebook.layout.expressions import Number
 from wirebook.layout.protocol import Message as MessageLayout
-from wirebook.layout.variables import TellingValues
+from wirebook.layout.states import MAX_STATES, TellingValues, late_states, switched
 from wirebook.runtime.envelopes import Stream
 from wirebook.runtime.framing import Framing
 from wirebook.runtime.message import ORIGINS, Message, Origin
 from wirebook.runtime.net.transform import TransformFactory
 from wirebook.runtime.net.watcher import Watcher
 from wirebook.runtime.state import State
-
-MAX_DOUBTS = 256
-"""How many states are weighed against one another."""
 
 
 @dataclass(frozen=True)
@@ -45,18 +42,12 @@ class States:
         self.can_change = len(layout.phases) > 1 or bool(layout.variables)
         start = self._codec.start.remembering(assumed.remembered)
         self._given = {name: start[name] for name in assumed.remembered}
-        starts = self._in_any_phase(start) if not assumed.phase else [start.in_phase(assumed.phase)]
-        combinations = self._values.combinations(self._given)
-        self.at_late_start = [each.remembering(values) for values in combinations for each in starts]
+        late = (
+            State(numbers, start.space).in_phase(assumed.phase)
+            for numbers in late_states(layout, self._given)
+        )
+        self.at_late_start = list(dict.fromkeys(late))
         """Those that a connection may be in when it is first seen. The first is the default."""
-        del self.at_late_start[MAX_DOUBTS:]
-
-    def _in_any_phase(self, start: State) -> list[State]:
-        """Each pair of phases that messages lead to, and both sides in any phase that none leads to."""
-        found = list(self._closure([start], ORIGINS, with_values=False))
-        reached = {state.phase(origin) for state in found for origin in ORIGINS}
-        others = [start.in_phase(phase) for phase in self._codec.phases if phase not in reached]
-        return list(self._closure([*found, *others], ORIGINS, with_values=False))
 
     def is_assumed(self, state: State, origin: Origin) -> bool:
         """Such a state wins where the evidence leaves a choice."""
@@ -95,26 +86,17 @@ class States:
         return watcher
 
     def _find_reachable(self, states: tuple[State, ...], origin: Origin, is_opening: bool) -> list[State]:
-        return list(self._closure(states, [origin], with_values=True, is_opening=is_opening))
-
-    def _closure(
-        self, states: Iterable[State], senders: Iterable[Origin], with_values: bool, is_opening: bool = False
-    ) -> Iterable[State]:
-        messages = [message for message in self._changing if message.origin in senders]
+        layout, waiting = self._compiled.layout, list(states)
         found: dict[Hashable, State] = {}
-        waiting = list(states)
         for state in waiting:  # which grows meanwhile
-            if state.is_tls_handshake and found:  # No frame could speak for it.
-                continue
-            if len(found) < MAX_DOUBTS and (key := self._key(state)) not in found:
+            if len(found) < MAX_STATES and (key := self._key(state)) not in found:
                 found[key] = state
-                for message in messages:
-                    if state.phase(message.origin) in message.phases:
-                        switched = list(_switched(state, message))
-                        if with_values:
-                            switched = self._with_values(switched, message, is_opening)
-                        waiting += switched
-        return found.values()
+                client, server, *values = state.numbers
+                for message in (each for each in self._changing if each.origin == origin):
+                    pairs = switched(layout, (client, server), message)
+                    after = [State((*pair, *values), state.space) for pair in pairs]
+                    waiting += self._with_values(after, message, is_opening)
+        return list(found.values())
 
     def _key(self, state: State) -> Hashable:
         effects = (self._values.effect(name, value) for name, value in state.remembered.items())
@@ -125,21 +107,5 @@ class States:
             name = variable.name
             if is_opening or not self._compiled.layout.variables[name].is_set_once:
                 values = [value.value] if isinstance(value, Number) else self._values.of[name]
-                states = [each.remembering({name: new}) for each in states for new in values][:MAX_DOUBTS]
+                states = [each.remembering({name: new}) for each in states for new in values][:MAX_STATES]
         return states
-
-
-def _switched(state: State, message: MessageLayout) -> Iterator[State]:
-    """With each phase that each side may be in after the message."""
-    options: dict[Origin, list[str | None]] = {}
-    for origin in ORIGINS:
-        own = [each for each in message.next_phases if origin in each.origins]
-        options[origin] = [each.phase for each in own]
-        options[origin] += [None] * all(each.guard for each in own)
-    if all(len(each.origins) == len(ORIGINS) for each in message.next_phases):
-        yield from map(state.in_phase, options["client"])
-    else:
-        for client in options["client"]:
-            yield from (
-                state.in_phase(client, "client").in_phase(each, "server") for each in options["server"]
-            )

@@ -56,6 +56,9 @@ end
 fields.message = register("message", "Message", ftypes.STRING, "The message's name")
 fields.origin = register("origin", "Origin", ftypes.STRING, "Who sent it: client or server")
 fields.phase = register("phase", "Phase", ftypes.STRING, "The phase in which it was read")
+if protocol.variables[1] then
+  fields.remembered = register("remembered", "Remembered", ftypes.STRING, "The values with which it was read")
+end
 for _, member in ipairs(protocol.members) do
   if member.filter then register_member(member) end
 end
@@ -69,6 +72,8 @@ fields.notes = {
   error = note("error", "The frame does not fit the description", "MALFORMED", "ERROR"),
   incomplete = note("incomplete", "The capture lacks the rest of this frame", "UNDECODED", "WARN"),
   noise = note("noise", "Bytes that belong to no frame are skipped", "UNDECODED", "NOTE"),
+  late = note("late", "The capture misses the start of this connection", "UNDECODED", "WARN"),
+  encrypted = note("encrypted", "The rest is encrypted with TLS", "UNDECODED", "NOTE"),
   abridged = note("abridged", "The frame is checked, but too long to show in full", "UNDECODED", "NOTE"),
   transformed = note(
     "transformed",
@@ -81,6 +86,13 @@ fields.notes = {
 proto.experts = fields.notes
 
 proto.prefs.show_secrets = Pref.bool("Show secrets", false, "Show and filter on the members marked secret")
+proto.prefs.midstream = Pref.bool("Midstream", false, "After a late start, trust that the first byte starts a frame")
+if protocol.phases[1] then
+  proto.prefs.phase = Pref.string("Phase", "", "After a late start. One of: " .. table.concat(protocol.phases, ", "))
+end
+if protocol.variables[1] then
+  proto.prefs.remember = Pref.string("Remember", "", "After a late start, as in: " .. states.remembered(protocol.start))
+end
 if protocol.transform then
   proto.prefs.plain = Pref.bool("Frames are plain", false, "Read the capture as if Wirebook had exported it")
 end

@@ -7,6 +7,17 @@ function states.phase(state, origin)
   return state[origin == "client" and 1 or 2] + 1
 end
 
+function states.is_tls(state)
+  return protocol.tls_phases[states.phase(state, "client")]
+end
+
+-- Such as "version=5, level=1".
+function states.remembered(state)
+  local words = {}
+  for n, variable in ipairs(protocol.variables) do words[n] = variable.name .. "=" .. integers.decimal(state[n + 2]) end
+  return table.concat(words, ", ")
+end
+
 function states.allow(state, message)
   return not message.applies or message.applies({state = state}) ~= 0
 end

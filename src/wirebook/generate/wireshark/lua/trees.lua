@@ -75,6 +75,7 @@ function trees.add_frame(tree, tvb, piece, origin)
   item:add(fields.origin, whole, origin):set_generated()
   local phase = protocol.phases[states.phase(state, origin)]
   if phase then item:add(fields.phase, whole, phase):set_generated() end
+  if fields.remembered then item:add(fields.remembered, whole, states.remembered(state)):set_generated() end
   if message then
     item:append_text(", " .. message.name)
     item:add(fields.message, whole, message.name):set_generated()

@@ -1,21 +1,64 @@
-"""Which values of a variable make a difference. For `version >= 5` and the default 4, they are 4 and 5."""
+"""The states that a connection may be in, for whoever joins it late or makes up its messages."""
 
 import dataclasses
 import itertools
 import math
 from collections.abc import Hashable, Iterator, Mapping
+from typing import TypeAlias
 
 from wirebook.description.model import Node
 from wirebook.layout.expressions import Expression, Number, Operation, VariableValue, evaluate, parts
-from wirebook.layout.protocol import DeclaredVariable, Layout
+from wirebook.layout.protocol import DeclaredVariable, Layout, Message
+from wirebook.runtime.message import ORIGINS
 
 MAX_VALUES = 8
 """Of one variable. Only one that is used as a number, such as a size, has more that matter."""
 MAX_COMBINATIONS = 64
+MAX_STATES = 256
+
+PhasePair: TypeAlias = tuple[int, int]
+"""The index of the client's phase, and of the server's."""
+
+
+def switched(layout: Layout, pair: PhasePair, message: Message) -> Iterator[PhasePair]:
+    """Each pair that the message may lead to, but for TLS. None if it cannot be sent."""
+    if layout.phases and layout.phases[pair[ORIGINS.index(message.origin)]] not in message.phases:
+        return
+    options: list[list[int]] = []
+    for origin, present in zip(ORIGINS, pair, strict=True):
+        own = [each for each in message.next_phases if origin in each.origins]
+        plain = [layout.phases.index(each.phase) for each in own if each.phase not in layout.after_tls]
+        options.append(plain + [present] * all(each.guard for each in own))
+    go_together = all(len(each.origins) == len(ORIGINS) for each in message.next_phases)
+    clients, servers = options
+    yield from zip(clients, servers, strict=True) if go_together else itertools.product(clients, servers)
+
+
+def phase_pairs(layout: Layout) -> list[PhasePair]:
+    """All that messages lead to, from the first phase and from any that none leads to."""
+    switching = [message for message in layout.messages if message.next_phases]
+    found: dict[PhasePair, None] = {}
+    for index, phase in enumerate(layout.phases):
+        if phase not in layout.after_tls and not any(index in pair for pair in found):
+            waiting = [(index, index)]
+            for pair in waiting:  # which grows meanwhile
+                if pair not in found and len(found) < MAX_STATES:
+                    found[pair] = None
+                    waiting += {after: None for each in switching for after in switched(layout, pair, each)}
+    return sorted(found, key=max) or [(0, 0)]
+
+
+def late_states(layout: Layout, remembered: Mapping[str, int]) -> list[tuple[int, ...]]:
+    """The numbers of each state that agrees with what is given. The first is where connections start."""
+    pairs, combinations = phase_pairs(layout), TellingValues(layout).combinations(remembered)
+    return [(*pair, *values.values()) for values in combinations for pair in pairs][:MAX_STATES]
 
 
 class TellingValues:
-    """A few values of each variable, which stand for all those that the description treats alike."""
+    """A few values of each variable, which stand for all those that the description treats alike.
+
+    For `version >= 5` and the default 4, they are 4 and 5.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self._uses: dict[str, dict[Expression, None]] = {name: {} for name in layout.variables}
