@@ -284,7 +284,7 @@
     <p>Tests the line or reads one of its counters. The answer, if any, has the same form.</p>
     <member name="sub_function" type="u16">0 echoes the data, 1 restarts the port, 4 silences the device
       until then, 10 clears the counters and 11 to 18 read them.</member>
-    <member name="data" type="bytes"/>
+    <member name="data" type="bytes" max-size="250"/>
     <example bytes="0001 0000 0006 01 08 0000 a537">
       {"transaction": 1, "unit": 1, "sub_function": 0, "data": "a537"}
     </example>

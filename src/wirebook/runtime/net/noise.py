@@ -38,6 +38,18 @@ class Noise(DecodeError):
 class Intake:
     """The bytes of a stream that have come, and have been neither read nor skipped."""
 
+    __slots__ = (
+        "_awaited",
+        "_late_at",
+        "_noise",
+        "_report_at",
+        "data",
+        "is_late",
+        "offset",
+        "on_noise",
+        "skipped",
+    )
+
     def __init__(self) -> None:
         self.data = bytearray()
         self.offset = 0

@@ -34,6 +34,41 @@ class Reader(Generic[M]):
     the very next one, and a stream that inflates a thousandfold is never held whole.
     """
 
+    # With this many attributes, a dict would cost each connection a kilobyte more.
+    __slots__ = (
+        "_changing_state",
+        "_conversation",
+        "_decode",
+        "_excess",
+        "_finder",
+        "_framing",
+        "_greeted",
+        "_has_detour",
+        "_head_restored",
+        "_head_size",
+        "_layers",
+        "_lead",
+        "_max_frame",
+        "_max_size",
+        "_measure",
+        "_origin",
+        "_pieces",
+        "_plain",
+        "_prefix",
+        "_scan",
+        "_start",
+        "_state",
+        "_take",
+        "_transform",
+        "_unwrapper",
+        "_wanted",
+        "_wire",
+        "ended",
+        "failure",
+        "frame",
+        "intake",
+    )  # fmt: skip
+
     def __init__(
         self, conversation: Conversation, origin: Origin, max_frame: int | None, envelope: Envelope | None
     ) -> None:
