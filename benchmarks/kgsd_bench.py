@@ -347,9 +347,10 @@ def compare(title: str, scenario: Scenario) -> None:
         relay = wirebook.run(measure(scenario, pid, port, is_relay=True))
     with kgsd_process() as (pid, port):
         kgsd = wirebook.run(measure(scenario, pid, port, is_relay=False))
+    p99_target = "under 20" if scenario.games > 1 else ""
     rows = [
         ("latency, median (ms)", kgsd.percentile(50), relay.percentile(50), ""),
-        ("latency, 99th percentile (ms)", kgsd.percentile(99), relay.percentile(99), "under 20"),
+        ("latency, 99th percentile (ms)", kgsd.percentile(99), relay.percentile(99), p99_target),
         ("latency, worst (ms)", max(kgsd.latencies) * 1000, max(relay.latencies) * 1000, ""),
         ("median in the first third (ms)", kgsd.thirds()[0], relay.thirds()[0], ""),
         ("median in the last third (ms)", kgsd.thirds()[1], relay.thirds()[1], "no growth"),
