@@ -113,6 +113,8 @@ def value_notes(node: Node) -> list[str]:
         notes.append("and of the message's salt" if salt.lower() == "message" else f"and of the bytes {salt}")
     if "sync" in given:
         notes.append(f"starts a frame: {given['sync'].replace(',', ' or')}")
+    if given.get("extension") == "true":
+        notes.append("an extension")
     if "selects" in given:
         notes.append("the message's id")
     if "min" in given and "max" in given:

@@ -26,6 +26,7 @@ from wirebook.runtime.errors import WirebookError
 from wirebook.runtime.message import Origin
 from wirebook.runtime.net.transform import Transform, TransformFactory
 from wirebook.tools.capture.files import is_capture
+from wirebook.tools.logs.formats import log_in
 from wirebook.tools.traffic.anatomy import Anatomy
 from wirebook.tools.traffic.filters import Filter
 from wirebook.tools.traffic.lines import Lines
@@ -175,10 +176,13 @@ def open_source(
         if sys.stderr.isatty() and not (prints_meanwhile and not stat.S_ISREG(os.fstat(1).st_mode)):
             advance = stack.enter_context(_progress(os.fstat(opened.fileno()).st_size))
         reader: io.BufferedReader = io.BufferedReader(_Watched(opened, advance), _READ_SIZE)
-        origin = _raw_origin(reader.peek()[:1024], name, side, raw)
+        log = None if raw else log_in(reader, name, compiled.codec)
+        origin = (
+            (side.origin if side else None) if log else _raw_origin(reader.peek()[:1024], name, side, raw)
+        )
         source = Source(
             compiled,
-            reader,
+            log or reader,
             ports=ports or (),
             transform=factory,
             assumed=assumed,

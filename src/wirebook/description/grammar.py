@@ -113,6 +113,7 @@ _MEMBER = (
         "selects": Attribute(
             "In a frame: this member holds the message's id, or a part of it.", ("message",)
         ),
+        "extension": Attribute("Added to its message later: a frame may end before it.", _YES_NO),
         "sync": Attribute("On a frame's first member: the values that a frame can start with."),
     }
 )
@@ -228,6 +229,7 @@ ELEMENTS = {
         | {
             "origin": Attribute("Who sends it.", _ORIGINS, required=True),
             "id": Attribute("The value of the frame's selecting member."),
+            "shared": Attribute("With origin both: the two sides have one class for it.", _YES_NO),
             "salt": Attribute("The bytes, not on the wire, that the frame's checksum also covers."),
             "mask": Attribute("The bits of the id that must match."),
             "phase": Attribute("The phases in which it may be sent."),

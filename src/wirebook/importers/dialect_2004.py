@@ -8,8 +8,8 @@ from pathlib import Path
 from xml.sax.saxutils import unescape
 
 from wirebook.description.faults import Faults
-from wirebook.description.markup import parse
-from wirebook.description.model import PROSE_TAGS, Description, Node, Position
+from wirebook.description.model import PROSE_TAGS, Description, Node
+from wirebook.importers.supplied import supplied
 from wirebook.protocols import TRANSFORMS
 from wirebook.runtime.typed_text import did_you_mean
 
@@ -35,10 +35,7 @@ _FIXED_TEXT = {"A": ("ascii", 1), "S": ("utf-16le", 2)}
 
 
 def translate(html: Node, notices: list[str], faults: Faults) -> Description:
-    built_in = Path(__file__).with_suffix(".xml")
-    root, _ = parse(built_in.read_bytes(), built_in.name, Faults(built_in.name))
-    for node in root.descendants():
-        node.position = Position(html.position.file)
+    root = supplied(Path(__file__).with_suffix(".xml"), html.position.file)
     frame, supplies = root.children("frame"), root.children("type", "struct", "union")
     root.position, root.content = html.position, []
     titles = [node for node in html.descendants() if node.tag == "title"]
@@ -227,9 +224,9 @@ def _used(supplies: list[Node], root: Node) -> list[Node]:
     waiting, used = [root], []
     while waiting:
         for node in waiting.pop().descendants():
-            if supplied := unused.pop(node.attributes.get("type", ""), None):
-                used.append(supplied)
-                waiting.append(supplied)
+            if supply := unused.pop(node.attributes.get("type", ""), None):
+                used.append(supply)
+                waiting.append(supply)
     return [node for node in supplies if node in used]
 
 

@@ -1,45 +1,47 @@
 """Bytes to the model, in whichever format they are."""
 
-from collections.abc import Callable
-
 from wirebook.description.borrowing import taken_from
 from wirebook.description.faults import Faults
 from wirebook.description.grammar import LANGUAGE_VERSION, check_grammar
 from wirebook.description.includes import Includes
 from wirebook.description.markup import parse
 from wirebook.description.model import Description, Node, Position
-from wirebook.importers import dialect_2004
+from wirebook.importers import dialect_2004, mavlink
 
 MAX_DESCRIPTION_SIZE = 2 * 1024 * 1024
-
-# By the document's root element. Each is given that element, and the comments that head the file.
-_READERS: dict[str, Callable[[Node, list[str], Faults], Description]] = {
-    "protocol": lambda root, notices, _: Description(root, notices),
-    "html": dialect_2004.translate,
-}
 
 
 def read_description(data: bytes, file: str, includes: Includes | None = None) -> tuple[Description, Faults]:
     """The model and its faults so far. Raises DescriptionError if there is no model to go on with."""
-    faults = Faults(file)
-    description = _read(data, file, faults)
-    _include(description, description.root, includes or Includes(None), faults)
+    faults, includes = Faults(file), includes or Includes(None)
+    description = _read(data, file, includes, faults)
+    _include(description, description.root, includes, faults)
     return description, faults
 
 
-def _read(data: bytes, file: str, faults: Faults) -> Description:
+def _read(data: bytes, file: str, includes: Includes, faults: Faults) -> Description:
     if len(data) > MAX_DESCRIPTION_SIZE:
         limit = f"{MAX_DESCRIPTION_SIZE // 2**20} MiB"
         raise faults.fatal(Position(file), f"the file is larger than {limit}", "is it a description?")
-    root, notices = parse(data, file, faults)
-    if root.tag not in _READERS:
-        raise faults.fatal(root, f"the root element is <{root.tag}>", "a description starts with <protocol>")
-    description = _READERS[root.tag](root, notices, faults)
-    if (version := description.root.attributes.get("language", LANGUAGE_VERSION).strip()) != LANGUAGE_VERSION:
+    description = _translated(data, file, includes, faults)
+    root = description.root
+    if (version := root.attributes.get("language", LANGUAGE_VERSION).strip()) != LANGUAGE_VERSION:
         hint = f"this Wirebook reads version {LANGUAGE_VERSION}; a newer one may read yours"
         raise faults.fatal(root, f"the description is in language version {version!r:.20}", hint)
-    check_grammar(description.root, faults)
+    check_grammar(root, faults)
     return description
+
+
+def _translated(data: bytes, file: str, includes: Includes, faults: Faults) -> Description:
+    root, notices = parse(data, file, faults)
+    match root.tag:
+        case "protocol":
+            return Description(root, notices)
+        case "html":
+            return dialect_2004.translate(root, notices, faults)
+        case "mavlink":
+            return mavlink.translate(root, notices, includes, faults)
+    raise faults.fatal(root, f"the root element is <{root.tag}>", "a description starts with <protocol>")
 
 
 def _include(whole: Description, root: Node, includes: Includes, faults: Faults) -> None:
@@ -51,7 +53,7 @@ def _include(whole: Description, root: Node, includes: Includes, faults: Faults)
             continue
         with includes.reading(item.attributes["file"], item, faults) as file:
             if file:
-                part = _read(file.data, file.name, faults)
+                part = _read(file.data, file.name, includes, faults)
                 if part.imported_from:
                     raise faults.fatal(item, f"{file.name} is in another format", "convert it first")
                 _check_orders(whole.root, part.root, faults)

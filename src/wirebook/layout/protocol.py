@@ -123,10 +123,17 @@ class Message:
     remembers: dict[VariableValue, Expression] = field(default_factory=dict)
     """The new values of variables, all worked out from the old ones."""
     examples: list[Example] = field(default_factory=list)
+    is_shared: bool = False
+    """It has one record, reader and writer with the other side's message of the same source."""
     has_rival: bool = False
     """An earlier message might take some of its frames, or on a stream their start."""
     displaced_by: "Message | None" = None
     """The earlier message that takes all of them, which only a lenient description allows."""
+
+    @property
+    def owner(self) -> "Message | Struct":
+        """What its record and its procedures belong to."""
+        return self.body if self.is_shared else self
 
     @property
     def id_field(self) -> Field | None:

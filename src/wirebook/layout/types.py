@@ -187,6 +187,8 @@ class Coded:
     """An integer before a compression with the size of `inner`, or 0 if it is not compressed after all."""
     threshold: Expression | None = None
     """With `plain_size`: an encoder does not compress fewer bytes than this."""
+    base_size: int | None = None
+    """For `zeros` on a body: its size without extensions, where plain bytes may end if those are all zero."""
 
 
 @dataclass(frozen=True)
@@ -347,6 +349,7 @@ class Field:
     role: Role | None = None
     """None for a value that the user gives and gets."""
     default: Value | None = None
+    """With a guard it is 0, and is written where the guard holds and the value is None."""
     bits: BitPlace | None = None
     secret: bool = False
     guard_text: str = ""
@@ -359,6 +362,8 @@ class Field:
     """In a frame, it selects the message."""
     sync: tuple[int, ...] = ()
     """Of a frame's first field: if any, the only values that it may have."""
+    is_extension: bool = False
+    """It is zero in a frame that ends before it. See `Coded.base_size`."""
 
 
 @dataclass(frozen=True)

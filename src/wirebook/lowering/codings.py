@@ -1,11 +1,12 @@
 """Coded members and bodies: compressed, masked with a key, or with their trailing zeros cut."""
 
 from dataclasses import replace
+from itertools import takewhile
 from typing import cast
 
 from wirebook.description.grammar import CODING
 from wirebook.layout.expressions import Expression, is_late
-from wirebook.layout.facts import facts_of, fixed_size
+from wirebook.layout.facts import facts_of, fixed_size, size_range
 from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.types import Coded, Int, Nothing, Padding, Sized, String, Struct, Type
 from wirebook.lowering.attributes import Attributes
@@ -67,6 +68,23 @@ def _key(scope: MemberScope, name: str | None) -> str:
     raise Mistake(
         f"{name} cannot be a key", 'a key is a field of bytes with a constant size, such as size="4"'
     )
+
+
+def around_body(coded: Coded | None, body: Struct) -> Type:
+    """A message's body, with the coding that its frame has, if any."""
+    base = list(takewhile(lambda field: not field.is_extension, body.fields))
+    extensions = body.fields[len(base) :]
+    if extensions and not (coded and coded.coding == "zeros"):
+        hint = 'a frame restores it only with <body coding="zeros"/>'
+        raise Mistake(f"{extensions[0].name} cannot be an extension", hint, extensions[0].source)
+    for field in extensions:
+        if not (field.is_extension or field.role == Padding()):
+            raise Mistake(f"{field.name} follows an extension", 'give it extension="true" too', field.source)
+    if extensions and extensions[0].bits and not extensions[0].bits.is_first:
+        raise Mistake("the extensions start inside a byte", "pad before them", extensions[0].source)
+    if coded and coded.coding == "zeros":
+        return replace(coded, inner=body, base_size=max(1, size_range(base)[0]))
+    return replace(coded, inner=body) if coded else body
 
 
 def check_coded(type: Coded) -> None:

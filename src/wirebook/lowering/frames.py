@@ -10,7 +10,7 @@ from wirebook.layout.limits import MAX_SIZE
 from wirebook.layout.protocol import Frame, Layout
 from wirebook.layout.types import Coded, Field, Int, SizeOf, String, Struct
 from wirebook.lowering.attributes import bounded
-from wirebook.lowering.codings import check_coded
+from wirebook.lowering.codings import around_body, check_coded
 from wirebook.lowering.context import Context, Mistake, listed
 from wirebook.lowering.extents import find_extent
 from wirebook.lowering.members import lower_members
@@ -178,7 +178,7 @@ def around(frame: Frame, body: Struct, changes: dict[int, Field]) -> Struct:
     index = frame.body_index
     fields = [changes.get(at, field) for at, field in enumerate(frame.struct.fields)]
     coded = next((type for type in nested_types(fields[index].type) if isinstance(type, Coded)), None)
-    fields[index] = replace(fields[index], type=replace(coded, inner=body) if coded else body)
+    fields[index] = replace(fields[index], type=around_body(coded, body))
     if isinstance(type := fields[index].type, Coded) and body.source.line:
         check_coded(type)
     whole = Struct(body.name, body.source, fields, recursive=body.recursive or frame.struct.recursive)

@@ -122,6 +122,10 @@ def _member(scope: MemberScope, field: Field, counter: str | None, names: list[s
     field = replace(
         field, type=type, secret=lowering.secret, arguments=lowering.arguments, is_id="selects" in given
     )
+    if given.get("extension") == "true":
+        if scope.struct.source.tag != "message":
+            raise Mistake("only a member of a message can be an extension", "a frame may end before it")
+        field = replace(field, is_extension=True)
     if len(uses := [name for name in (*COMPUTED, "constant", "default", "selects") if name in given]) > 1:
         raise Mistake(f"{uses[0]} and {uses[1]} exclude each other", "keep one")
     if "selects" in given and scope.struct.source.tag != "frame" and scope.node not in context.ids_in_bodies:
@@ -147,7 +151,12 @@ def _member(scope: MemberScope, field: Field, counter: str | None, names: list[s
         raise Mistake("a label needs a constant", 'write constant="…"')
     if "default" in given:
         if field.guard:
-            raise Mistake("a guarded member is None by default", "leave the default out")
+            if not (
+                isinstance(type, Int) and type.is_plain and literal(context, given["default"], type) == 0
+            ):
+                hint = 'leave the default out; only a plain integer can have one, default="0"'
+                raise Mistake("a guarded member is None by default", hint)
+            return replace(field, default=0)
         try:
             return replace(field, default=literal(context, given["default"], type))
         except Mistake as mistake:

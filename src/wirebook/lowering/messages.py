@@ -67,6 +67,7 @@ def lower_message(context: Context, layout: Layout, body: Struct, origin: Origin
         node.shared_name or node.name, node.name, origin, id, mask, phases, frame, body, whole, node
     )
     message.next_phases, message.guard, message.remembers = next_phases, guard, remembers
+    message.is_shared = _is_shared(layout, node, frame)
     for each in examples:
         with context.recording(each):
             message.examples.append(_example(each, state.example_values(context, each, message)))
@@ -80,6 +81,18 @@ def lower_message(context: Context, layout: Layout, body: Struct, origin: Origin
             f"it takes at least {counted(whole.facts.least)}", f"a frame has at most {frame.max_size}"
         )
     return message
+
+
+def _is_shared(layout: Layout, node: Node, frame: Frame) -> bool:
+    """Its value does not say who sent it, so nothing may depend on that."""
+    if node.attributes.get("shared") != "true":
+        return False
+    if node.attributes["origin"] != "both" or any(each is not frame for each in layout.frames.values()):
+        hint = 'it needs origin="both", and one frame for all messages'
+        raise Mistake("the two sides cannot share this message", hint)
+    if "phase" in node.attributes or node.children("next"):
+        raise Mistake("a shared message has no phase, and switches none", "leave shared out")
+    return True
 
 
 def _id(context: Context, node: Node, frame: Frame) -> tuple[int | None, int | None]:

@@ -38,6 +38,9 @@ def find_rivals(context: Context, messages: Sequence[Message], *, on_stream: boo
                 message.source, f"over {MAX_RIVALS} messages could take one frame", hint
             )
         message.has_rival = bool(rivals)
+        if message.is_shared and (own := next((each for each in rivals if not each.is_shared), None)):
+            hint = f"{own.key} could take its frames, so share both or neither"
+            context.faults.error(message.source, "the two sides cannot share this message", hint)
         for other in (rival for rival in rivals if _comes_up_whenever(rival, message)):
             if forms[other] == forms[message] or _takes_all_bodies(other.body, message.body):
                 hint = "comes first and takes all its frames"

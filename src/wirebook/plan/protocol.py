@@ -53,6 +53,7 @@ class MessagePlan:
     If their phases differ, the JSON form of each has its first phase as `"phase"`."""
     origin: Origin
     record: Record
+    """The other side's message of this name may have the same one, and then also the same procedures."""
     id: int | None
     mask: int | None
     id_field: Slot | None

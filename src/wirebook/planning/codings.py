@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from wirebook.layout.facts import facts_of
 from wirebook.layout.types import Coded
 from wirebook.plan.shapes import POSITION, Binary, Integer
-from wirebook.plan.statements import If, Inside, Let, Recode, Uncode, When
+from wirebook.plan.statements import Fill, If, Inside, Let, Recode, Uncode, When
 from wirebook.plan.terms import TRUE, Const, Given, Length, Size, Slice, Term, exists, inner, op
 from wirebook.planning.builder import WORDS, Builder
 from wirebook.planning.cursor import Cursor
@@ -22,12 +22,19 @@ def _applies(type: Coded, scope: Scope, code: Builder, path: str, at: Term | Non
     return op("and", guard, exists(scope.values[type.key]) if type.key else TRUE)
 
 
+def _size_before_extensions(type: Coded) -> int | None:
+    """None unless there are some, and plain bytes too."""
+    return type.base_size if type.guard and (type.base_size or 0) < facts_of(type.inner).least else None
+
+
 @contextmanager
 def reading_coded(cursor: Cursor, type: Coded, scope: Scope, path: str) -> Iterator[None]:
     """Inside, the cursor is on the plain bytes. A term that holds a Slice of them is good only there."""
     at, end = cursor.here, cursor.end
     assert end
     is_coded = _applies(type, scope, cursor, path, at)
+    if base := _size_before_extensions(type):
+        is_coded = cursor.keep("is_cut", op("or", is_coded, end - at >= base))
     argument: Term = Const(type.max_plain_size or facts_of(type.inner).least)
     if type.key:
         argument = inner(scope.values[type.key])
@@ -73,10 +80,15 @@ def writing_coded(out: Output, type: Coded, scope: Scope, path: str) -> Iterator
     if type.plain_size:
         threshold = scope.evaluate(type.threshold, out, path, None) if type.threshold else Const(0)
         is_coded = out.keep("is_worth_it", op("and", is_coded, op("and", size > 0, size >= threshold)))
-    with out.inside(If(is_coded)):
+    with out.inside(branch := If(is_coded)):
         if type.max_plain_size:
             most = min(type.max_plain_size, type.plain_size.allowed[1] if type.plain_size else POSITION.most)
             out.check_amount(size, 0, most, path)
         out.add(Recode(type.coding, start, inner(scope.values[type.key]) if type.key else None))
+    if base := _size_before_extensions(type):
+        with out.storing(branch, otherwise=True):  # The extensions go all together, or not at all.
+            out.add(Recode("zeros", start + (base - 1)))
+            left = out.let("left", Length() - start, POSITION)
+            out.put(Fill(b"\0", out.let("cut", op("if", left > base, size - left, 0), POSITION)))
     if type.plain_size:
         out.fill(hole, number, op("if", is_coded, size, 0))

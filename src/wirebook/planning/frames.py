@@ -56,8 +56,8 @@ def plan_message(planner: Planner, message: Message, frame: FramePlan) -> Messag
     def procedure(
         verb: str, mode: Mode, results: tuple[Shape, ...], define: Callable[[Procedure], None]
     ) -> Procedure:
-        name = f"{verb}_{message.origin}_{message.key}"
-        return planner.procedure(message, name, mode, message.source, results, define)
+        name = f"{verb}_{'any' if message.is_shared else message.origin}_{message.key}"
+        return planner.procedure(message.owner, name, mode, message.source, results, define)
 
     def read(each: Procedure) -> None:
         _whole(planner, each, message.frame, message.whole, message)

@@ -49,8 +49,10 @@ class Shapes:
             if isinstance(item, Names | Struct | Union):
                 self.declarations.append(self._declare(item))
         for message in layout.messages:
-            self.records[message] = Record(message.key, source_of(message.source))
-        for owner, record in self.records.items():
+            if message.owner not in self.records:
+                self.records[message.owner] = Record(message.key, source_of(message.source))
+            self.records[message] = self.records[message.owner]
+        for record, owner in {record: owner for owner, record in self.records.items()}.items():
             record.fields += map(self._field, owner.values)
 
     def _declare(self, item: Names | Struct | Union) -> shapes.Enumeration | Record | shapes.OneOf:
@@ -76,7 +78,8 @@ class Shapes:
     def _field(self, field: Field) -> shapes.Slot:
         shape = optional(self.of(field.type)) if field.guard else self.of(field.type)
         condition = field.guard_text or None
-        return shapes.Slot(field.name, shape, source_of(field.source), field.default, condition, field.secret)
+        default = None if field.guard else field.default
+        return shapes.Slot(field.name, shape, source_of(field.source), default, condition, field.secret)
 
     def of(self, type: Type) -> Shape:
         shape = self._required(type)

@@ -249,9 +249,16 @@ class WritePlanner:
         value, words = out.keep(path, value), field.guard_text
         branch = If(exists(value) if by_itself else self._evaluate(guard, scope, path))
         with out.storing(branch):
-            if not (by_itself or is_nullable(field.type)):
-                out.fail_if(op("not", exists(value)), ErrorCode.NEEDED, path, None, words)
-            self._value(field.type, value if is_nullable(field.type) else inner(value), scope, path, is_last)
+            if field.default is None:
+                if not (by_itself or is_nullable(field.type)):
+                    out.fail_if(op("not", exists(value)), ErrorCode.NEEDED, path, None, words)
+                given = value if is_nullable(field.type) else inner(value)
+                self._value(field.type, given, scope, path, is_last)
+            else:
+                with out.storing(is_given := If(exists(value))):
+                    self._value(field.type, inner(value), scope, path, is_last)
+                with out.storing(is_given, otherwise=True):
+                    out.put(Fill(b"\0", Const(facts_of(field.type).least)))
         if not by_itself:
             with out.inside(branch, otherwise=True):
                 out.fail_if(exists(value), ErrorCode.UNWANTED, path, None, words)

@@ -43,6 +43,7 @@ class Side(Generic[M]):
             phase: (Framing(origin, phase, kinds, *choices), choices[0]) for phase, choices in phases.items()
         }
         self._framings: dict[When, Framing[M]] = {}
+        self.classes = frozenset(kind.cls for kind in kinds)
         self._program: Program | None = None
 
     def run_natively(self, program: Program) -> None:
@@ -96,7 +97,8 @@ class Codec(Generic[C, S]):
             client.space.variables,
             client.space.start,
         )
-        self.kinds: Mapping[type, Kind] = {kind.cls: kind for kind in (*client.kinds, *server.kinds)}
+        self.kinds: Mapping[type, Kind] = {kind.cls: kind for kind in (*server.kinds, *client.kinds)}
+        """Of a class that the sides share, the client's."""
         self.changing_state = frozenset(cls for cls, kind in self.kinds.items() if kind.next_state)
         """The classes of the messages that may."""
         self._make_records = records
@@ -216,7 +218,7 @@ class Codec(Generic[C, S]):
 
     @cached_property
     def _json(self) -> JsonForm:
-        return JsonForm(self.kinds, self.records)
+        return JsonForm([*self.client.kinds, *self.server.kinds], self.records)
 
     def _encode_unknown(self, message: object, phase: When) -> bytes:
         if not isinstance(message, Unknown):

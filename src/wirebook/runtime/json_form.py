@@ -1,6 +1,6 @@
 """The JSON form of a whole message: its origin, name and id around its fields."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 from wirebook.runtime.error_codes import ErrorCode
@@ -15,15 +15,15 @@ _BESIDE_FIELDS = {"origin", "message", "id", "phase", "remembered"}
 
 
 class JsonForm:
-    def __init__(self, kinds: Mapping[type, Kind], records: Records) -> None:
+    def __init__(self, kinds: Sequence[Kind], records: Records) -> None:
         self._records = records
-        self._by_class = {cls: (kind, Nested(cls)) for cls, kind in kinds.items()}
+        self._by_class = {kind.cls: (kind, Nested(kind.cls)) for kind in reversed(kinds)}
         self._by_name: dict[str, list[Kind]] = {}
-        for kind in kinds.values():
+        for kind in kinds:
             self._by_name.setdefault(kind.name, []).append(kind)
         self._known_by_phase = {
             kind.cls
-            for kind in kinds.values()
+            for kind in kinds
             if any(
                 each.origin == kind.origin and each.phases != kind.phases for each in self._by_name[kind.name]
             )
@@ -75,6 +75,7 @@ class JsonForm:
         named = [kind for kind in self._by_name[name] if origin in (None, kind.origin)]
         if not named:
             raise EncodeError(f"the {origin} does not send {name}")
+        named = list({kind.cls: kind for kind in named}.values())
         if len({kind.origin for kind in named}) > 1:
             raise EncodeError(f'both sides send {name}: give its "origin"')
         fitting = [kind for kind in named if id is None or kind.claims(id)]

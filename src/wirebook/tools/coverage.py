@@ -121,13 +121,14 @@ class Coverage:
             yield from table.lines()
         if unseen := [message for cls, message in self._anatomy.messages.items() if cls not in self._seen]:
             yield from ("", "Never seen")
-        for origin in ORIGINS:
-            if names := ", ".join(printable(message.key) for message in unseen if message.origin == origin):
-                yield textwrap.fill(names, 100, initial_indent=f"  {origin}: ", subsequent_indent=" " * 10)
+        for sender in (*ORIGINS, "either"):
+            keys = (each.key for each in unseen if sender == ("either" if each.is_shared else each.origin))
+            if names := ", ".join(map(printable, keys)):
+                yield textwrap.fill(names, 100, initial_indent=f"  {sender}: ", subsequent_indent=" " * 10)
 
     def _add_message(self, observed: ObservedFrame, message: Message) -> None:
         codec, layout = self._anatomy.codec, self._anatomy.messages[type(message)]
-        name = f"{layout.origin} {layout.key}"
+        name = f"{observed.origin} {layout.key}"
         self._seen.add(type(message))
         self._decoded += 1
         self._explained += len(observed.frame)

@@ -8,10 +8,11 @@ from typing import Any, TypeAlias
 
 from wirebook.compiler.compiled import Compiled, compile_spec
 from wirebook.compiler.specs import Spec
-from wirebook.runtime.message import Origin
+from wirebook.runtime.message import ORIGINS, Origin
 from wirebook.runtime.net.transform import TransformFactory
 from wirebook.runtime.state import State
 from wirebook.tools.capture.files import CaptureError, is_capture
+from wirebook.tools.logs.formats import log_in
 from wirebook.tools.tables.folder import TableFolder
 from wirebook.tools.tables.formats import Format
 from wirebook.tools.traffic.anatomy import Anatomy
@@ -51,7 +52,7 @@ def read_capture(
     phase: str | None = None,
     remembered: Mapping[str, int | str] | None = None,
 ) -> Iterator[Captured]:
-    """The messages of a pcap or pcapng file, as it is read. Raises CaptureError if it is neither."""
+    """The messages of a capture or a log, as it is read. Raises CaptureError if it is neither."""
     compiled = compile_spec(spec)
     secrecy = Secrecy(Anatomy(compiled), show=False)
     for observed in _frames(
@@ -60,7 +61,8 @@ def read_capture(
         message = secrecy.error(observed) if isinstance(observed.message, Exception) else observed.message
         if flow := observed.flow:
             time = None if observed.time is None else observed.time / 10**9
-            peers = flow.number, str(flow.label["client"]), str(flow.label["server"])
+            client, server = (str(flow.label[side]) if side in flow.label else None for side in ORIGINS)
+            peers = flow.number, client, server
             yield Captured(
                 message,
                 observed.origin,
@@ -107,6 +109,7 @@ def _frames(
 ) -> Iterator[ObservedFrame]:
     compiled.codec.state(assumed.phase, **assumed.remembered)  # raises ValueError for what there is not
     with open(path, "rb") as file:
-        if not is_capture(file.peek()):
+        log = log_in(file, os.fspath(path), compiled.codec)
+        if not (log or is_capture(file.peek())):
             raise CaptureError(f"{os.fspath(path)} is neither pcap nor pcapng")
-        yield from Source(compiled, file, ports=ports, transform=transform, assumed=assumed)
+        yield from Source(compiled, log or file, ports=ports, transform=transform, assumed=assumed)

@@ -43,7 +43,11 @@ def command(
         raise typer.Exit(1)
     layout = compiled.layout
     examples = sum(len(message.examples) for message in layout.messages)
-    totals = [counted(len(layout.messages), "message"), counted(examples, "example"), "no faults"]
+    totals = [
+        counted(len({each.owner for each in layout.messages}), "message"),
+        counted(examples, "example"),
+        "no faults",
+    ]
     totals += [counted(len(faults), "warning")] if faults else []
     print(printable(f"{layout.description.file}: {', '.join(totals)}"))
     if against:

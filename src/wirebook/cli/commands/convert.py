@@ -6,9 +6,9 @@ from wirebook.cli.common import complain
 
 
 def command(
-    spec: Annotated[str, typer.Argument(metavar="SPEC", help="A document in the 2004 dialect.")],
+    spec: Annotated[str, typer.Argument(metavar="SPEC", help="MAVLink XML, a DBC file or a 2004 document.")],
 ) -> None:
-    """Print a document of the 2004 dialect in Wirebook's own language, prose included."""
+    """Print a description of another format in Wirebook's own language, prose included."""
     from wirebook.compiler.compiled import compile_spec
     from wirebook.tools.convert import convert
 

@@ -127,7 +127,8 @@ def _decode_hex(codec: Codec[Any, Any], file: Path | None, origin: Origin, state
     for observed in hex_frames(codec, file, origin, state):
         message, frame = observed.message, {"frame": observed.frame.hex()}
         if isinstance(message, Message):
-            line = codec.to_json(message) | ({} if _encodes_alike(codec, message, observed) else frame)
+            line = codec.to_json(message) | {"origin": origin}
+            line |= {} if _encodes_alike(codec, message, observed) else frame
             if observed.state and observed.state.remembered != codec.start.remembered:
                 line["remembered"] = observed.state.remembered
         elif isinstance(message, DecodeError):

@@ -43,7 +43,8 @@ def command(
                 common.complain(str(error))
                 failed.add(message)
                 continue
-            line = compiled.codec.to_json(sample.message) | ({"phase": sample.phase} if sample.phase else {})
+            line = compiled.codec.to_json(sample.message) | {"origin": message.origin}
+            line |= {"phase": sample.phase} if sample.phase else {}
             line |= {"remembered": sample.state.remembered} if compiled.codec.variables else {}
             print(sample.frame.hex() if hex else common.json_line(line | {"frame": sample.frame.hex()}))
         if len(failed) == len(messages):

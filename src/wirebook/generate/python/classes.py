@@ -42,8 +42,8 @@ class Classes:
                 self._record(item, "_message.Record")
             elif isinstance(item, OneOf):
                 self._union(item)
-        for message in plan.messages:
-            self._record(message.record, "_message.Message")
+        for record in dict.fromkeys(message.record for message in plan.messages):
+            self._record(record, "_message.Message")
         self.code.add("Unknown = _message.Unknown")
         for origin in ORIGINS:
             sent = [names.classes[message.record] for message in plan.sent_by(origin)]

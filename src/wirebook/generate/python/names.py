@@ -41,10 +41,14 @@ class PythonNames:
         self.short: dict[Record, str] = {}
         """The name of a case or a message inside its namespace, where it is an alias of its class."""
         groups = [(self.classes[union], Namer(), union.cases) for union in unions]
-        groups += [
-            (side.capitalize(), Namer(["Message"]), [m.record for m in plan.sent_by(side)])
-            for side in ORIGINS
-        ]
+        sent = {side: dict.fromkeys(each.record for each in plan.sent_by(side)) for side in ORIGINS}
+        shared = [record for record in sent["client"] if record in sent["server"]]
+        for side in ORIGINS:  # Those that the sides share choose first, and so get the same names in both.
+            namer, own = Namer(["Message"]), sent[side].keys() - shared
+            groups += [
+                ("Any", namer, shared),
+                (side.capitalize(), namer, [r for r in sent[side] if r in own]),
+            ]
         wishes: dict[Record, str] = {}
         for prefix, namer, records in groups:
             for record in records:

@@ -87,7 +87,7 @@ class Writer(Generic[M]):
             envelope.wrap(frame)  # It may refuse, and must do so before the state changes.
         kind = self._codec.kinds.get(type(message))
         origin = kind.origin if kind else cast(Unknown, message).origin
-        if origin != self._origin:
+        if origin != self._origin and type(message) not in self._codec.side(self._origin).classes:
             name = kind.name if kind else "this Unknown"
             raise EncodeError(f"{name} is the {origin}'s message, not the {self._origin}'s")
         if kind and kind.next_state:

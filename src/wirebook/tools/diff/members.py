@@ -7,7 +7,18 @@ from wirebook.display import shown
 from wirebook.layout.expressions import Expression, Number, Operation, Remaining
 from wirebook.layout.facts import facts_of
 from wirebook.layout.narrowing import possible
-from wirebook.layout.types import Body, ChecksumOf, Constant, Int, Padding, SizeOf, String, Struct, unwrapped
+from wirebook.layout.types import (
+    Body,
+    ChecksumOf,
+    Coded,
+    Constant,
+    Int,
+    Padding,
+    SizeOf,
+    String,
+    Struct,
+    unwrapped,
+)
 from wirebook.tools.diff import gaps
 from wirebook.tools.diff.alignment import Alignment, Stretch, align
 from wirebook.tools.diff.changes import AtEnd, Cause, Finding, Impact, TypePair, became
@@ -103,6 +114,10 @@ class MemberComparison:
 
     def _is_absent(self, member: WireMember) -> bool:
         """From every frame of OLD."""
+        if member.field.is_extension:  # It must follow all that OLD has, in bytes that OLD skips.
+            later = self.alignment.new[self.alignment.new.index(member) :]
+            kept = [self.alignment.partners[each] for each in later if each in self.alignment.partners]
+            return len(kept) == 1 and gaps.skips_rest(kept[0])
         if member.is_unfamiliar:
             return False
         at_end = self._ends.of(member, self._absent) == AtEnd.ALWAYS
@@ -161,7 +176,10 @@ class MemberComparison:
             yield from types.compare(old.field.type, new.field.type, at_end)
 
     def _strictly(self, old: WireMember, new: WireMember) -> Iterator[Finding | TypePair]:
-        yield from differences(old.declared, new.declared, agree=self.scope.agree)
+        for each in differences(old.declared, new.declared, agree=self.scope.agree):
+            # A salt, and where extensions start, are a message's own, though they act in its frame.
+            is_own = new.source.attributes.get("salt") == "message" or _base_size(old) != _base_size(new)
+            yield replace(each, cause=Cause.PIN) if is_own and isinstance(each, Finding) else each
         # A role names other members by their places, so equal numbers mean the same only if none has moved.
         if is_unfamiliar(new.declared.role) and any(
             a.indexes != b.indexes for a, b in self.alignment.partners.items()
@@ -205,6 +223,10 @@ class MemberComparison:
             if stretch.old and present and len(inside) > 1:
                 return False
         return True
+
+
+def _base_size(member: WireMember) -> int | None:
+    return member.field.type.base_size if isinstance(member.field.type, Coded) else None
 
 
 def _see_the_end(*members: WireMember) -> bool:

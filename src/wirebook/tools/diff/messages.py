@@ -65,6 +65,8 @@ def compare_messages(old: Message, new: Message, phases: Phases) -> Iterator[Fin
         yield Finding(Impact.API, f"renamed from {old.name}" + (" in JSON" if old.key == new.key else ""))
     elif old.key != new.key:
         yield Finding(Impact.API, f"its class is renamed from {old.key}")
+    if old.is_shared != new.is_shared:
+        yield Finding(Impact.API, f"the sides {'now' if new.is_shared else 'no longer'} share its class")
     if (old.id, old.mask) != (new.id, new.mask):
         holds = not new.id_mask & ~old.id_mask and new.claims(old.id or 0)
         text = became("id", id_text(old) or "any", id_text(new) or "any")

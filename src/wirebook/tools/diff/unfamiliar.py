@@ -29,7 +29,7 @@ NOT_ON_THE_WIRE: dict[type, str] = {
     expressions.Header: "late",
     expressions.VariableValue: "slot bounds",
     protocol.Frame: "unknown extent resync",
-    protocol.Message: "name source examples",
+    protocol.Message: "name source examples is_shared",
     protocol.Layout: "name description title revision",
 }
 """Attributes that cannot change what bytes mean, or that follow from others. Add a new one here if so."""
@@ -56,7 +56,7 @@ FAMILIAR: dict[type, set[str]] = {
         types.Padding: "",
         types.Body: "",
         types.BitPlace: "size little shift is_first is_last",
-        types.Field: "type guard role bits is_id",
+        types.Field: "type guard role bits is_id is_extension",
         types.Names: "is_set values",
         types.Struct: "fields",
         types.Case: "tags struct",

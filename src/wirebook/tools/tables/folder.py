@@ -33,6 +33,7 @@ _PLACE = (
     Column("string", name="client"),
     Column("string", name="server"),
 )
+_PEERS = "connection", "client", "server"
 _PHASE = Column("string", name="phase")
 # Frames are in hex, which can show `**` for a hidden byte. An id may be any integer.
 _UNKNOWN = tuple(Column("string", str, name=name) for name in ("id", "frame"))
@@ -59,7 +60,11 @@ class TableFolder:
         self._path, self._file_type = path, _file_type(format)
         self._secrecy, self._lines = secrecy, Lines(secrecy)
         self._has_phases = bool(secrecy.anatomy.codec.phases)
-        wanted: dict[object, str] = {c: f"{m.origin}.{m.key}" for c, m in secrecy.anatomy.messages.items()}
+        wanted: dict[object, str] = {
+            (origin, kind.cls): f"{origin}.{secrecy.anatomy.messages[kind.cls].key}"
+            for origin in ORIGINS
+            for kind in secrecy.anatomy.codec.side(origin).kinds
+        }
         self._names = _file_names(wanted | {side: f"{side}.unknown" for side in ORIGINS} | {ERRORS: ERRORS})
         self._tables: dict[object, _Table] = {}
         self._buffered = 0
@@ -95,7 +100,8 @@ class TableFolder:
         content, cls = self._lines.content(observed), type(observed.message)
         if "fields" in content:
             is_hidden = self._secrecy.visible(observed) is not None
-            self._add_row(cls, observed, {} if is_hidden else content["fields"], self._message_columns)
+            values = {} if is_hidden else content["fields"]
+            self._add_row((observed.origin, cls), observed, values, lambda _: self._message_columns(cls))
         elif cls is Unknown:
             self._add_row(observed.origin, observed, content, lambda _: _UNKNOWN)
         else:
@@ -125,7 +131,7 @@ class TableFolder:
     ) -> None:
         table = self._tables.get(key) or self._start(key, make(key))
         time = observed.time if (observed.time or 0) in _TIMES else None
-        peers = observed.flow.label.values() if observed.flow and observed.packet else (None, None, None)
+        peers = map((observed.flow.label if observed.flow and observed.packet else {}).get, _PEERS)
         row = [observed.number, time, observed.packet or None, *peers, *[observed.phase] * self._has_phases]
         row += [column.cell(values.get(column.name)) for column in table.columns]
         table.rows.append(row)

@@ -57,6 +57,7 @@ class Lines:
         visible = secrecy.visible(observed) if secrecy.hides else None
         if isinstance(message, Message):
             content = self._to_json(message, hide_secrets=secrecy.hides)
+            content["origin"] = observed.origin  # A class that the sides share does not tell.
             if visible is None:
                 return content
             content["id"] = content["id"] if visible else None

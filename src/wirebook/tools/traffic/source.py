@@ -16,6 +16,7 @@ from wirebook.tools.capture.files import CaptureError, Interface, Packet, read_p
 from wirebook.tools.capture.flows import Endpoint, Flow, Selection
 from wirebook.tools.capture.links import RAW_IP
 from wirebook.tools.capture.streams import Streams
+from wirebook.tools.logs.log import Log
 from wirebook.tools.traffic.follower import Follower
 from wirebook.tools.traffic.live import LivePort, from_pipe, with_ticks
 from wirebook.tools.traffic.observed import ObservedFrame
@@ -46,12 +47,15 @@ def _never_empty(frames: Iterator[ObservedFrame]) -> Iterator[ObservedFrame]:
 
 
 class Source:
-    """With `raw`, the file is no capture but the bytes that this side sent. A port needs `raw`."""
+    """With `raw`, the file is no capture but the bytes that this side sent. A port needs `raw`.
+
+    A log does not say who sent its frames, so they count as those of `raw`, or else as the server's.
+    """
 
     def __init__(
         self,
         compiled: Compiled,
-        file: BufferedReader | LivePort,
+        file: BufferedReader | LivePort | Log,
         *,
         ports: Collection[int] = (),
         transform: TransformFactory | None = None,
@@ -91,21 +95,34 @@ class Source:
                 yield ObservedFrame(number, fault, b"", *place, packet=chunk.packet.number)
 
     def _chunks(self) -> Iterator[Chunk | CaptureError]:
+        if isinstance(self._file, Log):
+            return self._logged_chunks(self._file, self._raw or "server")
         if self._raw:
-            return self._raw_chunks(self._raw)
+            return self._raw_chunks(self._file, self._raw)
         assert not isinstance(self._file, LivePort)
         return self._streams.read(read_packets(self._file))
 
-    def _raw_chunks(self, origin: Origin) -> Iterator[Chunk | CaptureError]:
+    def _made_up_ends(self) -> tuple[Endpoint, Endpoint]:
+        port = next(iter(self._ports), self._protocol.CODEC.port or _MADE_UP_PORTS[1])
+        return Endpoint(_LOOPBACK, _MADE_UP_PORTS[0]), Endpoint(_LOOPBACK, port)
+
+    def _logged_chunks(self, log: Log, origin: Origin) -> Iterator[Chunk | CaptureError]:
+        flow, interface = Flow(1, "udp", *self._made_up_ends(), is_serial=True), Interface(RAW_IP)
+        for each in log.read(self.account):
+            if isinstance(each, CaptureError):
+                yield each
+            else:
+                yield Chunk(Packet(each.number, each.time, interface, b""), flow, origin, each.frame)
+
+    def _raw_chunks(self, file: BufferedReader | LivePort, origin: Origin) -> Iterator[Chunk | CaptureError]:
         codec, packet = self._protocol.CODEC, moment(None)
         framing = codec.framing(origin)
-        is_serial = "serial" in codec.transports or isinstance(self._file, LivePort)
+        is_serial = "serial" in codec.transports or isinstance(file, LivePort)
         shows_ends = framing.measure or framing.scan or codec.envelope("serial" if is_serial else "tcp")
         is_stream = "tcp" in transports_of(self._protocol) and shows_ends
-        port = next(iter(self._ports), codec.port or _MADE_UP_PORTS[1])
-        ends = Endpoint(_LOOPBACK, _MADE_UP_PORTS[0]), Endpoint(_LOOPBACK, port)
+        ends = self._made_up_ends()
         flow = Flow(1, "tcp" if is_stream else "udp", *ends, began_earlier=True, is_serial=is_serial)
-        if isinstance(file := self._file, LivePort):
+        if isinstance(file, LivePort):
             if not is_stream:
                 raise WirebookError(f"the frames of {codec.name} are datagrams, which a serial port has not")
             yield from (Chunk(moment(time.time_ns()), flow, origin, data) for data in with_ticks(file))
