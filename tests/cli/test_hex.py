@@ -131,7 +131,7 @@ def test_json_as_people_type_it():
         (["decode", "kgs", "--hex", "--origin", "client", "--phase", "late"], 2, "no such phase"),
         (["encode", "kgs"], 2, "--hex"),
         (["encode", "kgs", "--hex", "absent.jsonl"], 1, "absent.jsonl: No such file"),
-        (["encode", "absent.xml", "--hex"], 1, "a bundled one: cow, kgs, modbus, mqtt"),
+        (["encode", "absent.xml", "--hex"], 1, "a bundled one: cow, dhcp, dns, kgs"),
         (["decode"], 2, "Missing argument"),
         (["build", "kgs"], 2, "--output"),
     ],
