@@ -25,9 +25,9 @@ _FOR_THE_PANEL = """
 const $TRACE = new Tracer();
 $KINDS.forEach((kind, at) => Object.assign(kind, $MESSAGES[at]));
 return {
-  codec: $CODEC, jsonForm: new JsonForm($CODEC), tracer: $TRACE,
+  codec: $CODEC, tracer: $TRACE,
   hasSecrets: $KINDS.some((kind) => kind.holdsSecret),
-  DecodeError, EncodeError, claims, fromHex, toHex,
+  DecodeError, EncodeError, claims, faultOf, fromHex, toHex,
   BooleanType, BytesType, EnumType, FloatType, IntegerType, ListType, MaybeType, RecordType, ScaledType,
   SetType, TextType, UnionType,
 };"""

@@ -89,7 +89,7 @@ def table_function(unit: Unit, table: Table, code: Code) -> None:
 class Function:
     def __init__(self, unit: Unit, procedure: Procedure) -> None:
         self._unit, self._procedure, self._code = unit, procedure, Code()
-        self._terms = Terms(unit, procedure.mode)
+        self._terms = Terms(unit, procedure)
 
     def write(self, code: Code) -> None:
         procedure, terms = self._procedure, self._terms

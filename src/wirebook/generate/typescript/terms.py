@@ -7,8 +7,9 @@ from wirebook.generate.typescript import library
 from wirebook.generate.typescript.code import KEYWORDS, boolean, key, property_of, string
 from wirebook.generate.typescript.integers import Js, constant, operation
 from wirebook.generate.typescript.unit import Unit, needs_bigint
+from wirebook.generate.unsupported import Unsupported
 from wirebook.plan.shapes import Binary, Boolean, Integer, Maybe, Real, Record, Scaled, Shape, Slot, required
-from wirebook.plan.statements import Mode
+from wirebook.plan.statements import Mode, Procedure
 from wirebook.plan.terms import (
     Before,
     Const,
@@ -71,8 +72,8 @@ def _is_plain(shape: Shape) -> bool:
 class Terms:
     """Of one function."""
 
-    def __init__(self, unit: Unit, mode: Mode) -> None:
-        self.unit = unit
+    def __init__(self, unit: Unit, procedure: Procedure) -> None:
+        self.unit, self._source, mode = unit, procedure.source, procedure.mode
         self.buffer = BUFFERS.get(mode, "")
         self.bytes = "data" if mode == "read" else f"{self.buffer}.bytes"
         self.length = f"{self.buffer}.length"
@@ -227,6 +228,8 @@ class Terms:
                 code = f"{function}({self._joined(parts)})"
                 return Js(code, "bigint" if model.width > 32 else "number").to(is_big(shape))
             case Sum(parts, modulus, word, running):
+                if modulus > 2**49 and (running or word > 2):
+                    raise Unsupported(self._source, "add up a checksum this wide", "use a narrower one")
                 return Js(f"wordSum({self._joined(parts)}, {modulus}, {word}, {boolean(running)})")
         assert_never(term)
 

@@ -30,6 +30,10 @@ function checkBox(checked, onchange) {
   return element("input", { type: "checkbox", checked, onchange: (event) => onchange(event.target.checked) });
 }
 
+function numberText(value) {
+  return Object.is(value, -0) ? "-0" : `${value}`;
+}
+
 // What cannot be seen or would turn the text around, such as U+202E, is written as an escape.
 function escapedText(text) {
   const short = { "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t" };

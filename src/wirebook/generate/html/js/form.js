@@ -107,8 +107,10 @@ class Form {
           .filter(Boolean)
           .map((each) => this.#parsed(type.item, each));
       return named(
-        textBox("input", value.map((each) => (typeof each === "boolean" ? +each : each)).join(", "), (text) =>
-          change(items(text)),
+        textBox(
+          "input",
+          value.map((each) => (typeof each === "boolean" ? +each : numberText(each))).join(", "),
+          (text) => change(items(text)),
         ),
       );
     }
@@ -126,7 +128,7 @@ class Form {
       return named(dropDown(names.map(String), names.indexOf(value), (at) => change(names[at])));
     }
     if (type instanceof wire.BooleanType) return named(checkBox(value, change));
-    const text = type instanceof wire.TextType ? escapedText(type.fromJson(value)) : `${value}`;
+    const text = type instanceof wire.TextType ? escapedText(type.fromJson(value)) : numberText(value);
     return named(textBox("input", text, (text) => change(this.#parsed(type, text))));
   }
 

@@ -4,8 +4,9 @@ const MOST_BYTES = 256 * 1024;
 function withoutOffsets(text) {
   let size = 0;
   const rows = text
-    .trim()
-    .split(/\s*\n\s*/)
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean)
     .map((line, number) => {
       const [, offset, rest] = /^(?:0x)?([\da-f]{4,8})(?::\s+|\s+|$)(.*)/i.exec(line) ?? [];
       if (parseInt(offset, 16) !== size)
@@ -20,7 +21,7 @@ function withoutOffsets(text) {
 // Each `**` stands for the next of the bytes that are hidden. Throws SyntaxError.
 function pastedBytes(wire, text, hidden) {
   if (text.length > 8 * MOST_BYTES) throw new SyntaxError(`this page reads up to ${MOST_BYTES} bytes`);
-  if (/^\s*0{4,8}( [\da-f]{2}){2,}\s*$/im.test(text)) {
+  if (/^\s*0{4,8}( [\da-f]{2}){2,} *(\r|\n|$)/i.test(text)) {
     throw new SyntaxError(
       "the zeros at the start may be an offset or bytes: take them out, or the space after them",
     );

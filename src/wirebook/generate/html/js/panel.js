@@ -32,7 +32,12 @@ class Panel {
       ariaLabel: "Close",
       title: "Close",
     });
-    const bytes = element("div", { className: "bytes" }, this.hex, this.verdict, this.pieces);
+    const bytes = element(
+      "div",
+      { className: "bytes" },
+      element("div", { className: "answer" }, this.hex, this.verdict),
+      this.pieces,
+    );
     const head = element("header", {}, element("b", {}, "Try a frame"), this.settings, close);
     this.section = element("section", { id: "trial", ariaLabel: "Try a frame" }, head, bytes, this.values);
     this.section.onkeydown = (event) => event.key === "Escape" && this.#close();
@@ -114,9 +119,13 @@ class Panel {
     try {
       step();
       this.section.classList.remove("stale");
-    } catch (error) {
-      if (![SyntaxError, RangeError, this.wire.EncodeError].some((kind) => error instanceof kind))
-        throw error;
+    } catch (thrown) {
+      const isWorded = [SyntaxError, RangeError, this.wire.EncodeError].some(
+        (kind) => thrown instanceof kind,
+      );
+      const error = isWorded
+        ? thrown
+        : new this.wire.EncodeError(this.wire.faultOf(thrown, this.#reading?.kind?.name));
       this.verdict.replaceChildren(element("p", { className: "problem" }, escapedText(error.message)));
       this.section.classList.add("stale");
       return error;
@@ -143,13 +152,8 @@ class Panel {
     this.#followsValues = true;
     const error = this.#attempt(() => {
       const [state] = this.#states(before.phase(origin));
-      const line = {
-        origin,
-        message: kind.jsonName ?? kind.name,
-        id: kind.jsonName && kind.id,
-        phase: state.phase(origin),
-      };
-      this.#frame = this.wire.codec.encode(this.wire.jsonForm.read({ ...line, fields: this.#fields }), state);
+      const fields = kind.type.fromJson(this.#fields, { depth: 0 });
+      this.#frame = this.wire.codec.encode({ origin, message: kind.name, fields }, state);
       this.#show(readingsOf(this.wire, this.#frame, [origin], [state]));
       this.#writeHex();
     });

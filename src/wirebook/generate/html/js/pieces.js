@@ -50,7 +50,7 @@ function shownValue(wire, value, type, member) {
   if (value instanceof Uint8Array) return shownBytes(wire, value, member.display);
   const isInteger =
     typeof value !== "string" && (type instanceof wire.IntegerType || type instanceof wire.EnumType);
-  return `${isInteger ? shownInteger(wire, value, member) : value} ${member.unit ?? ""}`;
+  return `${isInteger ? shownInteger(wire, value, member) : numberText(value)} ${member.unit ?? ""}`;
 }
 
 function isNumber(wire, type) {

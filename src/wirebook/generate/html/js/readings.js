@@ -18,7 +18,8 @@ function readingsOf(wire, frame, origins, states) {
   );
   const rank = (reading) =>
     (merit(reading) || (reading.kind ? 1.5 : 0)) * 2 * MOST_BYTES + (reading.fault?.offset ?? 0);
-  return readings.sort((one, other) => rank(other) - rank(one));
+  const hasSecret = (reading) => (reading.kind?.holdsSecret ? 1 : 0); // Another reading would show it.
+  return readings.sort((one, other) => rank(other) - rank(one) || hasSecret(other) - hasSecret(one));
 }
 
 // Whether a message with a secret claims the frame's id, on either side and in any phase.
