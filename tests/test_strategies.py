@@ -22,7 +22,7 @@ def test_messages_survive_a_round_trip(name, origin):
 
     @given(strategies.messages(name, origin=origin))
     def check(message):
-        assert codec.decode(origin, codec.encode(message)) == message
+        assert codec.decode(origin, codec.encode(message), codec.kinds[type(message)].phases[0]) == message
 
     check()
 
@@ -44,7 +44,7 @@ def test_a_phase_and_a_size():
 
 def test_a_failure_shrinks_to_the_least_message():
     found = find(strategies.messages("mqtt", mqtt.client.Publish), lambda message: message.qos == 2)
-    assert (found.payload, found.packet_id, found.dup, len(found.topic)) == (b"", 1, False, 1)
+    assert (found.payload, found.packet_id, found.retain, len(found.topic)) == (b"", 1, False, 1)
 
 
 @pytest.mark.parametrize("is_there", [True, False])

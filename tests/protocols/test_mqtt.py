@@ -104,6 +104,7 @@ def test_lengths_of_one_to_four_bytes_pass_through_the_broker(broker):
         "10 0c 0004 4d515454 04 0a 0000 0000",
         "10 0c 0004 4d515454 03 02 0000 0000",
         "38 03 0001 61",
+        "30 02 0000",
     ],
     ids=[
         "qos 3",
@@ -116,6 +117,7 @@ def test_lengths_of_one_to_four_bytes_pass_through_the_broker(broker):
         "a will's qos without a will",
         "3.1 by the wrong name",
         "dup at qos 0",
+        "no topic",
     ],
 )
 def test_what_the_standard_forbids_does_not_decode(frame):
@@ -222,12 +224,13 @@ def test_reasons_of_version_5(broker):
         connection.send(client.Connect(level=5, client_id=""))
         assert session_property.AssignedClientIdentifier in map(type, connection.receive().properties)
         alias = [packet_property.TopicAlias(1)]
-        for id, topic in (1, "nobody"), (2, ""):
-            connection.send(client.Publish(qos=1, topic=topic, packet_id=id, properties=alias, payload=b""))
+        connection.send(client.Publish(qos=1, topic="nobody", packet_id=1, properties=alias, payload=b""))
+        connection.send(client.PublishByAlias(qos=1, packet_id=2, properties=alias, payload=b""))
+        for id in 1, 2:
             assert connection.receive() == server.Puback(id, mqtt.Reason.NO_MATCHING_SUBSCRIBERS)
         connection.send(client.Unsubscribe5(packet_id=3, filters=["x"]))
         assert connection.receive().reasons == [mqtt.Reason.NO_SUBSCRIPTION_EXISTED]
-        connection.send(client.Publish(topic="", properties=[packet_property.TopicAlias(999)], payload=b""))
+        connection.send(client.PublishByAlias(properties=[packet_property.TopicAlias(999)], payload=b""))
         assert connection.receive() == server.ServerDisconnect(mqtt.Reason.TOPIC_ALIAS_INVALID)
     with wirebook.connect_blocking(mqtt, port=broker.port, timeout=30) as connection:
         method = [session_property.AuthenticationMethod("X"), session_property.AuthenticationData(b"pw")]

@@ -72,16 +72,13 @@ def checked_phase(codec: Codec[Any, Any], phase: str | None) -> str | None:
 
 def checked_values(codec: Codec[Any, Any], settings: list[str] | None) -> dict[str, int]:
     """Of `--remember version=5`. A value is a number or a name."""
-    values: dict[str, int | str] = {}
+    values = {}
     for setting in (each for listed in settings or () for each in listed.split(",") if each.strip()):
         name, is_setting, text = (part.strip() for part in setting.rpartition("="))
         if not is_setting:
             example = f"{next(iter(codec.variables), 'version')}=5"
             raise typer.BadParameter(f"write NAME=VALUE, such as {example}", param_hint="--remember")
-        try:
-            values[name] = int(text, 16 if "x" in text.lower() else 10)
-        except ValueError:
-            values[name] = text
+        values[name] = text
     try:
         state = codec.start.remembering(values)
     except ValueError as error:

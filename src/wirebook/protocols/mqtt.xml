@@ -64,7 +64,7 @@
     <case name="reason_string" tag="0x1f"><member name="value" type="string"/>
       What went wrong, for people.</case>
     <case name="topic_alias" tag="0x23"><member name="value" type="u16" min="1"/>
-      With a topic, gives it this number on this connection. With an empty one, stands for it.</case>
+      With a topic, gives it this number on this connection. Without one, stands for it.</case>
     <case name="user_property" tag="0x26">Means what the application wants. A name may occur again.
       <member name="name" type="string"/> <member name="value" type="string"/></case>
   </union>
@@ -323,8 +323,7 @@
   <message name="publish" origin="both" id="3">
     <p>Carries one payload. It is answered by <ref reply="puback"/> at QoS 1 and by <ref reply="pubrec"/> at
       QoS 2. When a kept session goes on, those still unanswered are sent again with <code>dup</code> set.</p>
-    <member name="topic" type="topic_name" min-size="0">Empty only in version 5, where an alias stands
-      for it (unchecked).</member>
+    <member name="topic" type="topic_name"/>
     <member name="packet_id" type="packet_id" guard="qos > 0"/>
     <member name="properties" type="properties" guard="version == 5"/>
     <member name="payload" type="bytes">Any bytes. Retaining an empty payload removes what the topic had
@@ -340,6 +339,19 @@
     <example title="With a property" remember="version=5" bytes="30 0f 0003 612f62 07 26 0001 6b 0001 76 6869">
       {"topic": "a/b", "properties": [{"case": "user_property", "fields": {"name": "k", "value": "v"}}],
        "payload": "6869"}
+    </example>
+  </message>
+
+  <message name="publish_by_alias" origin="both" id="3" guard="version == 5">
+    <p>A <ref message="publish"/> whose topic is left out: a <code>topic_alias</code> among its properties stands
+      for it. Only a peer that has stated a <code>topic_alias_maximum</code> gets one.</p>
+    <member name="topic_size" type="u16" constant="0"/>
+    <member name="packet_id" type="packet_id" guard="qos > 0"/>
+    <member name="properties" type="properties"/>
+    <member name="payload" type="bytes"/>
+    <rule holds="qos or not dup">At QoS 0 nothing is sent again.</rule>
+    <example remember="version=5" bytes="30 08 0000 03 230001 6869">
+      {"properties": [{"case": "topic_alias", "fields": {"value": 1}}], "payload": "6869"}
     </example>
   </message>
 

@@ -1,5 +1,6 @@
 """What a connection knows beside its bytes: each side's phase, and the values that it remembers."""
 
+import contextlib
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from types import MethodType
@@ -8,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 import msgspec
 
 from wirebook.runtime.message import ORIGINS, Origin
+from wirebook.runtime.shapes import json_integer
 from wirebook.runtime.typed_text import did_you_mean
 
 T = TypeVar("T")
@@ -27,8 +29,11 @@ class Variable:
     names: Mapping[str, int] = dataclasses.field(default_factory=dict)
 
     def number(self, value: object) -> int:
-        """For an integer, or the name of one. Raises ValueError."""
-        number = self.names.get(value) if isinstance(value, str) else value
+        """For an integer, its digits or its name. Raises ValueError."""
+        number = self.names.get(value, value) if isinstance(value, str) else value
+        if isinstance(number, str):
+            with contextlib.suppress(ValueError):
+                number = int(number, 16 if "x" in number.lower() else 10)
         if not isinstance(number, int) or not self.least <= number <= self.most:
             named = f", or one of {', '.join(self.names)}" if self.names else ""
             raise ValueError(f"{self.name} cannot be {value!r:.40}; it is {self.least} to {self.most}{named}")
@@ -70,6 +75,10 @@ class State(msgspec.Struct, frozen=True):
     @property
     def remembered(self) -> dict[str, int]:
         return {name: self.numbers[slot] for name, slot in self.space.slots.items()}
+
+    def to_json(self) -> dict[str, int | str]:
+        """The remembered values, as a JSON line has them."""
+        return {name: json_integer(number) for name, number in self.remembered.items()}
 
     def __getitem__(self, name: str) -> int:
         return self.numbers[self.space.slots[name]]

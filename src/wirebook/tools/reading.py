@@ -39,7 +39,7 @@ class Captured:
     server: str | None = None
     phase: str | None = None
     frame: bytes = field(default=b"", repr=False)
-    state: State | None = field(default=None, repr=False)
+    state: State | None = field(default=None, repr=False, compare=False)
 
 
 def read_capture(

@@ -130,7 +130,7 @@ def _decode_hex(codec: Codec[Any, Any], file: Path | None, origin: Origin, state
             line = codec.to_json(message) | {"origin": origin}
             line |= {} if _encodes_alike(codec, message, observed) else frame
             if observed.state and observed.state.remembered != codec.start.remembered:
-                line["remembered"] = observed.state.remembered
+                line["remembered"] = observed.state.to_json()
         elif isinstance(message, DecodeError):
             line = common.error_json(origin, message) | {"line": observed.number} | frame
         else:

@@ -45,7 +45,7 @@ def command(
                 continue
             line = compiled.codec.to_json(sample.message) | {"origin": message.origin}
             line |= {"phase": sample.phase} if sample.phase else {}
-            line |= {"remembered": sample.state.remembered} if compiled.codec.variables else {}
+            line |= {"remembered": sample.state.to_json()} if compiled.codec.variables else {}
             print(sample.frame.hex() if hex else common.json_line(line | {"frame": sample.frame.hex()}))
         if len(failed) == len(messages):
             break

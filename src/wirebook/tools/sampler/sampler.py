@@ -19,6 +19,7 @@ from wirebook.tools.sampler.choices import Choices, SeededChoices
 from wirebook.tools.sampler.size_ranges import FieldSizes, Stuck
 
 SEEDED_TRIES = 1000
+_ANOTHER_MODULE = "the module was built from another description; build it again"
 
 
 class NoSample(WirebookError):
@@ -50,6 +51,8 @@ class Sampler:
         if phase is not None and phase not in layout.phases:
             raise ValueError(f"there is no phase {phase!r}; {did_you_mean(phase, layout.phases)}")
         self._layout, self._codec, self._phase, self._max_size = layout, codec, phase, max_size
+        if list(layout.variables) != list(codec.variables):
+            raise ValueError(_ANOTHER_MODULE)
         self._start = codec.start.remembering(remembered or {})
         given = {
             name: self._start[name] for name in layout.variables if name in (remembered or {}) or not varies
@@ -61,7 +64,7 @@ class Sampler:
         for origin in ORIGINS:
             messages, kinds = layout.sent_by(origin), codec.side(origin).kinds
             if [(each.name, each.id) for each in messages] != [(each.name, each.id) for each in kinds]:
-                raise ValueError("the module was built from another description; build it again")
+                raise ValueError(_ANOTHER_MODULE)
             self._classes |= {message: kind.cls for message, kind in zip(messages, kinds, strict=True)}
 
     def select(self, wanted: Sequence[str | type[Message]], origin: Origin | None) -> list[protocol.Message]:

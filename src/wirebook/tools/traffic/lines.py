@@ -47,7 +47,7 @@ class Lines:
         if observed.phase:
             line["phase"] = observed.phase
         if self._remembers and observed.state:
-            line["remembered"] = observed.state.remembered
+            line["remembered"] = observed.state.to_json()
         line |= self.content(observed)
         return line
 
