@@ -14,6 +14,7 @@ import msgspec
 import typer
 
 from wirebook.compiler.loading import load
+from wirebook.compiler.specs import bundled_names
 from wirebook.runtime.codec import Codec
 from wirebook.runtime.errors import DecodeError, WirebookError
 from wirebook.runtime.message import Origin
@@ -37,7 +38,9 @@ class Side(enum.StrEnum):
 
 Spec = Annotated[
     str,
-    typer.Argument(metavar="SPEC", help="A description's file, or a bundled one: kgs, cow, mqtt, modbus."),
+    typer.Argument(
+        metavar="SPEC", help=f"A description's file, or a bundled one: {', '.join(bundled_names())}."
+    ),
 ]
 InputFile = Annotated[Path | None, typer.Argument(metavar="FILE", help="By default, standard input.")]
 OriginOption = Annotated[
