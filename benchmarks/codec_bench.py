@@ -1,4 +1,4 @@
-"""The KGS codec beside hand-written `struct` code, construct and Kaitai Struct.
+"""The KGS codec on both engines, beside hand-written C and `struct` code, construct and Kaitai Struct.
 
 Method: four frames go through each one's public way in, and the outputs are checked equal first. The
 contenders then take turns for 15 rounds of about 20 ms each, and each keeps its best processor time.
@@ -14,7 +14,8 @@ import timeit
 import msgspec
 
 import wirebook
-from benchmarks.codec_peers import by_hand, with_construct, with_kaitai
+from benchmarks.codec_peers import by_hand, with_c, with_construct, with_kaitai
+from tests.engines import same, without_engine
 
 kgs = wirebook.load("kgs")
 WORDS = ["hane", "joseki", "tenuki", "ko", "nice", "move", "囲碁", "grüß"]
@@ -77,46 +78,51 @@ def best_times(**calls):
     return {name: min(times[name] for times in rounds) for name in calls}
 
 
-def row(label, times, is_large):
-    ours = times["wirebook"]
-    by_hand_ratio, construct, kaitai = (
-        ours / times["by_hand"],
-        times["construct"] / ours,
-        times.get("kaitai", 0) / ours,
+def row(label, times, most_over_c=None):
+    ours = times["native"]
+    over_c, speeds = (
+        ours / times["c"],
+        {name: times.get(name, 0) / ours for name in ("python", "construct", "kaitai")},
     )
-    met = (by_hand_ratio <= 1.5 and construct >= 10 and not 0 < kaitai < 5) if is_large else construct >= 5
-    kaitai_text = f"{kaitai:.1f}x" if kaitai else "-"
-    print(
-        f"{label:<28}{ours * 1e6:>9.2f}{by_hand_ratio:>15.2f}{construct:>13.1f}x{kaitai_text:>11}"
-        f"  {'met' if met else 'MISSED'}"
-    )
+    is_met = most_over_c and over_c <= most_over_c and not 0 < speeds["kaitai"] < 20
+    verdict = "" if not most_over_c else "met" if is_met else "MISSED"
+    columns = "".join(f"{f'{speed:.1f}x' if speed else '-':>14}" for speed in speeds.values())
+    over_struct = times["python"] / times["by_hand"]
+    print(f"{label:<28}{ours * 1e6:>8.2f}{over_c:>8.2f}{columns}{over_struct:>16.2f}  {verdict}")
 
 
 def compare_with_peers(rng):
-    kaitai = with_kaitai.decoder()
-    print(f"{'':<28}{'µs':>9}{'time/by hand':>15}{'v. construct':>14}{'v. Kaitai':>11}  target")
-    for label, side, message, is_large in [
-        ("add_time", kgs.client, kgs.client.AddTime(3, 60, kgs.Colour.WHITE), False),
-        ("msg_room, 60 chars", kgs.server, kgs.server.MsgRoom(1, "ann", sentence(rng, 60)), False),
-        ("upd_games, 100 games", kgs.server, game_list(rng, 100), True),
-        ("tree, 750 records", kgs.server, tree(rng, 750), True),
+    kaitai, in_c, python = with_kaitai.decoder(), with_c.codec(), without_engine(kgs)
+    heads = "".join(f"{head:>14}" for head in ("v. our Python", "v. construct", "v. Kaitai"))
+    print(f"{'':<28}{'µs':>8}{'time/C':>8}{heads}{'Python/by hand':>16}  target")
+    for label, origin, message, is_large in [
+        ("add_time", "client", kgs.client.AddTime(3, 60, kgs.Colour.WHITE), False),
+        ("msg_room, 60 chars", "server", kgs.server.MsgRoom(1, "ann", sentence(rng, 60)), False),
+        ("upd_games, 100 games", "server", game_list(rng, 100), True),
+        ("tree, 750 records", "server", tree(rng, 750), True),
     ]:
         frame = by_hand.encode(message)
         parsed = with_construct.decode(frame)
-        assert kgs.encode(message) == with_construct.encode(parsed) == frame
-        assert side.decode(frame) == by_hand.decode(frame) == message
+        decoders = {"native": getattr(kgs, origin).decode, "python": getattr(python, origin).decode}
+        decoders |= {"c": in_c.decode, "by_hand": by_hand.decode}
+        encoders = {
+            "native": kgs.encode,
+            "python": python.encode,
+            "c": in_c.encode,
+            "by_hand": by_hand.encode,
+        }
+        assert all(same(decode(frame), message) for decode in decoders.values())
+        assert {with_construct.encode(parsed), *(encode(message) for encode in encoders.values())} == {frame}
         assert_same(message, parsed)
         assert_same(message, kaitai(frame))
-        decoders = {
-            "wirebook": side.decode,
-            "by_hand": by_hand.decode,
-            "construct": with_construct.decode,
-            "kaitai": kaitai,
-        }
-        row(f"decode {label}", best_times(**{name: (f, frame) for name, f in decoders.items()}), is_large)
-        encoders = {"wirebook": (kgs.encode, message), "by_hand": (by_hand.encode, message)}
-        row(f"encode {label}", best_times(**encoders, construct=(with_construct.encode, parsed)), is_large)
-    print("Targets. Small frames: 5x construct. Large: at most 1.5 of by hand, 10x construct, 5x Kaitai.")
+        decoders |= {"construct": with_construct.decode, "kaitai": kaitai}
+        times = best_times(**{name: (f, frame) for name, f in decoders.items()})
+        row(f"decode {label}", times, is_large and 1.8)
+        times = best_times(
+            **{name: (f, message) for name, f in encoders.items()}, construct=(with_construct.encode, parsed)
+        )
+        row(f"encode {label}", times, is_large and 2.5)
+    print("Targets for large frames: at most 1.8 of C to decode and 2.5 to encode, and 20x Kaitai.")
 
 
 def compare_sizes(rng):
@@ -149,6 +155,7 @@ def compare_start_up():
 
 
 if __name__ == "__main__":
+    assert kgs.CODEC.engine == "native", "the native engine is not built"
     compare_with_peers(random.Random(2004))
     compare_sizes(random.Random(2004))
     compare_start_up()

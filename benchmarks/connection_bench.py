@@ -1,31 +1,28 @@
-"""What a connection costs beside the bare codec.
+"""Small frames on the native engine and on the Python codec: bare, through a connection, and from a socket.
 
 Each row handles 20,000 copies of one small message, and takes the least CPU time of 9 interleaved runs.
 "bare" is the generated `decode` or `encode` on frames that are already cut. The connection is fed 64 KiB at a
 time, and its output is taken after every 100 messages. The socket rows receive on uvloop over loopback, from
-a sender in the same process that has its bytes ready. The KGS rows include masking and zlib, which the bare
-codec does not do.
+a sender in the same process that has its bytes ready. The bad frames lack their last byte, and their errors
+are not looked at. A KGS connection also masks, in Python, and compresses; a "plain" one does not.
 """
 
 import asyncio
 import time
 
 import wirebook
+from tests.engines import without_engine
 from wirebook.protocols import kgs, modbus, mqtt
 
 COUNT, RUNS, CHUNK, BATCH = 20_000, 9, 64 * 1024, 100
-TARGET = 2
-MESSAGES = {
-    mqtt: mqtt.server.Publish(topic="home/hall/lamp", qos=1, packet_id=7, payload=b"on"),
-    modbus: modbus.server.ReadHoldingRegisters(values=[555, 0, 100]),
-    kgs: kgs.server.MsgRoom(channel=3, name="ann", message="good game"),
+TARGET = 3
+CHAT = kgs.server.MsgRoom(channel=3, name="ann", message="good game")
+CASES = {
+    "mqtt": (mqtt, None, mqtt.server.Publish(topic="home/hall/lamp", qos=1, packet_id=7, payload=b"on")),
+    "modbus": (modbus, None, modbus.server.ReadHoldingRegisters(values=[555, 0, 100])),
+    "kgs": (kgs, None, CHAT),
+    "plain kgs": (kgs, wirebook.Transform, CHAT),
 }
-
-
-def greeted_pair(protocol):
-    client, server = wirebook.Connection.client(protocol), wirebook.Connection.server(protocol)
-    server.feed(client.data_to_send())
-    return client, server
 
 
 def timed(work):
@@ -34,72 +31,87 @@ def timed(work):
     return time.process_time() - start
 
 
-def send_all(protocol, message):
-    _, server = greeted_pair(protocol)
-    batches = []
-    for _ in range(COUNT // BATCH):
-        for _ in range(BATCH):
-            server.send(message)
-        batches.append(server.data_to_send())
-    return b"".join(batches)
+class Jobs:
+    def __init__(self, protocol, transform, message):
+        self.protocol, self.transform, self.message = protocol, transform, message
+        self.frame, self.stream = protocol.encode(message), self.send()
 
+    def times(self):
+        jobs = {
+            "decode bare": self.decode,
+            "receive": self.receive,
+            "encode bare": self.encode,
+            "send": self.send,
+        }
+        times = {name: timed(job) for name, job in (jobs | {"refuse a bad frame": self.refuse}).items()}
+        return times | {"receive from a socket": wirebook.run(self.time_socket())}
 
-def receive_all(protocol, stream):
-    client, _ = greeted_pair(protocol)
-    for start in range(0, len(stream), CHUNK):
-        client.feed(stream[start : start + CHUNK])
-        for _ in client:
-            pass
+    def greeted_pair(self):
+        client = wirebook.Connection.client(self.protocol, transform=self.transform)
+        server = wirebook.Connection.server(self.protocol, transform=self.transform)
+        server.feed(client.data_to_send())
+        return client, server
 
+    def decode(self):
+        decode, frame = self.protocol.server.decode, self.frame
+        for _ in range(COUNT):
+            decode(frame)
 
-async def time_socket(protocol, stream):
-    async def pour(reader, writer):
-        writer.write(stream)
-        writer.write_eof()
-        await reader.read()
-        writer.close()
+    def refuse(self):
+        decode, frame = self.protocol.server.decode, self.frame[:-1]
+        for _ in range(COUNT):
+            try:
+                decode(frame)
+            except wirebook.DecodeError:
+                continue
 
-    server = await asyncio.start_server(pour, "127.0.0.1", 0)
-    async with server, wirebook.connect(protocol, port=server.sockets[0].getsockname()[1]) as connection:
-        start = time.process_time()
-        async for _ in connection:
-            pass
-        return time.process_time() - start
+    def encode(self):
+        encode, message = self.protocol.encode, self.message
+        for _ in range(COUNT):
+            encode(message)
 
+    def send(self):
+        (_, server), message, batches = self.greeted_pair(), self.message, []
+        for _ in range(COUNT // BATCH):
+            for _ in range(BATCH):
+                server.send(message)
+            batches.append(server.data_to_send())
+        return b"".join(batches)
 
-def compare(protocol, message):
-    """Each job's time, and that of the bare codec."""
-    frames, stream = [protocol.encode(message)] * COUNT, send_all(protocol, message)
+    def receive(self):
+        client, _ = self.greeted_pair()
+        for start in range(0, len(self.stream), CHUNK):
+            client.feed(self.stream[start : start + CHUNK])
+            for _ in client:
+                pass
 
-    def decode_all():
-        for frame in frames:
-            protocol.server.decode(frame)
+    async def time_socket(self):
+        async def pour(reader, writer):
+            writer.write(self.stream)
+            writer.write_eof()
+            await reader.read()
+            writer.close()
 
-    def encode_all():
-        for _ in frames:
-            protocol.encode(message)
-
-    runs = [
-        (
-            timed(decode_all),
-            timed(encode_all),
-            timed(lambda: receive_all(protocol, stream)),
-            timed(lambda: send_all(protocol, message)),
-            wirebook.run(time_socket(protocol, stream)),
-        )
-        for _ in range(RUNS)
-    ]
-    decode, encode, receive, send, socket = map(min, zip(*runs, strict=True))
-    return {"receive": (receive, decode), "send": (send, encode), "receive from a socket": (socket, decode)}
+        server = await asyncio.start_server(pour, "127.0.0.1", 0)
+        port = server.sockets[0].getsockname()[1]
+        async with server, wirebook.connect(self.protocol, port=port, transform=self.transform) as connection:
+            start = time.process_time()
+            async for _ in connection:
+                pass
+            return time.process_time() - start
 
 
 def main():
-    print(f"{'':30}{'messages/s':>12}{'bare':>12}{'time':>8}  target")
-    for protocol, message in MESSAGES.items():
-        for job, (ours, bare) in compare(protocol, message).items():
-            label, ratio = f"{protocol.CODEC.name} {job}", ours / bare
-            verdict = f"at most {TARGET}×" + ("" if ratio <= TARGET else ": MISSED")
-            print(f"{label:30}{COUNT / ours:12,.0f}{COUNT / bare:12,.0f}{ratio:7.2f}×  {verdict}")
+    assert mqtt.CODEC.engine == "native", "the native engine is not built"
+    print(f"{'messages a second':34}{'native':>12}{'Python':>12}{'speed':>8}  target")
+    for name, (protocol, *rest) in CASES.items():
+        engines = Jobs(protocol, *rest), Jobs(without_engine(protocol), *rest)
+        runs = [[jobs.times() for jobs in engines] for _ in range(RUNS)]
+        for job in runs[0][0]:
+            native, python = (min(run[engine][job] for run in runs) for engine in (0, 1))
+            verdict = f"at least {TARGET}×" + ("" if python / native >= TARGET else ": MISSED")
+            rates = f"{COUNT / native:12,.0f}{COUNT / python:12,.0f}{python / native:7.1f}×"
+            print(f"{f'{name} {job}':34}{rates}  {verdict * (job in ('decode bare', 'receive'))}")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from collections import Counter
 from tests.conformance.suite import CASES
 from tests.engines import Pair
 from tests.random_descriptions import sound_description
+from tests.support import ROOT
 from tests.tangled_descriptions import tangled_description
 from wirebook.compiler.compiled import compile_spec
 from wirebook.compiler.specs import bundled_names
@@ -26,7 +27,9 @@ def descriptions(first_seed):
     for seed in itertools.count(first_seed):
         if seed % 100 == 0:
             for name in bundled_names():
-                yield name, compile_spec(name), [], 3000
+                yield name, compile_spec(name), [], 1500
+            for path in sorted((ROOT / "tests/data/descriptions").glob("*.xml")):
+                yield path.name, compile_spec(path, despite_faults=True), [], 500
         for make in (sound_description, tangled_description):
             yield f"{make.__name__}({seed})", make(seed)[1], [], 150
 

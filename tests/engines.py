@@ -1,7 +1,9 @@
 """The native engine and the Python codec must agree on everything. The tests and the fuzzer share this."""
 
+import inspect
 import os
 from collections import Counter
+from contextlib import suppress
 from unittest import mock
 
 import wirebook
@@ -18,6 +20,14 @@ def module_on(engine, compiled):
         module = run_source(compiled.source, "<codec>")
     assert module.CODEC.engine == engine
     return module
+
+
+def without_engine(module, source=None):
+    """The module's last lines again, which gives a Python codec with the same classes."""
+    source, twin = source or inspect.getsource(module), type(module)("<python>")
+    vars(twin).update(vars(module), _ENGINE=None)
+    exec(source[source.rindex("\nCODEC: ") :], vars(twin))
+    return twin
 
 
 def same(one, other):
@@ -37,10 +47,7 @@ class Pair:
     def __init__(self, compiled):
         self.layout, self.native = compiled.layout, module_on("native", compiled)
         self.program, self.counts = self.native._ENGINE, Counter()
-        # The module's last lines again, so that both codecs have the same classes.
-        self.python = type(self.native)("<python>")
-        vars(self.python).update(vars(self.native), _ENGINE=None)
-        exec(compiled.source[compiled.source.rindex("\nCODEC: ") :], vars(self.python))
+        self.python = without_engine(self.native, compiled.source)
         self.codec = self.python.CODEC
         self._routines = {}
 
@@ -70,8 +77,11 @@ class Pair:
                 seeds.append((origin, state, good))
                 for value in (message, spoiled(message, rng), spoiled(message, rng)):
                     self.check_value(origin, rng.choice([state, None]), value)
+                    self.check_json(value, rng.random() < 0.5)
             if rng.random() < 0.1:
-                self.check_stream(origin, state, b"".join(rng.choices([frame] * 12 + inputs, k=8)), rng)
+                self.check_stream(
+                    origin, state, self._stream(rng.choices([frame] * 12 + inputs, k=8), rng), rng
+                )
         return self.counts
 
     def _any_state(self, rng):
@@ -120,6 +130,28 @@ class Pair:
             assert found in (expected, DECLINED, REFUSED), (state, value, found, expected)
             is_native = found == expected or isinstance(value, wirebook.Unknown)
             self.counts["good values" if is_native else "good values left to Python"] += 1
+
+    def check_json(self, value, hide_secrets):
+        def form(module):
+            try:
+                return repr(module.to_json(value, hide_secrets=hide_secrets))
+            except wirebook.EncodeError as error:
+                return str(error)
+
+        assert form(self.native) == form(self.python), value
+        self.counts["JSON forms"] += 1
+
+    def _stream(self, frames, rng):
+        """In their envelope, if they have one, and perhaps with noise."""
+        parts, envelope = [], self.codec.envelope("serial")
+        for frame in frames:
+            with suppress(wirebook.EncodeError):
+                parts.append(envelope.wrap(frame) if envelope else frame)
+            if parts and rng.random() < 0.15:
+                parts.append(
+                    rng.choice([rng.randbytes(rng.randrange(20)), damaged(parts[-1], rng), frame[:6] * 9])
+                )
+        return b"".join(parts)
 
     def check_stream(self, origin, state, stream, rng):
         """Through connections: the same messages, errors and noise, however the bytes are cut."""

@@ -218,7 +218,7 @@ class Codec(Generic[C, S]):
 
     @cached_property
     def _json(self) -> JsonForm:
-        return JsonForm([*self.client.kinds, *self.server.kinds], self.records)
+        return JsonForm([*self.client.kinds, *self.server.kinds], self.records, self.engine == "native")
 
     def _encode_unknown(self, message: object, phase: When) -> bytes:
         if not isinstance(message, Unknown):

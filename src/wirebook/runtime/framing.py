@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, Generic, NoReturn, TypeAlias, TypeVar
 
 from wirebook.runtime.engine.program import Program, take_entry
+from wirebook.runtime.engine.streams import PassOver, noise_passer
 from wirebook.runtime.envelopes import Prefixed
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import DecodeError
@@ -99,6 +100,8 @@ class Framing(Generic[M]):
             self._by_id[None] = self._loose
         self.encode: Callable[[Any], bytes] | None = None
         """The native engine's, with any proof. It raises ValueError for whatever it leaves to Python."""
+        self.pass_over: PassOver | None = None
+        """The native engine's, if there is a Resync."""
         self._takes: dict[str, Take] = {}
         self._size: Callable[[bytearray, int], int] | None = None
 
@@ -112,6 +115,9 @@ class Framing(Generic[M]):
             self.measure = program.function(("measure", *where), state, 2, self.measure)
         elif self.scan:
             self._size = program.function(("measure", *where), state, 2, lambda *_: 0)
+        if self.resync and (measure := self.measure or self._size):
+            rules = self.resync.sync, self.resync.checks_unknown, not self.scan
+            self.pass_over = noise_passer(measure, self.decode, *rules)
         self._takes = {
             job: program.function((job, *where), state, 3, lambda *_: None) for job in program.takes(*where)
         }

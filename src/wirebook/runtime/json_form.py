@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
+from wirebook.runtime.engine import program
+from wirebook.runtime.engine.outlines import Outline, Outlines
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import EncodeError
 from wirebook.runtime.kinds import Kind
 from wirebook.runtime.limits import MAX_DEPTH
 from wirebook.runtime.message import ORIGINS, Message, Origin, Unknown
-from wirebook.runtime.shapes import Binary, Nested, Records, Walk, integer_from_json, json_integer
+from wirebook.runtime.shapes import HIDDEN, Binary, Nested, Records, Walk, integer_from_json, json_integer
 from wirebook.runtime.typed_text import did_you_mean
 
 _BESIDE_FIELDS = {"origin", "message", "id", "phase", "remembered"}
 
 
 class JsonForm:
-    def __init__(self, kinds: Sequence[Kind], records: Records) -> None:
+    def __init__(self, kinds: Sequence[Kind], records: Records, is_native: bool) -> None:
         self._records = records
         self._by_class = {kind.cls: (kind, Nested(kind.cls)) for kind in reversed(kinds)}
         self._by_name: dict[str, list[Kind]] = {}
@@ -28,18 +30,33 @@ class JsonForm:
                 each.origin == kind.origin and each.phases != kind.phases for each in self._by_name[kind.name]
             )
         }
+        self._walks = Walk(records, False), Walk(records, True)
+        self._outline: Outline | None = None
+        if is_native:
+            forms = ((kind, self._form(kind, kind.id)) for kind, _ in self._by_class.values())
+            self._outline = Outlines(records).of_messages(forms, self._write)
 
     def write(self, message: Message, hide_secrets: bool) -> dict[str, Any]:
+        walk, hidden = (self._walks[1], HIDDEN) if hide_secrets else (self._walks[0], None)
+        if self._outline is None:
+            return self._write(message, walk)
+        return program.machine.json_form(self._outline, message, walk, hidden)
+
+    def _write(self, message: Message, walk: Walk) -> dict[str, Any]:
         if isinstance(message, Unknown):
             line = {"origin": message.origin, "message": "unknown", "id": json_integer(message.id)}
             return line | {"frame": message.frame.hex()} | ({"phase": message.phase} if message.phase else {})
         kind, shape = self._by_class[type(message)]
-        id = getattr(message, kind.id_field) if kind.id_field else kind.id
+        form = self._form(kind, getattr(message, kind.id_field) if kind.id_field else kind.id)
+        form["fields"] = shape.to_json(message, walk)
+        return form
+
+    def _form(self, kind: Kind, id: int | None) -> dict[str, Any]:
         form = {
             "origin": kind.origin,
             "message": kind.name,
             "id": None if id is None else json_integer(id),
-            "fields": shape.to_json(message, Walk(self._records, hide_secrets)),
+            "fields": None,
         }
         return form | {"phase": kind.phases[0]} if kind.cls in self._known_by_phase else form
 

@@ -99,7 +99,7 @@ class Named(Integer):
     names: Mapping[str, int]
 
     @cached_property
-    def _by_number(self) -> dict[int, str]:
+    def by_number(self) -> dict[int, str]:
         names: dict[int, str] = {}
         for name, number in self.names.items():
             names.setdefault(number, name)
@@ -108,9 +108,9 @@ class Named(Integer):
     def to_json(self, value: Any, walk: Walk) -> Any:
         number = operator.index(value)
         if not issubclass(self.cls, Flags):
-            return self._by_number.get(number) or json_integer(number)
-        unnamed = number & ~sum(self._by_number)
-        named: list[int | str] = [name for bit, name in self._by_number.items() if number & bit]
+            return self.by_number.get(number) or json_integer(number)
+        unnamed = number & ~sum(self.by_number)
+        named: list[int | str] = [name for bit, name in self.by_number.items() if number & bit]
         return [*named, json_integer(unnamed)] if unnamed else named
 
     def from_json(self, value: Any, walk: Walk) -> Any:
@@ -118,7 +118,7 @@ class Named(Integer):
         for item in value if isinstance(value, list) and issubclass(self.cls, Flags) else [value]:
             number |= self._number(item)
         self.check(number, walk)
-        return self.cls(number) if issubclass(self.cls, Flags) or number in self._by_number else number
+        return self.cls(number) if issubclass(self.cls, Flags) or number in self.by_number else number
 
     def _number(self, item: object) -> int:
         if isinstance(item, str):

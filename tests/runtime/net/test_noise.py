@@ -137,6 +137,9 @@ def test_endless_noise_is_reported_meanwhile():
 def test_the_work_on_false_starts_is_bounded_and_small_frames_still_come_out(monkeypatch):
     tested, framing = [], ubx.CODEC.framing("server")
     decode = framing.decode
+    monkeypatch.setattr(
+        framing, "pass_over", None
+    )  # runtime/engine/test_streams.py holds that to the same debt.
     monkeypatch.setattr(framing, "decode", lambda frame: tested.append(len(frame)) or decode(frame))
     data = bytes.fromhex("b562 7777 00f0") * 20_000 + ACK
     assert outcomes(wirebook.Connection.client(ubx), [data])[-1] == ubx.server.decode(ACK)

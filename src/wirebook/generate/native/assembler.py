@@ -200,6 +200,12 @@ class Routine:
             return
         self.add("JUMP", otherwise)
 
+    def switch_class(self, value: Value, targets: dict[Record, Label]) -> None:
+        self.add("SWITCH_CLASS", value, self.constant(Cases(tuple(targets))), len(targets))
+        for label in targets.values():
+            self.add("JUMP", label)
+        self.add("DECLINE")
+
     def finish(self) -> None:
         self.mark(self.failure)
         self.add("FAIL")

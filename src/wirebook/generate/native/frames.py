@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from wirebook.generate.native.assembler import Cases, Helper, Label, Routine, Span, Total, Unfit, Value
+from wirebook.generate.native.assembler import Helper, Label, Routine, Span, Total, Unfit, Value
 from wirebook.generate.native.procedures import Procedures
 from wirebook.generate.native.terms import format_word, in_register, is_signed
 from wirebook.plan.protocol import Dispatch, MessagePlan
@@ -219,9 +219,10 @@ def encoder(procedures: Procedures, messages: dict[MessagePlan, list[Frames]]) -
 def _encode(procedures: Procedures, messages: dict[MessagePlan, list[Frames]], code: Routine) -> None:
     value, base, frame = code.new_object(), code.new_object(), code.new_object()
     size, labels = code.new_integer(), [Label() for _ in messages]
-    code.add("CASE", size, Value(value), code.constant(Cases(tuple(each.record for each in messages))))
     code.add("COPY", frame, Value(value))
-    code.switch(size, dict(enumerate(labels)), code.failure)
+    code.switch_class(
+        Value(value), {each.record: label for each, label in zip(messages, labels, strict=True)}
+    )
     for (message, phases), label in zip(messages.items(), labels, strict=True):
         assert message.write
         code.mark(label)

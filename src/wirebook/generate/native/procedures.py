@@ -1,12 +1,12 @@
 """Procedures as routines. A call inside a loop is replaced by the callee's own steps, within a budget."""
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import TypeAlias, assert_never
 
 from wirebook.generate.native.assembler import (
     Assembler,
-    Cases,
     Helper,
     Label,
     Routine,
@@ -18,7 +18,7 @@ from wirebook.generate.native.assembler import (
 from wirebook.generate.native.folding import Accepted, Definition, Folding, definitions, flattened, is_number
 from wirebook.generate.native.terms import Terms, fits, format_word, in_register, is_signed
 from wirebook.plan import statements as st
-from wirebook.plan.shapes import Binary, Boolean, Items, OneOf, Record, Shape
+from wirebook.plan.shapes import Binary, Boolean, Items, OneOf, Record, Shape, Text
 from wirebook.plan.statements import Procedure, Statement, Switch, Table
 from wirebook.plan.terms import Const, Length, Op, Slice, Term, Var, bounds, item_shape, shape_of
 
@@ -349,17 +349,13 @@ class Body:
         labels = {procedure: Label() for procedure in _callees(switch)}
         otherwise = labels[table.default] if table.default and not switch.otherwise else code.failure
         if isinstance(shape_of(switch.key), OneOf):
-            cases = Cases(tuple(each for each in table.procedures if isinstance(each, Record)))
-            self._add("CASE", key := code.new_integer(), self._terms.value(switch.key), code.constant(cases))
-            targets = dict(enumerate(labels[each] for each in table.procedures.values()))
+            cases = {key: labels[each] for key, each in table.procedures.items() if isinstance(key, Record)}
+            code.switch_class(self._terms.value(switch.key), cases)
         elif fits(bounds(switch.key)):
-            key = self._terms.register(switch.key)
-            targets = {
-                number: labels[each] for number, each in table.procedures.items() if isinstance(number, int)
-            }
+            tags = {key: labels[each] for key, each in table.procedures.items() if isinstance(key, int)}
+            code.switch(self._terms.register(switch.key), tags, otherwise)
         else:
             raise Unfit
-        code.switch(key, targets, otherwise)
         done = Label()
         for procedure, label in labels.items():
             code.mark(label)
@@ -371,16 +367,13 @@ class Body:
 
     def _store(self, pieces: list[st.Piece]) -> None:
         add, code, terms = self._add, self._code, self._terms
-        for piece in pieces:
+        for piece in _merged(pieces):
             with code.scope():
                 match piece:
                     case st.Fixed(value, format):
                         self._fixed(value, format)
                     case st.Bytes(value):
-                        add("PUT_BYTES", self._bytes(value))
-                    case st.Fill(pattern, Const(count)) if 0 < len(pattern) * count <= 8:
-                        format = st.Format("unsigned", 8 * len(pattern) * count)
-                        add("PUT", Total(0, int.from_bytes(pattern * count)), format_word(format))
+                        self._put_bytes(value)
                     case st.Fill(pattern, count):
                         add("FILL", code.constant(pattern), terms.number(count))
                     case st.Varint(value):
@@ -405,9 +398,31 @@ class Body:
             self._add("FLOAT_BITS", bits := self._code.new_integer(), terms.value(value), format_word(format))
             self._add("PUT", Total(bits), format_word(format))
         elif is_number(shape_of(given)) and terms.is_object(given) and is_signed(bounds(given)):
-            self._add("PUT_UNBOXED", terms.value(given), *bounds(given), format_word(format))
+            if format.bits == 8 and bounds(given) == (0, 255):
+                self._add("PUT_UNBOXED_BYTE", terms.value(given))
+            else:
+                self._add("PUT_UNBOXED", terms.value(given), *bounds(given), format_word(format))
+        elif isinstance(inner, Op) and (inner.operator, inner.operands[1:]) == (
+            "&",
+            (Const(2**format.bits - 1),),
+        ):
+            self._add(
+                "PUT", terms.number(inner.operands[0]), format_word(format)
+            )  # It takes only the low bits.
         else:
             self._add("PUT", terms.number(value), format_word(format))
+
+    def _put_bytes(self, value: Term) -> None:
+        inner = self._terms.unfolded(value)
+        text = shape_of(inner.value) if isinstance(inner, Accepted) else None
+        if (
+            isinstance(inner, Accepted)
+            and isinstance(text, Text)
+            and text.encoding in ("utf-16le", "utf-16be")
+        ):
+            self._add("PUT_UTF_16", self._terms.value(inner.value), text.encoding == "utf-16le")
+        else:
+            self._add("PUT_BYTES", self._bytes(value))
 
     def _bytes(self, value: Term) -> int:
         if not (span := self._terms.span(value)).register:
@@ -432,3 +447,23 @@ def _callees(callee: Procedure | Switch) -> list[Procedure]:
     if not isinstance(callee, Switch):
         return [callee]
     return list(dict.fromkeys(filter(None, [*callee.table.procedures.values(), callee.table.default])))
+
+
+def _merged(pieces: list[st.Piece]) -> Iterator[st.Piece]:
+    """With neighbouring constants, such as a tag and padding, as numbers of up to 8 bytes."""
+    for is_constant, group in itertools.groupby(pieces, lambda piece: _constant(piece) is not None):
+        if not is_constant:
+            yield from group
+            continue
+        data = b"".join(filter(None, map(_constant, group)))
+        for word in (data[at : at + 8] for at in range(0, len(data), 8)):
+            yield st.Fixed(Const(int.from_bytes(word)), st.Format("unsigned", 8 * len(word)))
+
+
+def _constant(piece: st.Piece) -> bytes | None:
+    match piece:
+        case st.Fixed(Const(number), st.Format("unsigned" | "signed", bits, little)):
+            return int(number % 2**bits).to_bytes(bits // 8, "little" if little else "big")
+        case st.Fill(pattern, Const(count)) if len(pattern) * count <= 16:
+            return pattern * count
+    return None

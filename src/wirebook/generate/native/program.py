@@ -9,6 +9,7 @@ from wirebook.generate.native.procedures import Procedures
 from wirebook.plan.protocol import Plan
 from wirebook.runtime.engine.program import Entry, take_entry, version_of
 from wirebook.runtime.envelopes import Prefixed
+from wirebook.runtime.message import ORIGINS
 
 
 @dataclass
@@ -26,7 +27,8 @@ def program_of(plan: Plan) -> Program:
     procedures = Procedures()
     assembler, entries = procedures.assembler, dict[Entry, Label]()
     phases = {key: Frames(procedures, *key, dispatch) for key, dispatch in plan.dispatch.items()}
-    anywhere = {each: [phases[each.origin, phase] for phase in each.phases] for each in plan.messages}
+    firsts = {each.record: each for origin in reversed(ORIGINS) for each in plan.sent_by(origin)}  # if shared
+    anywhere = {each: [phases[each.origin, phase] for phase in each.phases] for each in firsts.values()}
     entries["encode", None, None] = assembler.routine("encode", encoder(procedures, anywhere))
     for (origin, phase), frames in phases.items():
         frame = plan.dispatch[origin, phase].frame

@@ -18,3 +18,20 @@ class Function:
         /,
     ) -> Function: ...
     def __call__(self, *arguments: Any, **keywords: Any) -> Any: ...
+
+def pass_over_noise(
+    rules: tuple[object, ...],
+    data: bytearray,
+    at: int,
+    stop: int,
+    max_size: int,
+    debt: int,
+    waits: bool,
+    skips: bool,
+    /,
+) -> tuple[int, int]: ...
+def undo_cobs(data: bytes, /) -> bytes | None: ...
+def undo_escapes(table: bytes, data: bytes, /) -> bytes | None: ...
+def json_form(
+    outline: tuple[object, ...], value: object, walk: object, hidden: object, /
+) -> dict[str, Any]: ...

@@ -10,11 +10,13 @@ from wirebook.runtime.envelopes import Prefixed
 from wirebook.runtime.message import Origin
 
 try:
-    from wirebook.runtime.engine import _machine
+    from wirebook.runtime.engine import _machine as machine
 except ImportError:
     IS_BUILT = False
 else:
     IS_BUILT = True
+
+__all__ = ["EngineName", "Entry", "Program", "default_engine", "load", "machine", "take_entry", "version_of"]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -38,7 +40,7 @@ def default_engine() -> EngineName:
 
 class Program:
     def __init__(self, code: bytes, entries: Mapping[Entry, int], constants: tuple[object, ...]) -> None:
-        self._program, self._entries = _machine.Program(code, constants), entries
+        self._program, self._entries = machine.Program(code, constants), entries
 
     def takes(self, origin: Origin, phase: str | None) -> list[str]:
         return [job for job, *where in self._entries if job.startswith("take") and where == [origin, phase]]
@@ -51,13 +53,13 @@ class Program:
         `refused` is called instead where the routine has found that `otherwise` would raise an error.
         """
         place = self._entries[entry]
-        return cast(F, _machine.Function(self._program, place, state, arity, otherwise, refused or otherwise))
+        return cast(F, machine.Function(self._program, place, state, arity, otherwise, refused or otherwise))
 
 
 def load(
     version: int, code: str, entries: Mapping[Entry, int], constants: Callable[[], tuple[object, ...]]
 ) -> Program | None:
     """None if the Python codec must do: there is no extension, or the code is for another version of it."""
-    if default_engine() == "python" or version != version_of(_machine.INSTRUCTIONS):
+    if default_engine() == "python" or version != version_of(machine.INSTRUCTIONS):
         return None
     return Program(zlib.decompress(binascii.a2b_base64(code)), entries, constants())

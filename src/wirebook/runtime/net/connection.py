@@ -52,6 +52,12 @@ class Connection(Generic[In, Out]):
         """
         self.send: Callable[[Out | bytes], None] = self._writer.write
         """Queue a message. One that raises `EncodeError` leaves the connection as it was."""
+        self.split: Callable[[bytes], list[bytes]] = self._reader.split
+        """A datagram's parts, one for each frame in it, for `unpack`."""
+        self.unpack: Callable[[bytes], In] = self._reader.unpack
+        """The message in one of the peer's datagrams."""
+        self.pack: Callable[[Out | bytes], bytes] = self._writer.pack
+        """The datagram that carries a message."""
 
     @staticmethod
     def client(
@@ -161,15 +167,3 @@ class Connection(Generic[In, Out]):
     def data_to_send(self) -> bytes:
         """Take all the bytes that are due to the peer. Ask at the start and after `feed` too: greetings."""
         return self._writer.take()
-
-    def split(self, datagram: bytes) -> list[bytes]:
-        """A datagram's parts, one for each frame in it, for `unpack`."""
-        return self._reader.split(datagram)
-
-    def unpack(self, datagram: bytes) -> In:
-        """The message in one of the peer's datagrams."""
-        return self._reader.unpack(datagram)
-
-    def pack(self, message: Out | bytes) -> bytes:
-        """The datagram that carries a message."""
-        return self._writer.pack(message)

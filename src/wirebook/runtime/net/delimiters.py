@@ -1,5 +1,6 @@
 """Cuts a stream at its delimiters, as `envelopes.Delimited` says."""
 
+from wirebook.runtime.engine.streams import unstuffer
 from wirebook.runtime.envelopes import Delimited
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import DecodeError
@@ -7,8 +8,9 @@ from wirebook.runtime.net.noise import Intake
 
 
 class Unwrapper:
-    def __init__(self, envelope: Delimited, intake: Intake) -> None:
-        self._end, self._stuffing, self._intake = envelope.end, envelope.stuffing, intake
+    def __init__(self, envelope: Delimited, intake: Intake, is_native: bool) -> None:
+        self._end, stuffing, self._intake = envelope.end, envelope.stuffing, intake
+        self._unstuff = stuffing and (unstuffer(stuffing) if is_native else stuffing.unstuff)
         self._start = None if envelope.start == envelope.end else envelope.start
         self._searched = 0  # bytes of the intake that hold no end
         self._is_spoilt = False  # the bytes up to the next end are noise
@@ -24,7 +26,7 @@ class Unwrapper:
             elif not stuffed:
                 intake.report()
                 intake.drop(size)
-            elif (frame := self._stuffing.unstuff(stuffed) if self._stuffing else stuffed) is None:
+            elif (frame := self._unstuff(stuffed) if self._unstuff else stuffed) is None:
                 intake.skip(size, DecodeError("its stuffing is wrong"))
             elif len(frame) > max_size:
                 intake.skip(size, _too_large(len(frame), max_size))

@@ -62,6 +62,11 @@ class Intake:
         self._report_at = math.inf
         self._awaited, self._late_at = -1, math.inf  # the offset of the front, and when its time is up
 
+    @property
+    def has_cause(self) -> bool:
+        """Whether the present run of noise has found its cause, and so needs no more errors."""
+        return self._noise is not None and self._noise.cause is not None
+
     def drop(self, size: int) -> None:
         del self.data[:size]
         self.offset += size

@@ -93,7 +93,10 @@ class Reader(Generic[M]):
         self._excess = 0  # bytes that have yet to be dropped of a frame that was too long
         self._prefix = envelope if isinstance(envelope, Prefixed) else None
         self._lead = self._prefix.size if self._prefix else 0
-        self._unwrapper = Unwrapper(envelope, self.intake) if isinstance(envelope, Delimited) else None
+        is_native = conversation.codec.engine == "native"
+        self._unwrapper = (
+            Unwrapper(envelope, self.intake, is_native) if isinstance(envelope, Delimited) else None
+        )
         self._scan: Generator[int, None, int] | None = None
         self._max_frame = max_frame
         self._enter_state()
@@ -115,6 +118,9 @@ class Reader(Generic[M]):
     def feed(self, data: bytes) -> None:
         if self.failure:
             return
+        if self._take is not None and not (self._wire or self._plain):
+            self._plain += data[:PIECE_SIZE]  # as `_fill` would
+            data = data[PIECE_SIZE:]
         self._wire += data
         if not self._greeted and self._transform:
             # Not left for `read`: our own greeting may be waiting for this one.
@@ -135,17 +141,20 @@ class Reader(Generic[M]):
             self._enter_state()
         while self._take is not None and self._scan is None and (not self._has_detour or self._is_in_step()):
             if taken := self._take(self._plain, self._start, self._max_size):
-                message: M = taken[0]
-                if self._has_detour and self._finder and not self._finder.lets_pass(message, taken[1]):
+                if self._has_detour and self._finder and not self._finder.lets_pass(taken[0], taken[1]):
                     break
-                _, self.frame, self._start = taken
-                if type(message) in self._changing_state:
+                message: M
+                message, self.frame, self._start = taken
+                if self._changing_state and type(message) in self._changing_state:
                     self._conversation.follow(message)
                 return message
             if self._start < len(self._plain) or self.ended:
                 break
-            if not self._fill():
+            if not self._wire:
+                self.intake.drop(self._start)
+                self._start = 0
                 return None
+            self._fill()
         if self._has_detour:
             return self._read_by_detour()
         plain, measure = self._plain, self._measure
@@ -270,7 +279,7 @@ class Reader(Generic[M]):
         """The parts of a datagram that `unpack` takes: one for each frame."""
         if self._state is not self._conversation.state:
             self._enter_state()
-        return [datagram] if self._transform else self._framing.split(datagram)
+        return self._framing.split(datagram) if self._framing.measure and not self._transform else [datagram]
 
     def unpack(self, datagram: bytes) -> M:
         """The message in a datagram. Whatever is wrong with one is a DecodeError, as the next may be fine."""

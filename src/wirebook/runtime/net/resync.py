@@ -130,6 +130,11 @@ class Finder:
 
     def _find(self) -> Waiting[Candidate | None]:
         while (yield from self._has(1)):
+            needs_nothing = self.is_lost and not (self._put_back or self._previous) and self._intake.has_cause
+            if needs_nothing and (size := self._pass_over(0, len(self._data), skips=True)):
+                self._intake.skip(size)
+                self._passed(0, is_lost=True)
+                continue
             start = self._starts.search(self._data)
             if not start or start.start():
                 self._move_on(start.start() if start else len(self._data), None)
@@ -152,10 +157,18 @@ class Finder:
     def _first_good(self, stop: int) -> Waiting[tuple[int, Candidate] | None]:
         """Of those that start after the intake's first byte, and before `stop`."""
         at = 0
-        while (start := self._starts.search(self._data, at + 1)) and (at := start.start()) < stop:
+        while (start := self._starts.search(self._data, self._pass_over(at + 1, stop))) and (
+            at := start.start()
+        ) < stop:
             if (candidate := (yield from self._candidate(at))).is_good:
                 return at, candidate
         return None
+
+    def _pass_over(self, at: int, stop: int, *, skips: bool = False) -> int:
+        """The first place from `at` that the native engine does not find to be plain noise."""
+        if natively := self._framing.pass_over:
+            at, self._debt = natively(self._data, at, stop, self.max_size, self._debt, self._waits, skips)
+        return at
 
     def _candidate(self, at: int) -> Waiting[Candidate]:
         """Rules 1 and 2."""

@@ -21,6 +21,7 @@ class Writer(Generic[M]):
         self._envelope = envelope
         self._direct = conversation.plain_kinds
         self._transform = conversation.transform
+        self._sends_bytes_as_they_are = not (self._transform or self._codec.phases or self._codec.variables)
         self._greeted = False
         self._layers = conversation.layers(origin)
         self._layers_in_use = 0
@@ -57,6 +58,8 @@ class Writer(Generic[M]):
         return data
 
     def pack(self, message: M | bytes) -> bytes:
+        if type(message) is bytes and self._sends_bytes_as_they_are:
+            return message
         kind = self._direct.get(type(message))
         try:
             frame = kind.write(message) if kind else b""

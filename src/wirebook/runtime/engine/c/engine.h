@@ -16,6 +16,7 @@
 #define UNLIKELY(test) (test)
 #define INLINE static __forceinline
 #endif
+#define LIKELY(test) (!UNLIKELY(!(test)))
 
 #define NUMBERED(name, signature) OP_##name,
 enum { INSTRUCTIONS(NUMBERED) OP_COUNT_OF_ALL };
@@ -35,6 +36,7 @@ typedef enum {
 enum { UNSIGNED, SIGNED, REAL, TRUTH };
 typedef struct {
     uint8_t kind, bits, size, spare_bits;
+    uint8_t shift; /* puts a number where a store of 8 bytes starts */
     bool little;
 } Format;
 
@@ -49,9 +51,13 @@ typedef struct {
 /* A dict, and its latest answers by a key that costs no object. */
 typedef struct {
     PyObject *dict;
+    bool of_cases; /* Then it gives numbers for classes, and else objects for numbers. */
     struct Answer {
         uint64_t key;
-        PyObject *value;
+        union {
+            PyObject *value;
+            int64_t number;
+        };
     } cache[256];
 } Table;
 
@@ -64,6 +70,7 @@ typedef struct {
 typedef union Word {
     int64_t number;
     uint64_t bits;
+    double real;
     Format format;
     const union Word *place;
     PyObject *object;
@@ -93,12 +100,17 @@ typedef struct {
     uint64_t size;
 } Span;
 
-/* What a run writes. It starts in `first`, and always has 8 bytes to spare after a `reserve`. */
+/* What a run reads or writes. It goes by value, so that it can stay in the processor's registers. */
 typedef struct {
     uint8_t *data;
-    uint64_t size, capacity;
-    uint8_t first[1024];
-} Output;
+    uint64_t size;
+    uint64_t capacity; /* 0 while reading, and after a failure to grow. A `reserve` leaves 8 bytes to spare. */
+} Buffer;
+
+/* The memory of a buffer that is written. */
+typedef struct {
+    uint8_t *heap, first[1024];
+} Store;
 
 typedef struct {
     PyObject *subject; /* goes into object register 1 */
@@ -117,6 +129,13 @@ Outcome run(const Word *routine, const Arguments *arguments, PyObject **result);
 
 /* function.c */
 extern PyTypeObject FunctionType;
+Outcome run_function(PyObject *function, PyObject *subject, uint64_t number, PyObject **result);
+
+/* noise.c, stuffing.c and json.c: the module's functions */
+PyObject *pass_over_noise(PyObject *module, PyObject *args);
+PyObject *undo_cobs(PyObject *module, PyObject *data);
+PyObject *undo_escapes(PyObject *module, PyObject *const *args, Py_ssize_t count);
+PyObject *json_form(PyObject *module, PyObject *const *args, Py_ssize_t count);
 
 /* values.c */
 enum { LEAST_SMALL = -5, SMALL_COUNT = 262 };
@@ -130,15 +149,16 @@ bool unbox_unsigned(PyObject *value, uint64_t *number);
 /* text.c */
 int64_t find(Span span, PyObject *pattern, uint64_t unit);
 PyObject *decode_text(Span span, int64_t encoding);
+bool store_utf_16(uint8_t *data, PyObject *text, bool little, uint64_t *size);
 PyObject *encode_text(PyObject *text, int64_t encoding);
 
 /* output.c */
-bool grow(Output *out, uint64_t more);
-Outcome patch(Output *out, uint64_t start, uint64_t size, uint64_t tail);
+Buffer grown(Store *store, Buffer buffer, uint64_t more);
+void patch(Buffer buffer, uint64_t start, uint64_t size, uint64_t tail);
 
 /* lists.c */
 PyObject *load_list(const uint8_t *data, uint64_t count, Format format);
-Outcome put_list(Output *out, PyObject *list, Format format);
+bool store_list(uint8_t *data, PyObject *list, Format format);
 
 /* checksums.c */
 Crc *new_crc(uint64_t polynomial, bool reflected);

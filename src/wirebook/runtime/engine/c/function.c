@@ -36,6 +36,13 @@ static PyObject *function_call(PyObject *self, PyObject *const *args, size_t fla
                                keywords);
 }
 
+/* For C, which wants the outcome itself. */
+Outcome run_function(PyObject *self, PyObject *subject, uint64_t number, PyObject **result) {
+    Function *function = (Function *)self;
+    Arguments arguments = {subject, {number, 0}, function->state, (uint64_t)Py_SIZE(self)};
+    return run(function->routine, &arguments, result);
+}
+
 static PyObject *function_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
     PyObject *program, *state, *otherwise, *refused;
     Py_ssize_t place, arity;

@@ -31,16 +31,10 @@ INLINE uint64_t load(const uint8_t *data, uint64_t room, Format format) {
     return with_sign(format.little ? word << format.spare_bits : swap_bytes(word), format);
 }
 
-INLINE bool reserve(Output *out, uint64_t more) {
-    return more + 8 <= out->capacity - out->size || grow(out, more);
-}
-
-/* After a `reserve`. */
-INLINE void put(Output *out, uint64_t number, Format format) {
-    uint64_t size = out->size;
-    uint64_t word = ordered(format.little ? number : swap_bytes(number << format.spare_bits), true);
-    memcpy(out->data + size, &word, 8);
-    out->size = size + format.size;
+/* Overwrites 8 bytes, whatever the format's size. */
+INLINE void store(uint8_t *data, uint64_t number, Format format) {
+    uint64_t word = ordered(number << format.shift, format.little);
+    memcpy(data, &word, 8);
 }
 
 INLINE PyObject *box(uint64_t number) {
@@ -59,7 +53,8 @@ INLINE bool unbox(PyObject *value, int64_t *number) {
 #if PY_VERSION_HEX >= 0x030C0000
     if (PyUnstable_Long_IsCompact(integer)) return *number = PyUnstable_Long_CompactValue(integer), true;
 #else
-    if ((size_t)(Py_SIZE(value) + 1) < 3) return *number = Py_SIZE(value) * (int64_t)integer->ob_digit[0], true;
+    if (LIKELY((size_t)Py_SIZE(value) < 2)) return *number = Py_SIZE(value) * (int64_t)integer->ob_digit[0], true;
+    if (Py_SIZE(value) == -1) return *number = -(int64_t)integer->ob_digit[0], true;
 #endif
     int overflow;
     *number = PyLong_AsLongLongAndOverflow(value, &overflow);
@@ -75,9 +70,21 @@ INLINE bool unbox_real(PyObject *value, double *real) {
     return -(1LL << 53) <= number && number <= 1LL << 53;
 }
 
-INLINE bool is_list(PyObject *value) { return PyList_CheckExact(value) || PyTuple_CheckExact(value); }
+INLINE bool is_list(PyObject *value) { return LIKELY(PyList_CheckExact(value)) || PyTuple_CheckExact(value); }
+
+/* Of something that `is_list`. */
+INLINE PyObject **items_in(PyObject *list) {
+    return LIKELY(PyList_CheckExact(list)) ? ((PyListObject *)list)->ob_item : ((PyTupleObject *)list)->ob_item;
+}
+
+/* Before 3.12, a text from an old extension may not be ready to be read. */
+INLINE bool is_text(PyObject *value) { return PyUnicode_CheckExact(value) && PyUnicode_IS_COMPACT(value); }
 
 INLINE bool is_ascii(PyObject *value) { return PyUnicode_CheckExact(value) && PyUnicode_IS_COMPACT_ASCII(value); }
+
+INLINE bool between(int64_t number, int64_t least, int64_t most) {
+    return (uint64_t)number - (uint64_t)least <= (uint64_t)most - (uint64_t)least;
+}
 
 INLINE bool bytes_of(PyObject *value, Span *span) {
     if (UNLIKELY(!value)) return false;
@@ -108,6 +115,5 @@ INLINE uint64_t before_zero(Span span) {
 
 /* The keys 0 to 255 never share a place. */
 INLINE struct Answer *answer_for(Table *table, uint64_t key) {
-    uint64_t folded = key ^ key >> 16;
-    return &table->cache[(folded ^ folded >> 8) & 255];
+    return &table->cache[(key ^ key >> 8 ^ key >> 16) & 255];
 }

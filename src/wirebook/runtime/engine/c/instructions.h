@@ -4,7 +4,8 @@
  *
  *   i  integer register      k  number                j  place in this routine    c  constant
  *   o  object register       F  format of a number    p  place of a routine       b  constant that is bytes
- *   R  record class          T  table, with a cache   C  CRC's polynomial
+ *   d  number, as a double
+ *   R  record class          N  table of names        U  table of a union's cases C  CRC's polynomial
  *
  * Some letters go in groups.
  *
@@ -30,6 +31,7 @@
     X(END_TRY, "") \
     X(JUMP, "j") \
     X(SWITCH, "ikk")                /* least key, count: takes one of the JUMPs that follow, or none */ \
+    X(SWITCH_CLASS, "orfUk")        /* the same, by the table's number for the value's class */ \
     X(IF_EQUAL, "iikj") \
     X(IF_UNEQUAL, "iikj") \
     X(IF_LESS, "iikj") \
@@ -57,19 +59,18 @@
     X(BOX, "oik") \
     X(BOX_UNSIGNED, "oik") \
     X(BOOLEAN, "oi") \
-    X(NAMED, "oiT")                 /* the table's entry, or else the number */ \
-    X(SCALE, "oikkk")               /* times, plus, over */ \
+    X(NAMED, "oiN")                 /* the table's entry, or else the number */ \
+    X(SCALE, "oikkd")               /* times, plus, over */ \
     X(FLOAT, "oiF")                 /* from its bits */ \
     X(UNBOX, "iorfkk")              /* least, most */ \
     X(UNBOX_UNSIGNED, "iorfkk") \
     X(LOW_BITS, "iorf")             /* of an integer of any size */ \
-    X(UNSCALE, "iorfkkkkkk")        /* times, plus, over, whether it rounds, least, most */ \
+    X(UNSCALE, "iorfdddkdd")        /* times, plus, over, whether it rounds, least, most */ \
     X(FLOAT_BITS, "iorfF") \
     /* Objects */ \
     X(CONSTANT, "oc") \
     X(COPY, "oorf") \
     X(EXPECT, "orfc")               /* declines a value of any other class */ \
-    X(CASE, "iorfT")                /* the table's number for the value's class */ \
     X(MAKE, "oRo")                  /* empties the registers from the last operand on into a new record */ \
     X(TUPLE, "ook")                 /* of so many registers */ \
     X(NEW_LIST, "o") \
@@ -102,9 +103,11 @@
     X(HOLDS, "iorfk")               /* whether a text has this character */ \
     X(PUT, "ikF") \
     X(PUT_UNBOXED, "orfkkF")        /* least, most */ \
+    X(PUT_UNBOXED_BYTE, "orf")      /* 0 to 255 */ \
     X(PUT_VARINT, "i") \
     X(PUT_LIST, "orfF") \
     X(PUT_BYTES, "o") \
+    X(PUT_UTF_16, "orfk")           /* whether little-endian */ \
     X(PUT_PADDED, "ok")             /* with zeros, to this size */ \
     X(FILL, "bik")                  /* pattern, count */ \
     X(PATCH, "iii")                 /* start, size, tail: moves the buffer's tail in place of those bytes */ \

@@ -43,16 +43,14 @@ static bool raw_item(PyObject *item, Format format, uint64_t *raw) {
     return with_sign(*raw << format.spare_bits, format) == *raw;
 }
 
-Outcome put_list(Output *out, PyObject *list, Format format) {
-    if (!is_list(list)) return DECLINED;
-    uint64_t count = (uint64_t)Py_SIZE(list), size = (count * format.bits + 7) / 8, start = out->size, raw;
-    if (!reserve(out, size)) return DECLINED;
-    if (format.bits % 8) memset(out->data + start, 0, (size_t)size);
+/* The caller has made room, with 8 bytes to spare. False for an item that does not fit. */
+bool store_list(uint8_t *data, PyObject *list, Format format) {
+    uint64_t count = (uint64_t)Py_SIZE(list), raw;
+    if (format.bits % 8) memset(data, 0, (size_t)((count * format.bits + 7) / 8));
     for (uint64_t index = 0; index < count; index++) {
-        if (!raw_item(PySequence_Fast_ITEMS(list)[index], format, &raw)) return DECLINED;
-        if (format.bits % 8) store_bits(out->data + start, index * format.bits, raw, format);
-        else put(out, raw, format);
+        if (!raw_item(items_in(list)[index], format, &raw)) return false;
+        if (format.bits % 8) store_bits(data, index * format.bits, raw, format);
+        else store(data + index * format.size, raw, format);
     }
-    out->size = start + size;
-    return DONE;
+    return true;
 }

@@ -2,8 +2,18 @@
 #include "engine.h"
 
 #define SPELT(name, signature) " " #name ":" signature
+#define FUNCTION(name, flags) {#name, (PyCFunction)(void (*)(void))name, flags, NULL}
 
-static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "wirebook.runtime.engine._machine", .m_size = -1};
+static PyMethodDef functions[] = {
+    FUNCTION(pass_over_noise, METH_VARARGS),
+    FUNCTION(undo_cobs, METH_O),
+    FUNCTION(undo_escapes, METH_FASTCALL),
+    FUNCTION(json_form, METH_FASTCALL),
+    {0},
+};
+
+static PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT, .m_name = "wirebook.runtime.engine._machine", .m_size = -1, .m_methods = functions};
 
 PyMODINIT_FUNC PyInit__machine(void) {
     for (int index = 0; index < SMALL_COUNT; index++)

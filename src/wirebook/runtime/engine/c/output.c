@@ -1,30 +1,24 @@
 /* The buffer that a run writes. */
 #include "inline.h"
 
-/* Makes room for `more` bytes and 8 to spare. No frame comes near the limit. */
-bool grow(Output *out, uint64_t more) {
-    if (more > INT32_MAX || out->size + more > INT32_MAX - 8) return false;
-    uint64_t capacity = Py_MAX(out->size + more + 8, Py_MIN(4 * out->capacity, (uint64_t)INT32_MAX));
-    bool is_first = out->data == out->first;
-    uint8_t *data = PyMem_Realloc(is_first ? NULL : out->data, (size_t)capacity);
-    if (!data) return false;
-    if (is_first) memcpy(data, out->first, (size_t)out->size);
-    out->data = data;
-    out->capacity = capacity;
-    return true;
+/* With room for `more` bytes and 8 to spare, or else with no capacity. No frame comes near the limit. */
+Buffer grown(Store *store, Buffer buffer, uint64_t more) {
+    bool may_grow = buffer.capacity && more <= INT32_MAX && buffer.size + more <= INT32_MAX - 8;
+    uint64_t capacity = Py_MAX(buffer.size + more + 8, Py_MIN(4 * buffer.capacity, (uint64_t)INT32_MAX));
+    uint8_t *data = may_grow ? PyMem_Realloc(store->heap, (size_t)capacity) : NULL;
+    if (!data) return (Buffer){buffer.data, buffer.size, 0};
+    if (buffer.data == store->first) memcpy(data, store->first, (size_t)buffer.size);
+    return (Buffer){store->heap = data, buffer.size, capacity};
 }
 
-/* Takes the bytes from `tail` on off the end, and puts them in place of `size` bytes at `start`. */
-Outcome patch(Output *out, uint64_t start, uint64_t size, uint64_t tail) {
-    if (tail > out->size || start > tail || size > tail - start) return DECLINED;
-    uint64_t new_size = out->size - tail, source = tail;
-    if (new_size > size) { /* What moves up would run over the tail. */
-        if (!reserve(out, new_size)) return DECLINED;
-        memcpy(out->data + (source = out->size), out->data + tail, (size_t)new_size);
+/* Takes the bytes from `tail` on off the end, and puts them in place of `size` bytes at `start`.
+ * There must be room for a second copy of them. */
+void patch(Buffer buffer, uint64_t start, uint64_t size, uint64_t tail) {
+    uint8_t *data = buffer.data;
+    size_t new_size = (size_t)(buffer.size - tail);
+    if (new_size != size) {
+        memcpy(data + buffer.size, data + tail, new_size); /* What moves up would run over the tail. */
+        memmove(data + start + new_size, data + start + size, (size_t)(tail - start - size));
     }
-    if (new_size != size)
-        memmove(out->data + start + new_size, out->data + start + size, (size_t)(tail - start - size));
-    memcpy(out->data + start, out->data + source, (size_t)new_size);
-    out->size -= size;
-    return DONE;
+    memcpy(data + start, data + (new_size == size ? tail : buffer.size), new_size);
 }

@@ -50,7 +50,8 @@ Record *new_record(PyObject *cls) {
 static bool link_format(Word *word) {
     int64_t bits = word->number & 255, kind = word->number >> 9;
     bool little = word->number >> 8 & 1;
-    word->format = (Format){(uint8_t)kind, (uint8_t)bits, (uint8_t)((bits + 7) / 8), (uint8_t)(64 - bits), little};
+    uint8_t spare_bits = (uint8_t)(64 - bits);
+    word->format = (Format){(uint8_t)kind, (uint8_t)bits, (uint8_t)((bits + 7) / 8), spare_bits, little ? 0 : spare_bits, little};
     return kind == REAL ? bits == 16 || bits == 32 || bits == 64 : within(bits, 1, 65) && within(kind, 0, TRUTH + 1);
 }
 
@@ -64,10 +65,11 @@ static bool link_constant(Program *program, char letter, Word *word) {
     case 'R':
         if (!derived->record) derived->record = new_record(constant);
         return (word->record = derived->record);
-    case 'T':
+    case 'N':
+    case 'U':
         if (!derived->table && PyDict_Check(constant) && (derived->table = PyMem_Calloc(1, sizeof(Table))))
-            derived->table->dict = constant;
-        return (word->table = derived->table);
+            derived->table->dict = constant, derived->table->of_cases = letter == 'U';
+        return (word->table = derived->table) && word->table->of_cases == (letter == 'U');
     case 'C':
         if (!derived->crc && PyTuple_Check(constant) && PyArg_ParseTuple(constant, "Kp", &polynomial, &reflected))
             derived->crc = new_crc(polynomial, reflected);
@@ -97,6 +99,7 @@ static bool link_operand(const Routine *routine, char letter, Word *word) {
     case 'f': return true;
     case 'i': return within(number, 0, routine->integers);
     case 'o': return within(number, 0, routine->objects);
+    case 'd': return word->real = (double)number, within(number, -(1LL << 53), (1LL << 53) + 1);
     case 'F': return link_format(word);
     case 'r': return link_field(program, word);
     case 'j':
@@ -108,6 +111,15 @@ static bool link_operand(const Routine *routine, char letter, Word *word) {
         return routine->plain[number].number == OP_ENTER;
     default: return link_constant(program, letter, word);
     }
+}
+
+/* Whether as many JUMPs stand at a place as the word before it says, and something after them. */
+static bool has_its_jumps(const Routine *routine, int64_t at) {
+    int64_t count = routine->plain[at - 1].number;
+    if (!within(count, 0, (routine->stop - at + 1) / 2)) return false;
+    for (int64_t index = 0; index < count; index++)
+        if (routine->plain[at + 2 * index].number != OP_JUMP) return false;
+    return true;
 }
 
 /* What a signature cannot say. */
@@ -123,10 +135,7 @@ static bool is_sound(const Routine *routine, int64_t at) {
     case OP_LOAD_VARINT: return within(pc[7].number, 1, 65);
     case OP_PUT_PADDED: return within(pc[2].number, 0, INT32_MAX);
     case OP_SWITCH:
-        if (!within(pc[3].number, 0, (routine->stop - at - 3) / 2)) return false;
-        for (int64_t index = 0; index < pc[3].number; index++)
-            if (routine->plain[at + 4 + 2 * index].number != OP_JUMP) return false;
-        return true;
+    case OP_SWITCH_CLASS: return has_its_jumps(routine, at + size_of(pc->number));
     default: return true;
     }
 }
@@ -194,7 +203,8 @@ static void program_dealloc(PyObject *self) {
     Program *program = (Program *)self;
     for (Py_ssize_t index = 0; program->derived && index < Py_SIZE(program->constants); index++) {
         Derived derived = program->derived[index];
-        for (int at = 0; derived.table && at < 256; at++) Py_XDECREF(derived.table->cache[at].value);
+        for (int at = 0; derived.table && !derived.table->of_cases && at < 256; at++)
+            Py_XDECREF(derived.table->cache[at].value);
         PyMem_Free(derived.record);
         PyMem_Free(derived.table);
         PyMem_Free(derived.crc);

@@ -22,13 +22,12 @@ typedef struct {
         int depth;
         PyObject *swapped;
     } handler;
+    PyObject *source;  /* of the input */
     Py_buffer view;    /* keeps a bytearray from moving */
     Span input;        /* as READ found it */
     PyObject *swapped; /* the bytes that stand in for the input, if any */
-    Span reading;      /* one of those two */
-    bool is_writing;
     PyObject *notes;
-    Output out;
+    Store store;
 } Machine;
 
 /* The operands of the present instruction, counted from 1. */
@@ -37,11 +36,17 @@ typedef struct {
 #define K(n) pc[n].bits
 #define SUM(n) (I(n) + K(n + 1))
 #define VALUE(n) REQUIRE(value = value_at(o, pc + n))
-#define SPAN(n, into) REQUIRE(span_at(m, r, o, pc + n, &into))
+#define SPAN(n, into) REQUIRE(span_at(buffer, r, o, pc + n, &into))
 
 #define STOP(why) do { outcome = (why); goto stop; } while (0)
 #define REQUIRE(test) do { if (UNLIKELY(!(test))) goto decline; } while (0)
 #define STEP(call) do { if (UNLIKELY((outcome = (call)) != DONE)) goto stop; } while (0)
+#define RESERVE(more) \
+    if (UNLIKELY(buffer.size + (more) + 8 > buffer.capacity)) REQUIRE((buffer = grown(&m->store, buffer, more)).capacity)
+#define PUT(number, format) \
+    RESERVE(0); \
+    store(buffer.data + buffer.size, number, format); \
+    buffer.size += format.size
 /* Puts a new reference into the first operand. */
 #define GIVE(made) do { \
         PyObject *new_ = (made), *old_; \
@@ -71,12 +76,9 @@ INLINE PyObject *value_at(PyObject **o, const Word *pc) {
     return UNLIKELY(!Py_IS_TYPE(holder, pc[1].cls)) ? NULL : *(PyObject **)((char *)holder + pc[2].number);
 }
 
-INLINE Span buffer_of(Machine *m) { return m->is_writing ? (Span){m->out.data, m->out.size} : m->reading; }
-
 /* It is cut to the buffer, as a slice is in Python. */
-INLINE bool span_at(Machine *m, uint64_t *r, PyObject **o, const Word *pc, Span *span) {
+INLINE bool span_at(Buffer buffer, uint64_t *r, PyObject **o, const Word *pc, Span *span) {
     if (pc->number) return bytes_of(O(0), span);
-    Span buffer = buffer_of(m);
     uint64_t start = SUM(1), stop = SUM(3);
     if (UNLIKELY((int64_t)(start | stop) < 0)) return false;
     stop = Py_MIN(stop, buffer.size);
@@ -85,26 +87,27 @@ INLINE bool span_at(Machine *m, uint64_t *r, PyObject **o, const Word *pc, Span 
     return true;
 }
 
-INLINE bool has(Machine *m, uint64_t at, uint64_t size) { return at <= m->reading.size && size <= m->reading.size - at; }
+INLINE bool has(Buffer buffer, uint64_t at, uint64_t size) { return at <= buffer.size && size <= buffer.size - at; }
 
-static void resume_reading(Machine *m) {
-    if (!bytes_of(m->swapped, &m->reading)) m->reading = m->input;
+INLINE Buffer to_read(Machine *m) {
+    Span span = m->input;
+    if (m->swapped) bytes_of(m->swapped, &span);
+    return (Buffer){(uint8_t *)span.data, span.size, 0};
 }
 
-static bool start_reading(Machine *m, PyObject *source) {
-    if (!source || m->view.obj) return false;
+INLINE bool take_input(Machine *m, PyObject *source) {
+    if (!source || m->source) return false;
     if (PyBytes_CheckExact(source)) {
-        m->view = (Py_buffer){.obj = Py_NewRef(source), .buf = PyBytes_AS_STRING(source), .len = Py_SIZE(source)};
+        bytes_of(source, &m->input);
     } else if (PyObject_GetBuffer(source, &m->view, PyBUF_SIMPLE)) {
         return PyErr_Clear(), false;
+    } else {
+        m->input = (Span){m->view.buf, (uint64_t)m->view.len};
     }
-    m->input = (Span){m->view.buf, (uint64_t)m->view.len};
-    m->is_writing = false;
-    resume_reading(m);
-    return true;
+    return (m->source = Py_NewRef(source));
 }
 
-static Outcome load_varint(Span buffer, uint64_t at, uint64_t end, unsigned bits, uint64_t *number, uint64_t *after) {
+static Outcome load_varint(Buffer buffer, uint64_t at, uint64_t end, unsigned bits, uint64_t *number, uint64_t *after) {
     uint64_t value = 0;
     for (unsigned shift = 0; shift < bits; shift += 7, at++) {
         if (at >= end || at >= buffer.size) return LACKING;
@@ -120,13 +123,14 @@ static Outcome load_varint(Span buffer, uint64_t at, uint64_t end, unsigned bits
 
 /* A value between two steps is left to Python, which knows what is only noise. */
 INLINE bool unscale(PyObject *value, const Word *pc, uint64_t *raw) {
-    double real, times = (double)pc[0].number, plus = (double)pc[1].number, over = (double)pc[2].number;
+    double real, times = pc[0].real, plus = pc[1].real, over = pc[2].real;
     if (!unbox_real(value, &real)) return false;
     volatile double product = real * over; /* so that it is rounded by itself, as in Python */
-    double steps = rint(pc[0].number == 1 ? product - plus : (product - plus) / times);
-    if (!((double)pc[4].number <= steps && steps <= (double)pc[5].number && fabs(steps) < 0x1p62)) return false;
+    double steps = product - plus;
+    steps = rint(UNLIKELY(times != 1) ? steps / times : steps);
+    if (!(pc[4].real <= steps && steps <= pc[5].real)) return false;
     *raw = (uint64_t)(int64_t)steps;
-    return pc[3].number || (double)(int64_t)(*raw * K(0) + K(1)) / over == real;
+    return pc[3].number || (steps * times + plus) / over == real; /* Only the division rounds. */
 }
 
 INLINE PyObject *named(Table *table, uint64_t number) {
@@ -141,12 +145,15 @@ INLINE PyObject *named(Table *table, uint64_t number) {
 INLINE bool case_of(Table *table, PyObject *value, int64_t *number) {
     uint64_t key = (uintptr_t)Py_TYPE(value);
     struct Answer *answer = answer_for(table, key);
-    if (answer->key == key && answer->value) return unbox(answer->value, number);
-    PyObject *found = look_up(table, key, (PyObject *)Py_TYPE(value));
-    bool is_case = found && unbox(found, number);
-    Py_XDECREF(found);
-    PyErr_Clear();
-    return is_case;
+    if (LIKELY(answer->key == key)) return *number = answer->number, true; /* No class is at address 0. */
+    PyObject *found = PyDict_GetItem(table->dict, (PyObject *)Py_TYPE(value));
+    if (!found || !unbox(found, number)) return false;
+    *answer = (struct Answer){key, .number = *number};
+    return true;
+}
+
+INLINE const Word *chosen(const Word *jumps, uint64_t count, uint64_t index) {
+    return index < count ? jumps[SIZE_OF_JUMP * index + 1].place : jumps + SIZE_OF_JUMP * count;
 }
 
 INLINE PyObject *make(const Record *record, PyObject **values) {
@@ -195,7 +202,7 @@ static bool first_note(Machine *m, Span span, uint64_t link, const uint64_t *pos
 static Outcome execute(Machine *m, const Word *pc, const Arguments *arguments, PyObject **result) {
     uint64_t *r = m->integers;
     PyObject **o = m->objects, *value;
-    Output *out = &m->out;
+    Buffer buffer = to_read(m);
     Outcome outcome;
     Span span, other;
     int64_t number;
@@ -235,9 +242,11 @@ dispatch:
        Py_XSETREF(m->handler.swapped, Py_XNewRef(m->swapped)))
     DO(END_TRY, m->handler.frame.pc = NULL)
     DO(JUMP, GO(pc[1].place))
-    DO(SWITCH,
-       uint64_t index = I(1) - K(2);
-       GO(index < K(3) ? pc[SIZE_OF_SWITCH + 2 * index + 1].place : pc + SIZE_OF_SWITCH + 2 * K(3)))
+    DO(SWITCH, GO(chosen(pc + SIZE_OF_SWITCH, K(3), I(1) - K(2))))
+    DO(SWITCH_CLASS,
+       VALUE(1);
+       REQUIRE(case_of(pc[4].table, value, &number));
+       GO(chosen(pc + SIZE_OF_SWITCH_CLASS, K(5), (uint64_t)number)))
     JUMP_IF(IF_EQUAL, I(1) == SUM(2))
     JUMP_IF(IF_UNEQUAL, I(1) != SUM(2))
     JUMP_IF(IF_LESS, (int64_t)I(1) < (int64_t)SUM(2))
@@ -250,7 +259,7 @@ dispatch:
        REQUIRE((value = O(2)) && is_list(value));
        uint64_t index = ++I(3);
        if (index < (uint64_t)Py_SIZE(value)) {
-           GIVE(Py_NewRef(PySequence_Fast_ITEMS(value)[index]));
+           GIVE(Py_NewRef(items_in(value)[index]));
            GO(pc[4].place);
        })
 
@@ -281,11 +290,11 @@ dispatch:
     DO(BOX_UNSIGNED, GIVE(box_unsigned(SUM(2))))
     DO(BOOLEAN, GIVE(Py_NewRef(I(2) ? Py_True : Py_False)))
     DO(NAMED, GIVE(named(pc[3].table, I(2))))
-    DO(SCALE, GIVE(PyFloat_FromDouble((double)(int64_t)(I(2) * K(3) + K(4)) / (double)pc[5].number)))
+    DO(SCALE, GIVE(PyFloat_FromDouble((double)(int64_t)(I(2) * K(3) + K(4)) / pc[5].real)))
     DO(FLOAT, GIVE(float_from_bits(I(2), pc[3].format)))
     DO(UNBOX,
        VALUE(2);
-       REQUIRE(unbox(value, &number) && pc[5].number <= number && number <= pc[6].number);
+       REQUIRE(unbox(value, &number) && between(number, pc[5].number, pc[6].number));
        I(1) = (uint64_t)number)
     DO(UNBOX_UNSIGNED, VALUE(2); REQUIRE(unbox_unsigned(value, &I(1)) && K(5) <= I(1) && I(1) <= K(6)))
     DO(LOW_BITS, VALUE(2); REQUIRE(PyLong_Check(value)); I(1) = PyLong_AsUnsignedLongLongMask(value))
@@ -296,7 +305,6 @@ dispatch:
     DO(CONSTANT, GIVE(Py_NewRef(pc[2].object)))
     DO(COPY, VALUE(2); GIVE(Py_NewRef(value)))
     DO(EXPECT, VALUE(1); REQUIRE(Py_IS_TYPE(value, pc[4].cls)))
-    DO(CASE, VALUE(2); REQUIRE(case_of(pc[5].table, value, &number)); I(1) = (uint64_t)number)
     DO(MAKE, GIVE(make(pc[2].record, &O(3))))
     DO(TUPLE,
        for (uint64_t index = 0; index < K(3); index++) REQUIRE((&O(2))[index]);
@@ -310,13 +318,13 @@ dispatch:
     DO(ITEM,
        VALUE(2);
        REQUIRE(is_list(value) && I(5) < (uint64_t)Py_SIZE(value));
-       GIVE(Py_NewRef(PySequence_Fast_ITEMS(value)[I(5)])))
+       GIVE(Py_NewRef(items_in(value)[I(5)])))
     DO(PYTHON,
        for (uint64_t index = 0; index < K(4); index++) REQUIRE((&O(3))[index]);
        GIVE(PyObject_Vectorcall(pc[2].object, &O(3), (size_t)K(4), NULL)))
 
     /* Bytes */
-    DO(LENGTH, I(1) = buffer_of(m).size)
+    DO(LENGTH, I(1) = buffer.size)
     DO(SIZE, REQUIRE(bytes_of(O(2), &span)); I(1) = span.size)
     DO(BYTES, SPAN(2, span); GIVE(new_bytes(span)))
     DO(FIND, SPAN(2, span); I(1) = (uint64_t)find(span, pc[7].object, K(8)))
@@ -332,73 +340,100 @@ dispatch:
     DO(SUM, SPAN(2, span); I(1) = word_sum(span, K(7), K(8), K(9)))
 
     /* Reading */
-    DO(READ, REQUIRE(start_reading(m, O(1))))
-    DO(SWAP_BUFFER, value = O(1), O(1) = m->swapped, m->swapped = value; resume_reading(m))
-    DO(LOAD_BYTE, REQUIRE(SUM(2) < m->reading.size); I(1) = m->reading.data[SUM(2)])
+    DO(READ, REQUIRE(take_input(m, O(1))); buffer = to_read(m))
+    DO(SWAP_BUFFER, value = O(1), O(1) = m->swapped, m->swapped = value; buffer = to_read(m))
+    DO(LOAD_BYTE, REQUIRE(SUM(2) < buffer.size); I(1) = buffer.data[SUM(2)])
     DO(LOAD,
-       REQUIRE(has(m, SUM(2), pc[4].format.size));
-       I(1) = load(m->reading.data + SUM(2), m->reading.size - SUM(2), pc[4].format))
+       REQUIRE(has(buffer, SUM(2), pc[4].format.size));
+       I(1) = load(buffer.data + SUM(2), buffer.size - SUM(2), pc[4].format))
     DO(LOAD_BOXED_BYTE,
-       REQUIRE(SUM(2) < m->reading.size);
-       GIVE(Py_NewRef(small_integers[m->reading.data[SUM(2)] - LEAST_SMALL])))
+       REQUIRE(SUM(2) < buffer.size);
+       GIVE(Py_NewRef(small_integers[buffer.data[SUM(2)] - LEAST_SMALL])))
     DO(LOAD_BOXED,
-       REQUIRE(has(m, SUM(2), pc[4].format.size));
-       GIVE(box(load(m->reading.data + SUM(2), m->reading.size - SUM(2), pc[4].format))))
+       REQUIRE(has(buffer, SUM(2), pc[4].format.size));
+       GIVE(box(load(buffer.data + SUM(2), buffer.size - SUM(2), pc[4].format))))
     DO(LOAD_VARINT,
-       outcome = load_varint(m->reading, SUM(3), SUM(5), (unsigned)K(7), &I(1), &I(2));
+       outcome = load_varint(buffer, SUM(3), SUM(5), (unsigned)K(7), &I(1), &I(2));
        STEP(outcome == LACKING && !K(8) ? FAILED : outcome))
     DO(LOAD_LIST,
-       REQUIRE(I(4) <= INT32_MAX && has(m, SUM(2), (I(4) * pc[5].format.bits + 7) / 8));
-       GIVE(load_list(m->reading.data + SUM(2), I(4), pc[5].format)))
+       REQUIRE(I(4) <= INT32_MAX && has(buffer, SUM(2), (I(4) * pc[5].format.bits + 7) / 8));
+       GIVE(load_list(buffer.data + SUM(2), I(4), pc[5].format)))
     DO(TEXT,
        SPAN(2, span);
        if (K(8)) span.size = before_zero(span);
        GIVE(decode_text(span, pc[7].number)))
 
     /* Writing */
-    DO(WRITE, m->is_writing = true)
+    DO(WRITE, buffer = (Buffer){m->store.first, 0, sizeof m->store.first})
     DO(ENCODE,
        VALUE(2);
        GIVE((K(5) & 7) <= UTF_8 && is_ascii(value) ? Py_NewRef(value) : encode_text(value, pc[5].number)))
     DO(HOLDS,
        VALUE(2);
-       REQUIRE(PyUnicode_CheckExact(value));
+       REQUIRE(is_text(value));
        if (!K(5) && bytes_of(value, &span)) I(1) = before_zero(span) < span.size;
        else if ((number = PyUnicode_FindChar(value, (Py_UCS4)K(5), 0, PY_SSIZE_T_MAX, 1)) < -1) goto exception;
        else I(1) = number >= 0)
-    DO(PUT, REQUIRE(reserve(out, 0)); put(out, SUM(1), pc[3].format))
+    DO(PUT, PUT(SUM(1), pc[3].format))
     DO(PUT_UNBOXED,
        VALUE(1);
-       REQUIRE(unbox(value, &number) && pc[4].number <= number && number <= pc[5].number && reserve(out, 0));
-       put(out, (uint64_t)number, pc[6].format))
+       REQUIRE(unbox(value, &number) && between(number, pc[4].number, pc[5].number));
+       PUT((uint64_t)number, pc[6].format))
+    DO(PUT_UNBOXED_BYTE,
+       VALUE(1);
+       REQUIRE(unbox(value, &number) && between(number, 0, 255));
+       RESERVE(0);
+       buffer.data[buffer.size++] = (uint8_t)number)
     DO(PUT_VARINT,
        uint64_t rest = I(1);
-       REQUIRE(reserve(out, 10));
-       for (; rest > 0x7f; rest >>= 7) out->data[out->size++] = (uint8_t)(rest | 0x80);
-       out->data[out->size++] = (uint8_t)rest)
-    DO(PUT_LIST, VALUE(1); STEP(put_list(out, value, pc[4].format)))
+       RESERVE(10);
+       for (; rest > 0x7f; rest >>= 7) buffer.data[buffer.size++] = (uint8_t)(rest | 0x80);
+       buffer.data[buffer.size++] = (uint8_t)rest)
+    DO(PUT_LIST,
+       VALUE(1);
+       REQUIRE(is_list(value));
+       uint64_t size = ((uint64_t)Py_SIZE(value) * pc[4].format.bits + 7) / 8;
+       RESERVE(size);
+       REQUIRE(store_list(buffer.data + buffer.size, value, pc[4].format));
+       buffer.size += size)
     DO(PUT_BYTES,
-       REQUIRE(bytes_of(O(1), &span) && reserve(out, span.size));
-       memcpy(out->data + out->size, span.data, (size_t)span.size);
-       out->size += span.size)
+       REQUIRE(bytes_of(O(1), &span));
+       RESERVE(span.size);
+       memcpy(buffer.data + buffer.size, span.data, (size_t)span.size);
+       buffer.size += span.size)
+    DO(PUT_UTF_16,
+       uint64_t size;
+       VALUE(1);
+       REQUIRE(is_text(value));
+       RESERVE(4 * (uint64_t)PyUnicode_GET_LENGTH(value));
+       REQUIRE(store_utf_16(buffer.data + buffer.size, value, K(4), &size));
+       buffer.size += size)
     DO(PUT_PADDED,
-       REQUIRE(bytes_of(O(1), &span) && span.size <= K(2) && reserve(out, K(2)));
-       memset(out->data + out->size, 0, (size_t)K(2));
-       memcpy(out->data + out->size, span.data, (size_t)span.size);
-       out->size += K(2))
+       REQUIRE(bytes_of(O(1), &span) && span.size <= K(2));
+       RESERVE(K(2));
+       for (uint64_t at = span.size & ~7ull; at < K(2); at += 8) memset(buffer.data + buffer.size + at, 0, 8);
+       memcpy(buffer.data + buffer.size, span.data, (size_t)span.size);
+       buffer.size += K(2))
     DO(FILL,
-       REQUIRE(SUM(2) <= INT32_MAX && bytes_of(pc[1].object, &span) && reserve(out, SUM(2) * span.size));
-       for (uint64_t left = span.size ? SUM(2) : 0; left; left--, out->size += span.size)
-           memcpy(out->data + out->size, span.data, (size_t)span.size))
-    DO(PATCH, STEP(patch(out, I(1), I(2), I(3))))
+       REQUIRE(SUM(2) <= INT32_MAX && bytes_of(pc[1].object, &span) && span.size <= INT32_MAX);
+       RESERVE(SUM(2) * span.size);
+       for (uint64_t left = span.size ? SUM(2) : 0; left; left--, buffer.size += span.size)
+           memcpy(buffer.data + buffer.size, span.data, (size_t)span.size))
+    DO(PATCH,
+       REQUIRE(I(3) <= buffer.size && I(1) <= I(3) && I(2) <= I(3) - I(1));
+       RESERVE(buffer.size - I(3));
+       patch(buffer, I(1), I(2), I(3));
+       buffer.size -= I(2))
     DO(NOTE,
+       int64_t first;
        uint64_t position = SUM(2);
        SPAN(1, span);
-       if (!first_note(m, span, I(6), &position, &number)) goto exception)
+       if (!first_note(m, span, I(6), &position, &first)) goto exception)
     DO(RECALL,
+       int64_t first;
        SPAN(2, span);
-       if (!first_note(m, span, I(7), NULL, &number)) goto exception;
-       I(1) = (uint64_t)number)
+       if (!first_note(m, span, I(7), NULL, &first)) goto exception;
+       I(1) = (uint64_t)first)
 
 decline:
     return DECLINED;
@@ -410,7 +445,7 @@ stop:
     m->depth = m->handler.depth;
     m->handler.frame.pc = NULL;
     Py_XSETREF(m->swapped, Py_XNewRef(m->handler.swapped));
-    resume_reading(m);
+    buffer = to_read(m);
     DISPATCH();
 }
 
@@ -421,10 +456,9 @@ Outcome run(const Word *routine, const Arguments *arguments, PyObject **result) 
     m.integers_used = m.integers + 4, m.objects_used = m.objects + 2;
     m.depth = 0;
     m.handler.frame.pc = NULL;
-    m.handler.swapped = m.swapped = m.notes = m.view.obj = NULL;
-    m.input = m.reading = (Span){m.out.first, 0};
-    m.is_writing = false;
-    m.out.data = m.out.first, m.out.size = 0, m.out.capacity = sizeof m.out.first;
+    m.handler.swapped = m.swapped = m.notes = m.source = m.view.obj = NULL;
+    m.input = (Span){m.store.first, 0};
+    m.store.heap = NULL;
 
     Outcome outcome = execute(&m, routine, arguments, result);
 
@@ -433,6 +467,7 @@ Outcome run(const Word *routine, const Arguments *arguments, PyObject **result) 
     Py_XDECREF(m.swapped);
     Py_XDECREF(m.notes);
     if (m.view.obj) PyBuffer_Release(&m.view);
-    if (m.out.data != m.out.first) PyMem_Free(m.out.data);
+    Py_XDECREF(m.source);
+    if (m.store.heap) PyMem_Free(m.store.heap);
     return outcome;
 }

@@ -34,29 +34,47 @@ PyObject *decode_text(Span span, int64_t encoding) {
     }
 }
 
-/* Python's own way looks the codec up by name each time, which takes longer than a line of chat. */
-static PyObject *encode_utf_16(PyObject *text, bool little) {
+INLINE uint8_t *store_unit(uint8_t *data, Py_UCS4 unit, bool little) {
+    data[!little] = (uint8_t)unit;
+    data[little] = (uint8_t)(unit >> 8);
+    return data + 2;
+}
+
+/* Into room for 4 bytes a character. False for a surrogate. Python's own way looks the codec up by name each
+ * time, which takes longer than a line of chat. */
+bool store_utf_16(uint8_t *start, PyObject *text, bool little, uint64_t *size) {
     Py_ssize_t length = PyUnicode_GET_LENGTH(text);
     int kind = PyUnicode_KIND(text);
     const void *characters = PyUnicode_DATA(text);
-    if (kind == PyUnicode_4BYTE_KIND) return PyUnicode_AsEncodedString(text, little ? "utf-16le" : "utf-16be", NULL);
-    PyObject *bytes = PyBytes_FromStringAndSize(NULL, 2 * length);
-    if (!bytes) return NULL;
-    uint8_t *data = (uint8_t *)PyBytes_AS_STRING(bytes);
+    uint8_t *data = start;
+    bool is_valid = true;
+    if (kind == PyUnicode_2BYTE_KIND && little == PY_LITTLE_ENDIAN) {
+        for (Py_ssize_t at = 0; at < length; at++) is_valid &= !Py_UNICODE_IS_SURROGATE(((Py_UCS2 *)characters)[at]);
+        memcpy(data, characters, (size_t)(*size = 2 * (uint64_t)length));
+        return is_valid;
+    }
     for (Py_ssize_t at = 0; at < length; at++) {
         Py_UCS4 character = PyUnicode_READ(kind, characters, at);
-        if (Py_UNICODE_IS_SURROGATE(character)) {
-            Py_DECREF(bytes);
-            return PyErr_Format(PyExc_ValueError, "a surrogate");
-        }
-        data[2 * at + !little] = (uint8_t)character;
-        data[2 * at + little] = (uint8_t)(character >> 8);
+        is_valid &= !Py_UNICODE_IS_SURROGATE(character);
+        if (character > 0xffff) data = store_unit(data, Py_UNICODE_HIGH_SURROGATE(character), little);
+        data = store_unit(data, character > 0xffff ? Py_UNICODE_LOW_SURROGATE(character) : character, little);
     }
-    return bytes;
+    *size = (uint64_t)(data - start);
+    return is_valid;
+}
+
+static PyObject *encode_utf_16(PyObject *text, bool little) {
+    uint64_t size;
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, 4 * PyUnicode_GET_LENGTH(text));
+    if (!bytes) return NULL;
+    if (store_utf_16((uint8_t *)PyBytes_AS_STRING(bytes), text, little, &size))
+        return _PyBytes_Resize(&bytes, (Py_ssize_t)size) ? NULL : bytes;
+    Py_DECREF(bytes);
+    return PyErr_Format(PyExc_ValueError, "a surrogate");
 }
 
 PyObject *encode_text(PyObject *text, int64_t encoding) {
-    if (!PyUnicode_CheckExact(text) || PyUnicode_GetLength(text) < 0) return PyErr_Format(PyExc_TypeError, "no text");
+    if (!is_text(text)) return PyErr_Format(PyExc_TypeError, "no text");
     switch (encoding & ~KEEPS_INVALID) {
     case ASCII: return PyUnicode_AsEncodedString(text, "ascii", errors_of(encoding));
     case LATIN_1: return PyUnicode_AsEncodedString(text, "latin-1", errors_of(encoding));

@@ -40,6 +40,7 @@ class DatagramServer(Listener, Generic[C, S]):
         # Where no message changes the state and there is no transform, one connection does for all peers.
         has_state = transform or protocol.CODEC.transform or protocol.CODEC.changing_state
         self._shared_core = None if has_state else self._new_core()
+        self._may_hold_several = protocol.CODEC.framing("client").measure is not None
         self._udp = [server_socket(sock) for sock in sockets]
 
     def send(self, message: S | bytes, address: Address) -> None:
@@ -58,6 +59,11 @@ class DatagramServer(Listener, Generic[C, S]):
         self.close()
         for udp in self._udp:
             await udp.released.wait()
+
+    def _receiver(self, udp: UdpSocket) -> Callable[[bytes, Address], None]:
+        if self._shared_core and not self._may_hold_several:
+            return partial(self._answer_frame, udp, self._shared_core)
+        return partial(self._answer, udp)
 
     def _answer(self, udp: UdpSocket, datagram: bytes, address: Address) -> None:
         core = self._shared_core or self._new_core()
@@ -109,7 +115,7 @@ def serve_datagrams(
         sockets = await asyncio.to_thread(addresses.bind, host, port, socket.SOCK_DGRAM)
         server = DatagramServer(sockets, protocol, handler, transform, on_error)
         for udp in server._udp:
-            await udp.open(partial(server._answer, udp))
+            await udp.open(server._receiver(udp))
         return server
 
     return Opening(start())
