@@ -42,13 +42,21 @@ def outcome(step, *arguments):
         return {"error": {"code": error.code, "path": error.path}}
 
 
+def line_of(codec, message, origin):
+    """In Python a message that the sides share does not know who sent it."""
+    return codec.to_json(message) | {"origin": origin}
+
+
 # Each of these does what its namesake in programs/steps.js does.
 
 
 def decode(codec, origin, hex, when):
     state = codec.state(when[0], **when[1])
     message = codec.decode(origin, bytes.fromhex(hex), state)
-    return {"line": codec.to_json(message), "again": outcome(lambda: codec.encode(message, state).hex())}
+    return {
+        "line": line_of(codec, message, origin),
+        "again": outcome(lambda: codec.encode(message, state).hex()),
+    }
 
 
 def encode(codec, line, when):
@@ -74,7 +82,7 @@ def stream(codec, origin, hex, step, transport, closes):
 
     def drain():
         while (found := outcome(connection.receive)) is not None:
-            seen.append(found if isinstance(found, dict) else {"line": codec.to_json(found)})
+            seen.append(found if isinstance(found, dict) else {"line": line_of(codec, found, origin)})
 
     try:
         for at in range(0, len(data), step):
@@ -99,7 +107,7 @@ def spoiled(value, rng):
 
 def steps_around(codec, origin, frame, when, rng, turns):
     """A good frame, its values and a stream of it, each also damaged."""
-    line = codec.to_json(codec.decode(origin, frame, codec.state(when[0], **when[1])))
+    line = line_of(codec, codec.decode(origin, frame, codec.state(when[0], **when[1])), origin)
     transport = rng.choice(["tcp", "serial"])
     sent = outcome(send, codec, line, transport)
     wire = bytes.fromhex(sent) if isinstance(sent, str) else frame
@@ -236,7 +244,7 @@ def test_on_arithmetic_at_the_edges_of_32_53_and_64_bits(tmp_path):
 
 
 def test_on_real_protocols(tmp_path):
-    specs = [*bundled_names(), *sorted((DATA / "descriptions").glob("*.xml"))]
+    specs = [*bundled_names(), *sorted((DATA / "descriptions").glob("*.xml")), DATA / "mavlink" / "rover.xml"]
     jobs = [
         (compiled := compile_spec(spec), list(steps_of_samples(compiled, SEEDS.start, 1))) for spec in specs
     ]

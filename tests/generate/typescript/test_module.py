@@ -5,7 +5,7 @@ import shutil
 
 from tests.generate.typescript.node import PROGRAMS, node, run_program
 from tests.snippets import NODE, SHAPE, members, one_message
-from tests.support import program, protocol
+from tests.support import DATA, program, protocol
 from wirebook.compiler.compiled import compile_bytes, compile_spec
 from wirebook.generate.typescript.files import typescript_files
 
@@ -31,8 +31,14 @@ def test_secrets_limits_and_connections(tmp_path):
     run_program(tmp_path, "connections", mqtt=compile_spec("mqtt"), kgs=compile_spec("kgs"), tree=tree)
 
 
-def test_noise_time_and_tls(tmp_path):
-    run_program(tmp_path, "links", ubx=compile_spec("ubx"), postgresql=compile_spec("postgresql"))
+def test_noise_time_tls_and_shared_messages(tmp_path):
+    run_program(
+        tmp_path,
+        "links",
+        ubx=compile_spec("ubx"),
+        postgresql=compile_spec("postgresql"),
+        rover=compile_spec(DATA / "mavlink" / "rover.xml"),
+    )
 
 
 def test_compression_works_with_zlib_both_ways_and_is_bounded(tmp_path):

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import * as postgresql from "./postgresql.mjs";
+import * as rover from "./rover.mjs";
 import * as ubx from "./ubx.mjs";
 
 const ack = ubx.fromHex("b562 0501 0200 0608 163f");
@@ -42,3 +43,11 @@ for (const answer of ["S", "SR"]) {
   if (answer === "S") assert.equal((connection.startTls(), connection.phase), "startup");
   else assert.throws(() => connection.startTls(), { name: "StreamError" });
 }
+
+// A message that the sides share needs no origin.
+const heartbeat = rover.fromHex("fd0900c801335400000056000000d4642076f10a88");
+assert.deepEqual(
+  rover.encode({ message: "HEARTBEAT", fields: rover.server.decode(heartbeat).fields }),
+  heartbeat,
+);
+assert.throws(() => postgresql.encode({ message: "copy_done" }), /both sides send copy_done/);

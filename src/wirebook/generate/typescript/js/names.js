@@ -41,7 +41,9 @@ export class Names {
     if (named.length === 1 && (!origin || named[0].origin === origin)) return named;
     const sent = named.filter((kind) => kind.origin === (origin ?? named[0].origin));
     if (!sent.length) throw invalid(`the ${origin} does not send ${name}`);
-    if (!origin && sent.length < named.length) throw invalid(`both sides send ${name}: give its "origin"`);
+    const isShared = named.every((kind) => kind.write === named[0].write); // Either side's will do.
+    if (!origin && !isShared && sent.length < named.length)
+      throw invalid(`both sides send ${name}: give its "origin"`);
     return sent;
   }
 }
