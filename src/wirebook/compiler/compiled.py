@@ -7,13 +7,14 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
+from wirebook.compiler import cache
 from wirebook.compiler.specs import BUNDLED, Spec, bundled_name, bundled_names
 from wirebook.description.faults import DescriptionError, Fault, Faults
 from wirebook.description.includes import IncludedFile, Includes
@@ -40,6 +41,8 @@ class Compiled:
     module_name: str | None = None
     """Of a description that was read from a file: see `compiler.loaded`."""
     included: Sequence[IncludedFile] = ()
+    inputs: Sequence[bytes] = ()
+    """Of a description that was read from a file: all that its codec depends on, other than Wirebook."""
 
     @property
     def transform(self) -> str | None:
@@ -59,7 +62,11 @@ class Compiled:
     def module(self) -> ModuleType:
         if self.bundled:
             return import_module(f"wirebook.protocols.{self.bundled}")
-        module = run_source(self.source, self.module_name or f"<codec of {self.layout.name}>")
+        name = self.module_name or f"<codec of {self.layout.name}>"
+        if self.inputs and len(self.layout.messages) >= cache.FEWEST_MESSAGES:
+            module = _run(cache.kept(self.inputs, lambda: list(_pieces(self.source))), name)
+        else:
+            module = run_source(self.source, name)
         if self.module_name:  # where pickle and `typing.get_type_hints` look for a class's module
             sys.modules[self.module_name] = module
         return module
@@ -89,7 +96,8 @@ def compile_spec(spec: Spec, *, despite_faults: bool = False) -> Compiled:
     versions = _loaded.setdefault((real_path, name, data), [])  # one for each state of its includes
     if not (current := [each for each in versions if all(part.is_current for part in each.included)]):
         compiled = _compile(data, file, name, path)
-        checksum = zlib.crc32(b"".join([data, *(part.data for part in compiled.included)]))
+        contents = [data, *(part.data for part in compiled.included)]
+        compiled.inputs, checksum = [os.fsencode(path.name), *contents], zlib.crc32(b"".join(contents))
         compiled.module_name = f"wirebook.compiler.loaded.x{os.fsencode(real_path).hex()}_{checksum:08x}"
         # Another thread may have been quicker, and both must get the same classes.
         versions.append(compiled)
@@ -123,13 +131,22 @@ _PIECE = re.compile(r".{1,100000}+.*?(?:\n\n(?=def |class |@|#)|\Z)", re.DOTALL)
 
 def run_source(source: str, name: str, **given: object) -> ModuleType:
     """Run generated code. A description's text is in it only as escaped literals and checked names."""
+    return _run(_pieces(source), name, **given)
+
+
+def _run(pieces: Iterable[CodeType], name: str, **given: object) -> ModuleType:
     module = ModuleType(name)
     vars(module).update(given)
-    # Python's compiler takes a hundred times the memory of its input, so it is given a piece at a time.
+    for code in pieces:
+        exec(code, vars(module))
+    return module
+
+
+def _pieces(source: str) -> Iterator[CodeType]:
+    """Python's compiler takes a hundred times the memory of its input, so it is given a piece at a time."""
     flags = 0
     for found in _PIECE.finditer(source):
         piece = "\n" * source.count("\n", 0, found.start()) + found[0]  # keeps the line numbers
         code = compile(piece, "<generated codec>", "exec", flags)
         flags = code.co_flags & __future__.annotations.compiler_flag
-        exec(code, vars(module))
-    return module
+        yield code

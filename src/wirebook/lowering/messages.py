@@ -61,7 +61,9 @@ def lower_message(context: Context, layout: Layout, body: Struct, origin: Origin
     examples = [each for each in node.children("example") if origin in _example_origins(each, node)]
     if body.faulty or body.facts.faulty:
         return None
-    whole = around(frame, body, changes)
+    earlier = layout.messages[-1] if layout.messages else None  # perhaps the other side's, which is alike
+    is_twin = earlier is not None and earlier.is_shared and earlier.body is body
+    whole = earlier.whole if earlier and is_twin else around(frame, body, changes)
     check_inflation(whole)
     message = Message(
         node.shared_name or node.name, node.name, origin, id, mask, phases, frame, body, whole, node

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from wirebook.plan.shapes import Record, Shape, Source
-from wirebook.plan.terms import Arithmetic, Slice, Term, Var
+from wirebook.plan.terms import Const, Given, Slice, Term, Var
 from wirebook.runtime.error_codes import ErrorCode
 
 
@@ -427,7 +427,11 @@ class Switch:
     otherwise: Failure | None = None
 
 
-_NODES = (Arithmetic, Failure, Switch, *Piece.__args__, *Statement.__args__)
+_NODES = (*Term.__args__, Failure, Switch, *Piece.__args__, *Statement.__args__)
+_PARTS: dict[type, tuple[str, ...]] = {
+    cls: () if cls in (Const, Given, Var) else cls.__match_args__ for cls in _NODES
+}
+"""The attributes that may hold other nodes."""
 
 
 def walk(*nodes: object) -> Iterator[object]:
@@ -435,8 +439,9 @@ def walk(*nodes: object) -> Iterator[object]:
     waiting = list(nodes)
     while waiting:
         node = waiting.pop()
-        if isinstance(node, list | tuple):
-            waiting += node
-        elif isinstance(node, _NODES):
+        if (parts := _PARTS.get(type(node))) is not None:
             yield node
-            waiting += [getattr(node, name) for name in node.__match_args__]  # type: ignore[attr-defined]
+            for name in parts:
+                waiting.append(getattr(node, name))
+        elif isinstance(node, (list, tuple)):
+            waiting += node

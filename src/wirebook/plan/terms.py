@@ -354,6 +354,8 @@ def _operation(symbol: str, *operands: Term) -> Term:
 
 def _sum(left: Term, right: Term, sign: int) -> Term:
     """With its constants gathered last, and `(pos + n + 4) - pos` as `n + 4`."""
+    if type(left) is Const and type(right) is Const:
+        return Const(left.value + sign * right.value)
     added: list[Term] = []
     taken: list[Term] = []
     constant = 0

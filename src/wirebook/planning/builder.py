@@ -1,6 +1,5 @@
 """Gathers the statements of one procedure."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
@@ -175,6 +174,10 @@ def _drop_unused(statements: list[Statement], used: set[Var]) -> None:
 
 def _variables(node: object) -> set[Var]:
     """Those that it reads."""
-    parts = list(walk(node))
-    mentions = Counter(part for part in parts if isinstance(part, Var))
-    return set(mentions - Counter(part.target for part in parts if isinstance(part, Let)))
+    reads: dict[Var, int] = {}
+    for part in walk(node):
+        if type(part) is Var:
+            reads[part] = reads.get(part, 0) + 1
+        elif type(part) is Let:
+            reads[part.target] = reads.get(part.target, 0) - 1
+    return {variable for variable, count in reads.items() if count > 0}
