@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from wirebook.runtime.net.blocking import BlockingConnection as BlockingConnection
     from wirebook.runtime.net.blocking import connect_blocking as connect_blocking
     from wirebook.runtime.net.blocking_serial import connect_serial_blocking as connect_serial_blocking
+    from wirebook.runtime.net.can import from_can as from_can
+    from wirebook.runtime.net.can import to_can as to_can
     from wirebook.runtime.net.connection import Connection as Connection
     from wirebook.runtime.net.errors import ConnectionClosed as ConnectionClosed
     from wirebook.runtime.net.errors import StreamError as StreamError
@@ -64,6 +66,7 @@ _LAZY = {
     "runtime.net.aio.server": ("Server", "serve"),
     "runtime.net.blocking": ("BlockingConnection", "connect_blocking"),
     "runtime.net.blocking_serial": ("connect_serial_blocking",),
+    "runtime.net.can": ("from_can", "to_can"),
     "runtime.net.connection": ("Connection",),
     "runtime.net.errors": ("ConnectionClosed", "StreamError"),
     "runtime.net.limits": ("Limits",),

@@ -9,6 +9,7 @@ from wirebook.layout.types import (
     Array,
     Choice,
     Coded,
+    Field,
     Float,
     Int,
     Leaving,
@@ -122,6 +123,13 @@ def value_notes(node: Node) -> list[str]:
     else:
         notes += [f"{sign} {given[name]}" for name, sign in (("min", "≥"), ("max", "≤")) if name in given]
     return notes
+
+
+def ends_text(field: Field) -> tuple[str, str]:
+    """Where a member with `at` starts and ends. 2.7 is the highest bit of the third byte."""
+    assert field.bits
+    bits = field.positions[:: 1 if field.bits.little else -1]
+    return f"{bits[0] // 8}.{bits[0] % 8}", f"{bits[-1] // 8}.{bits[-1] % 8}"
 
 
 def type_name(type: Type) -> str:

@@ -394,8 +394,8 @@ def test_a_flood_of_faults_is_cut_short():
 
 
 def test_too_large_a_file_is_refused():
-    (fault,) = faults_of(protocol(" " * 2**21))
-    assert "larger than 2 MiB" in fault.message
+    (fault,) = faults_of(protocol(" " * 2**23))
+    assert "larger than 8 MiB" in fault.message
 
 
 def test_a_fault_cannot_steer_the_terminal():

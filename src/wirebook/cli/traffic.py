@@ -19,10 +19,10 @@ from rich.console import Console
 from rich.text import Text
 
 from wirebook.cli.common import Side, checked_phase, checked_values, complain, input_name, json_line
-from wirebook.cli.ports import is_port, opened_port
+from wirebook.cli.ports import is_port, opened_bus, opened_port
 from wirebook.compiler.compiled import Compiled
 from wirebook.description.hex.reader import looks_like_hex
-from wirebook.runtime.errors import WirebookError
+from wirebook.runtime.errors import WirebookError, counted
 from wirebook.runtime.message import Origin
 from wirebook.runtime.net.transform import Transform, TransformFactory
 from wirebook.tools.capture.files import is_capture
@@ -68,6 +68,12 @@ Raw = Annotated[
 Baud = Annotated[
     int | None,
     typer.Option(min=1, max=2**31 - 1, help="The speed, if FILE is a serial port. By default 9600."),
+]
+Bus = Annotated[
+    str | None,
+    typer.Option(
+        metavar="[INTERFACE:]CHANNEL", help="Read a live CAN bus with python-can: can0, pcan:PCAN_USBBUS1."
+    ),
 ]
 ShowSecrets = Annotated[bool, typer.Option("--show-secrets", help="Show the members marked `secret`.")]
 Only = Annotated[
@@ -152,6 +158,7 @@ def open_source(
     side: Side | None = None,
     raw: bool = False,
     baud: int | None = None,
+    bus: str | None = None,
     prints_meanwhile: bool = False,
 ) -> Iterator[Source]:
     """A capture or a raw stream, with a progress bar unless that would run through the output."""
@@ -159,6 +166,17 @@ def open_source(
     assumed = Assumptions(
         midstream, checked_phase(compiled.codec, phase), checked_values(compiled.codec, remember)
     )
+    if "can" in compiled.codec.transports and compiled.faults:
+        warnings = counted(len(compiled.faults), "warning")
+        complain(f"{compiled.layout.description.file} has {warnings}, which `wirebook check` lists")
+    if bus:
+        if file or "can" not in compiled.codec.transports:
+            raise typer.BadParameter(
+                "it takes the place of a file, and needs a CAN database", param_hint="--bus"
+            )
+        with opened_bus(bus) as live:
+            yield Source(compiled, live, assumed=assumed, raw=side.origin if side else None)
+        return
     is_stdin = file is None or str(file) == "-"
     if is_stdin and sys.stdin.isatty():
         raise typer.BadParameter("give a capture file, or pipe one in")

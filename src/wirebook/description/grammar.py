@@ -113,6 +113,7 @@ _MEMBER = (
         "selects": Attribute(
             "In a frame: this member holds the message's id, or a part of it.", ("message",)
         ),
+        "at": Attribute("Places a number at this bit of the bytes that it shares with its neighbours."),
         "extension": Attribute("Added to its message later: a frame may end before it.", _YES_NO),
         "sync": Attribute("On a frame's first member: the values that a frame can start with."),
     }
@@ -128,7 +129,7 @@ ELEMENTS = {
             "language": Attribute("The version of the description language.", (LANGUAGE_VERSION,)),
             "title": Attribute("The heading of the reference."),
             "revision": Attribute("The revision of this description."),
-            "transport": Attribute("tcp, udp or serial, or several."),
+            "transport": Attribute("tcp, udp or serial, or several; or can."),
             "port": Attribute("The usual port."),
             "reply-port": Attribute("Over UDP: the port that a server answers from.", ("same", "any")),
         },

@@ -6,9 +6,9 @@ from wirebook.description.grammar import LANGUAGE_VERSION, check_grammar
 from wirebook.description.includes import Includes
 from wirebook.description.markup import parse
 from wirebook.description.model import Description, Node, Position
-from wirebook.importers import dialect_2004, mavlink
+from wirebook.importers import dbc, dialect_2004, mavlink
 
-MAX_DESCRIPTION_SIZE = 2 * 1024 * 1024
+MAX_DESCRIPTION_SIZE = 8 * 1024 * 1024
 
 
 def read_description(data: bytes, file: str, includes: Includes | None = None) -> tuple[Description, Faults]:
@@ -33,6 +33,8 @@ def _read(data: bytes, file: str, includes: Includes, faults: Faults) -> Descrip
 
 
 def _translated(data: bytes, file: str, includes: Includes, faults: Faults) -> Description:
+    if dbc.is_dbc(data, file):
+        return dbc.translate(data, file, faults)
     root, notices = parse(data, file, faults)
     match root.tag:
         case "protocol":

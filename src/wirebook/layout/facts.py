@@ -36,13 +36,14 @@ ENDLESS = 2**62
 """The least size of something that holds itself with no way out."""
 MAX_EMPTIES = 1000
 
+_OF_NUMBERS = [Facts(size, size, advances=True) for size in range(9)]
+
 
 def facts_of(type: Type) -> Facts:
     """A bit field counts its bits rounded up; use `field_facts` to count a run once."""
     match type:
         case Int(packing="fixed") | Float():
-            size = (type.bits + 7) // 8
-            return Facts(size, size, advances=True)
+            return _OF_NUMBERS[(type.bits + 7) // 8]
         case Int(packing="escaped"):
             size = (type.bits + 7) // 8
             return Facts(size, size + type.width // 8, advances=True)
@@ -83,7 +84,7 @@ def _guarded(field: Field) -> Facts:
     if field.bits:
         size = field.bits.size * field.bits.is_first
         wider = field.type.width // 8 if isinstance(field.type, Int) and field.type.escapes else 0
-        return Facts(size, size + wider, advances=size > 0)
+        return _with(Facts(size, size + wider, advances=size > 0), field.guard)
     facts = facts_of(field.type)
     if field.guard is None:
         return facts
@@ -91,7 +92,10 @@ def _guarded(field: Field) -> Facts:
 
 
 def size_range(fields: Iterable[Field]) -> tuple[int, int | None]:
-    each = [field_facts(field) for field in fields]
+    return _sizes([field_facts(field) for field in fields])
+
+
+def _sizes(each: Sequence[Facts]) -> tuple[int, int | None]:
     return min(ENDLESS, sum(facts.least for facts in each)), _sum(*(facts.most for facts in each))
 
 
@@ -137,6 +141,8 @@ def _with(facts: Facts, expression: Expression | None) -> Facts:
     if expression is None:
         return facts
     used = list(parts(expression))
+    if not (is_late(expression) or any(isinstance(part, Remaining | Header) for part in used)):
+        return facts
     return replace(
         facts,
         sees_end=facts.sees_end or Remaining() in used,
@@ -267,7 +273,7 @@ def struct_facts(struct: Struct) -> Facts:
         facts.may_take_rest and fixed_size(followers(fields, index)[0]) is None
         for index, facts in enumerate(each)
     )
-    least, most = size_range(fields)
+    least, most = _sizes(each)
     together = _together(each, struct)
     return replace(
         together,

@@ -213,7 +213,7 @@ class Layout:
     @property
     def streams(self) -> list[str]:
         """Those of its transports on which a frame must show where it ends."""
-        return [name for name in self.transports if name != "udp" and name not in self.envelopes]
+        return [name for name in self.transports if name not in ("udp", "can") and name not in self.envelopes]
 
     def sent_by(self, origin: Origin) -> list[Message]:
         return [message for message in self.messages if message.origin == origin]

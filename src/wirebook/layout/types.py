@@ -330,6 +330,13 @@ class BitPlace:
     is_last: bool
     is_crossed: bool = False
     """A big-endian word filled from its low end, or the reverse: its first member is in its last byte."""
+    at: int | None = None
+    """The place that it states. The members of such a run may overlap, have guards and differ in order."""
+
+    def positions(self, width: int) -> list[int]:
+        """Where its bits lie, the lowest first. Bit 0 of the run's second byte is 8."""
+        bits = range(self.shift, self.shift + width)
+        return [bit if self.little else 8 * (self.size - 1 - bit // 8) + bit % 8 for bit in bits]
 
 
 @dataclass(frozen=True)
@@ -364,6 +371,22 @@ class Field:
     """Of a frame's first field: if any, the only values that it may have."""
     is_extension: bool = False
     """It is zero in a frame that ends before it. See `Coded.base_size`."""
+
+    @property
+    def is_placed(self) -> bool:
+        return self.bits is not None and self.bits.at is not None
+
+    def run_around(self, start: int) -> tuple[int, int]:
+        """Where the run of a bit field starts and stops, if the field's first byte is at `start`."""
+        assert self.bits
+        start -= min(self.positions) // 8
+        return start, start + self.bits.size
+
+    @property
+    def positions(self) -> list[int]:
+        """Of a bit field: see `BitPlace.positions`."""
+        assert self.bits and isinstance(self.type, Int | Float)
+        return self.bits.positions(self.type.bits)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,9 @@ A run is one integer of whole bytes, shared by its members. With `u1` and `u15`,
 """
 
 from dataclasses import replace
+from itertools import islice, takewhile
 
+from wirebook.layout.expressions import is_late
 from wirebook.layout.types import BitPlace, Field, Int, Padding, Struct, carrier_of
 from wirebook.lowering.attributes import bounded
 from wirebook.lowering.context import Context, Mistake
@@ -22,6 +24,10 @@ def place_bits(context: Context, struct: Struct) -> None:
     with context.recording(struct.source, struct):
         while start < len(fields):
             word = _word(context, fields[start])
+            if stated := list(takewhile(_states_place, islice(fields, start, None))):
+                fields[start : start + len(stated)] = _as_stated(context, stated, word)
+                start += len(stated)
+                continue
             run = _run_from(fields, start, word)
             if run:
                 with context.recording(run[-1][0].source, struct):
@@ -44,6 +50,46 @@ def _word(context: Context, field: Field) -> int | None:
     return bits
 
 
+def _states_place(field: Field) -> bool:
+    return "at" in field.source.attributes
+
+
+def _as_stated(context: Context, run: list[Field], word: int | None) -> list[Field]:
+    """Members with `at`. They share the word, or without one the bytes up to the last that any reaches."""
+    spans = []
+    for field in run:
+        try:
+            spans.append(_span(context, field, word or MAX_BIT_RUN, is_first=field is run[0]))
+        except Mistake as mistake:
+            raise Mistake(mistake.message, mistake.hint, field.source) from None
+    size = ((word or max(at + type.bits for at, type in spans)) + 7) // 8
+    placed = []
+    for field, (at, type) in zip(run, spans, strict=True):
+        shift = at if type.low_first else 8 * size - at - type.bits
+        place = BitPlace(size, type.low_first, shift, field is run[0], field is run[-1], at=at)
+        placed.append(replace(field, bits=place))
+    return placed
+
+
+def _span(context: Context, field: Field, room: int, is_first: bool) -> tuple[int, Int]:
+    type = carrier_of(field.type)
+    if not type or type.packing != "fixed" or type.bcd or type.words_swapped or field.role or field.is_id:
+        raise Mistake("only a field that is a binary number of fixed bits can have at", "leave at out")
+    if field.guard and (field.default is not None or is_late(field.guard)):
+        raise Mistake(
+            "beside at, a guard cannot read a size or go with a default", "let it read other fields"
+        )
+    if "word" in field.source.attributes and not is_first:
+        raise Mistake("neighbours with at share one word", "give word only to the first")
+    if type.bits > 8 and type.little != type.low_first:
+        hint = f'write bit-order="{"low" if type.little else "high"}" on it'
+        raise Mistake("its byte order and its bit order disagree", hint)
+    at = bounded("at", constant(context, field.source.attributes["at"]), 0, MAX_BIT_RUN)
+    if at + type.bits > room:
+        raise Mistake(f"{field.name} runs past the end of its word", f"that has {room} bits")
+    return at, type
+
+
 def _run_from(fields: list[Field], start: int, word: int | None) -> list[tuple[Field, Int]]:
     """The members that fill the word, or without one reach a byte boundary. Empty if none starts here."""
     first = fields[start].type
@@ -53,7 +99,8 @@ def _run_from(fields: list[Field], start: int, word: int | None) -> list[tuple[F
     used = 0
     for field in fields[start:]:
         type = carrier_of(field.type)
-        if not (type and type.packing in ("fixed", "escaped")) or (run and "word" in field.source.attributes):
+        starts_another = _states_place(field) or (run and "word" in field.source.attributes)
+        if not (type and type.packing in ("fixed", "escaped")) or starts_another:
             break
         if run and run[-1][1].escapes:
             hint = "the wider integer follows at once, so make it the last of its bit fields"

@@ -28,7 +28,7 @@ MAX_CASES = 4000
 MAX_PHASES = 64
 MAX_VARIABLES = 64
 
-_TRANSPORTS = ("tcp", "udp", "serial")
+_TRANSPORTS = ("tcp", "udp", "serial", "can")
 
 
 def lower(description: Description, faults: Faults) -> Layout:
@@ -92,6 +92,8 @@ def _read_transport(context: Context, layout: Layout) -> None:
         if name not in _TRANSPORTS:
             raise Mistake(f"there is no transport {name!r:.40}", did_you_mean(name, _TRANSPORTS))
     layout.any_reply_port = given.get("reply-port") == "any"
+    if "can" in layout.transports and layout.transports[1:]:
+        raise Mistake("can goes with no other transport", "its frames start with SocketCAN's header")
     if layout.any_reply_port and "udp" not in (layout.transports or ["udp"]):
         raise Mistake("only over UDP can a server answer from another port", "add udp to the transport")
 

@@ -54,7 +54,7 @@ from wirebook.planning.planner import Planner
 from wirebook.planning.read_lists import read_list
 from wirebook.planning.read_ranges import Ranges
 from wirebook.planning.scope import Scope
-from wirebook.planning.words import Word, extracted, gap_of, word_shape, words_of
+from wirebook.planning.words import Word, gap_of, gathered, word_shape, words_of
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.limits import MAX_DEPTH
 
@@ -107,6 +107,7 @@ class ReadPlanner:
         self.body_owner: tuple[str, ...] = ("unknown",)
         self._run: list[tuple[Word, Term]] = []
         """The words of the latest run of bit fields."""
+        self._run_is_little = False
 
     def fields(
         self,
@@ -175,8 +176,11 @@ class ReadPlanner:
             cursor.close(value)
             return value or Const(0)
 
+        if field.bits and field.is_placed and field.bits.is_first:  # whether or not its guard holds
+            self._take_run(field.bits, path)
         if field.guard:
-            value = self._optional(self._evaluate(field.guard, scope, path), path, read)
+            condition = self._evaluate(field.guard, scope, path)
+            value = self._optional(condition, path, read, moves=not field.is_placed)
         else:
             value = read()
         if field.sync and field.role is None:
@@ -185,27 +189,32 @@ class ReadPlanner:
         if field.role is None:
             scope.given.add(field.name)
 
-    def _optional(self, condition: Term, path: str, read: Callable[[], Term]) -> Term:
+    def _optional(self, condition: Term, path: str, read: Callable[[], Term], *, moves: bool = True) -> Term:
         cursor = self.cursor
         result = cursor.var(path, POSITION)  # Its shape is known only once `read` has been planned.
         cursor.add(start := Let(result, Const(0)))
-        with cursor.moving(cursor.movable(), If(condition)):
+        with cursor.moving(cursor.movable(), If(condition)) if moves else cursor.inside(If(condition)):
             cursor.add(Let(result, value := read()))
         result.shape, result.secret = optional(shape_of(value)), cursor.in_secret
         start.value = Given(None, result.shape)
         return result
 
+    def _take_run(self, place: BitPlace, path: str) -> None:
+        self._run = self.cursor.take_words(place.size, place.little, False, path)
+        self._run_is_little = place.little
+
     def _bit_field(
         self, field: Field, type: Int, place: BitPlace, member: TracedMember | None, path: str
     ) -> Term:
         cursor = self.cursor
-        at = cursor.here - place.size * (not place.is_first)
+        is_taken = field.is_placed or not place.is_first
+        at = cursor.here - place.size * is_taken
         low, high = place.shift // 8, (place.shift + type.bits + 7) // 8
         first, stop = (low, high) if place.little else (place.size - high, place.size - low)
         cursor.open(member, at + first)
-        if place.is_first:
-            self._run = cursor.take_words(place.size, place.little, False, path)
-        number = cursor.keep(path, extracted(self._run, place.shift, type))
+        if not is_taken:
+            self._take_run(place, path)
+        number = cursor.keep(path, gathered(self._run, self._run_is_little, place, type))
         number = leaves.from_bcd(cursor, type, number, path, at)
         if type.escapes:
             number = leaves.widened(cursor, type, number, path)

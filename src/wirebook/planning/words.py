@@ -1,9 +1,10 @@
 """Integers of any width as arithmetic on words of 1, 2, 4 or 8 bytes, which is all that a back end loads."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import TypeAlias
 
-from wirebook.layout.types import Align, Float, Int, Type
+from wirebook.layout.types import Align, BitPlace, Float, Int, Type
 from wirebook.plan.shapes import Integer
 from wirebook.plan.statements import Fixed, Format, Piece
 from wirebook.plan.terms import Const, Term, bounds, op
@@ -58,13 +59,32 @@ def joined_words(loaded: Sequence[tuple[Word, Term]]) -> Term:
     return _either(value << shift for (shift, _), value in loaded)
 
 
-def extracted(loaded: Sequence[tuple[Word, Term]], shift: int, type: Int) -> Term:
-    """A bit field, from the words of its run."""
-    number = _either(
+def extracted(loaded: Sequence[tuple[Word, Term]], shift: int, bits: int) -> Term:
+    return _either(
         _moved(value, low - start, high - low, low - shift)
         for (start, format), value in loaded
-        if (low := max(start, shift)) < (high := min(start + format.bits, shift + type.bits))
+        if (low := max(start, shift)) < (high := min(start + format.bits, shift + bits))
     )
+
+
+def stretches(place: BitPlace, bits: int, little: bool) -> list[tuple[int, int, int]]:
+    """A bit field's parts if its run is taken in this order: each one's lowest bit, its shift and its width.
+
+    In the field's own order it is one part, and in the other one for each byte.
+    """
+    if place.little == little:
+        return [(0, place.shift, bits)]
+    edges = [place.shift, *range(place.shift // 8 * 8 + 8, place.shift + bits, 8), place.shift + bits]
+    return [
+        (low - place.shift, 8 * (place.size - 1 - low // 8) + low % 8, high - low)
+        for low, high in pairwise(edges)
+    ]
+
+
+def gathered(loaded: Sequence[tuple[Word, Term]], little: bool, place: BitPlace, type: Int) -> Term:
+    """A bit field of either order, from the words of its run, which have this one."""
+    parts = stretches(place, type.bits, little)
+    number = _either(extracted(loaded, shift, bits) << low for low, shift, bits in parts)
     return sign_extended(number, type.bits) if type.signed else number
 
 

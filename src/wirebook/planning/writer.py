@@ -50,6 +50,7 @@ from wirebook.planning.scope import Scope
 from wirebook.planning.words import gap_of, plain_format, stored_run, to_bcd, words_of
 from wirebook.planning.write_computed import write_computed
 from wirebook.planning.write_lists import write_items
+from wirebook.planning.write_placed import write_placed
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.limits import MAX_DEPTH
 
@@ -209,6 +210,9 @@ class WritePlanner:
     ) -> dict[int, Hole]:
         """Writes the run of bit fields that ends at `last`. Gives the hole of each size or checksum in it."""
         first = next(at for at in range(last, -1, -1) if (bits := fields[at].bits) and bits.is_first)
+        if place.at is not None:
+            write_placed(self.out, fields[first : last + 1], scope, path)
+            return {}
         numbers: list[tuple[Term, int, int]] = []
         late: dict[int, Var] = {}
         wider: list[Piece] = []

@@ -103,7 +103,7 @@ class Codec(Generic[C, S]):
         """The classes of the messages that may."""
         self._make_records = records
         self._envelopes = envelopes or {}
-        self._is_streamed = bool(set(transports) - {"udp", *self._envelopes})
+        self._is_streamed = bool(set(transports) - {"udp", "can", *self._envelopes})
         self.__module__ = client.__module__ = server.__module__ = (
             records.__module__
         )  # They are pickled by name.

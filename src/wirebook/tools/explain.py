@@ -78,7 +78,8 @@ class Explainer:
         self._mark_unknown(observed, rows)
         if visible is not None:
             rows = [row for row in rows if row.stop <= visible]
-        done = max((row.stop for row in rows), default=0)
+        runs = [row.member.run_around(row.start) for row in rows if row.member and row.member.is_placed]
+        done = max([0, *(row.stop for row in rows), *(stop for _, stop in runs)])
         if failed and errors:
             blamed = max(error.offset for error in errors)
             for row in rows:

@@ -40,6 +40,7 @@ class Captured:
     phase: str | None = None
     frame: bytes = field(default=b"", repr=False)
     state: State | None = field(default=None, repr=False, compare=False)
+    bus: str | None = None
 
 
 def read_capture(
@@ -72,6 +73,7 @@ def read_capture(
                 observed.phase,
                 observed.frame,
                 observed.state,
+                flow.bus,
             )
         else:
             yield Captured(message)

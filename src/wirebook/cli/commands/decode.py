@@ -34,6 +34,7 @@ def command(
     midstream: traffic.Midstream = False,
     raw: traffic.Raw = False,
     baud: traffic.Baud = None,
+    bus: traffic.Bus = None,
     only: traffic.Only = None,
     skip: traffic.Skip = None,
     text: Annotated[bool, typer.Option("--text", help="Print lines for people, as `trace` does.")] = False,
@@ -48,7 +49,7 @@ def command(
 ) -> None:
     """Decode a capture, one side's raw stream, a serial port, or frames in hex, into JSON lines or tables."""
     traffic.check_hex_options(
-        hex, origin, port, transform, midstream, raw, baud, only, skip, text, export, parquet, csv
+        hex, origin, port, transform, midstream, raw, baud, bus, only, skip, text, export, parquet, csv
     )
     if hex and origin:
         codec = common.load_codec(spec)
@@ -60,6 +61,8 @@ def command(
     if export and not may_replace(export):
         raise typer.BadParameter("that file is no export, so it is not replaced", param_hint="--export")
     compiled = compile_spec(spec)
+    if export and "can" in compiled.codec.transports:
+        raise typer.BadParameter("it writes TCP and UDP, and not CAN", param_hint="--export")
     secrecy = traffic.secrecy_of(compiled, show_secrets)
     wanted, show = traffic.filter_of(secrecy, origin, only, skip), traffic.line_printer(secrecy, not text)
     folders: dict[Format, Path | None] = {"parquet": parquet, "csv": csv}
@@ -80,6 +83,7 @@ def command(
         side=origin,
         raw=raw,
         baud=baud,
+        bus=bus,
         prints_meanwhile=prints,
     )
     with reading as source, ExitStack() as stack:

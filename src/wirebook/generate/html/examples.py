@@ -68,6 +68,8 @@ class Dissection:
                 piece.row = self._rows.get(span.member.source) if span.member else None
             if run:
                 start, end = min(span.start for span, _ in found), max(span.end or 0 for span, _ in found)
+                if (first := found[0][0]).member and first.member.is_placed:  # Some bytes may hold no member.
+                    start, end = first.member.run_around(first.start)
                 for span, piece in found:
                     piece.hex, piece.bits = "", _bits(span, self._frame[start:end])
                 pieces.append(Piece("", self._hex(start, end), parts=[piece for _, piece in found]))
@@ -122,6 +124,8 @@ class _Runs:
     def __call__(self, span: Span) -> int:
         if span.is_coded or not (span.member and span.member.bits):
             return 0
+        if span.member.is_placed:  # The first of its run may be absent.
+            return -span.member.run_around(span.start)[1]
         self._count += span.member.bits.is_first
         return self._count
 

@@ -11,7 +11,8 @@ from wirebook.layout.expressions import Member
 from wirebook.layout.facts import field_facts, fixed_size
 from wirebook.layout.narrowing import possible, with_fixed_alignment
 from wirebook.layout.types import Array, Body, Constant, Field, Float, Int, Nothing, Padding, Value, unwrapped
-from wirebook.wording import bytes_text, clipped, size_text, type_name, value_notes
+from wirebook.runtime.errors import counted
+from wirebook.wording import bytes_text, clipped, ends_text, size_text, type_name, value_notes
 
 HUES = 8
 MOST_DRAWN_BYTES = 12
@@ -75,11 +76,15 @@ class Row:
         """Which bits of its run it takes, the lowest being 0."""
         if not (place := self.field.bits):
             return ""
+        if self.field.is_placed:
+            return "–".join(dict.fromkeys(ends_text(self.field)))
         ends = sorted({place.shift, place.shift + self.width - 1}, reverse=not place.little)
         return "–".join(map(str, ends))
 
     @property
     def size(self) -> str:
+        if self.field.is_placed:
+            return counted(self.width, "bit")
         if self.width:
             return f"{'bit' if self.width == 1 else 'bits'} {self.bits}"
         if self.field.guard and self.most and fixed_size([Field("", self.field.type, self.field.source)]):
@@ -142,7 +147,9 @@ def rows_of(
         if not field.bits or field.bits.is_first:
             run = "" if used is None or start is None else f"{sign}{start + used}".replace("-", "−")
         plain = grey or field.role in (Padding(), Body()) or isinstance(field.type, Nothing)
-        rows.append(Row(field, inner_anchor(anchor, field.name), run, least, most, None if plain else hue))
+        offset = run + "+" * bool(run) + ends_text(field)[0] if field.is_placed else run
+        offset = offset.removeprefix("0+")
+        rows.append(Row(field, inner_anchor(anchor, field.name), offset, least, most, None if plain else hue))
         hue = (hue + (not plain)) % HUES
         used = used + least if used is not None and least == most else None
     return rows
@@ -158,7 +165,9 @@ def drawn(rows: Sequence[Row]) -> list[list[Row]]:
     """The rows that take bytes, each run of bit fields as one group."""
     groups: list[list[Row]] = []
     for row in rows:
-        if row.field.bits and not row.field.bits.is_first:
+        if row.field.is_placed:  # There may be gaps between them, so each is drawn apart, with its place.
+            groups.append([row])
+        elif row.field.bits and not row.field.bits.is_first:
             groups[-1].append(row)
         elif row.most != 0:
             groups.append([row])

@@ -90,7 +90,7 @@ def _facts(plan: Plan) -> str:
     after_tls = ", ".join(_strings(pair) for pair in plan.after_tls.items())
     return object_literal(
         afterTls=bool(after_tls) and f"new Map([{after_tls}])",
-        isStreamed=bool(set(plan.transports) - {"udp", *plan.envelopes}),
+        isStreamed=bool(set(plan.transports) - {"udp", "can", *plan.envelopes}),
         transform=plan.transform and string(plan.transform),
         **{name: _envelope(each) for name, each in plan.envelopes.items()},
     )

@@ -39,6 +39,7 @@ def dissector(plan: Plan, *, modules: Sequence[str] = READING + SHOWING) -> str:
     notices = [line for notice in plan.notices for line in ("", *notice.strip().splitlines())]
     head = [_HEAD.format(name=protocol_name(plan.name))]
     head += [f"-- {printable(line.expandtabs())}".rstrip() for line in notices]
+    modules = [*modules, *["can"] * ("packets" in modules and "can" in plan.transports)]
     return "\n\n".join(["\n".join(head), *heading(plan), *map(_module, modules), *procedures(plan)]) + "\n"
 
 

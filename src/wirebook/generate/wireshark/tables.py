@@ -28,7 +28,7 @@ def heading(plan: Plan) -> Iterator[str]:
     protocol = tall_table(
         name=protocol_name(plan.name),
         title=printable(plan.title),
-        ports=table(**{name: plan.port for name in transports if name != "serial"}),
+        ports=table(**{name: plan.port for name in transports if name in ("tcp", "udp")}),
         is_serial="serial" in plan.transports,
         envelopes=table(**{name: _envelope(each) for name, each in plan.envelopes.items()}),
         limits=table(

@@ -29,6 +29,10 @@ def choose_transport(
     protocol: Described[Any, Any], transport: TransportName | None, tls: bool
 ) -> TransportName:
     """The transport asked for, or else the description's first. A serial protocol goes over TCP."""
+    if transport is None and "can" in protocol.CODEC.transports:
+        raise ValueError(
+            "for a CAN bus, open it with python-can, and use wirebook.from_can and wirebook.to_can"
+        )
     if transport is None:
         transport = "udp" if list(protocol.CODEC.transports)[:1] == ["udp"] else "tcp"
     if transport not in ("tcp", "udp"):

@@ -55,7 +55,9 @@ class Flow:
     began_earlier: bool = False
     """A stream whose handshake is not in the file."""
     is_serial: bool = False
-    """The bytes come from a serial line, so the ends are made up."""
+    """The bytes come from a serial line, or a log, so the ends are made up."""
+    bus: str | None = None
+    """The name of a CAN bus."""
 
     def route(self, origin: Origin) -> Route:
         source, target = (self.client, self.server) if origin == "client" else (self.server, self.client)
@@ -65,7 +67,7 @@ class Flow:
     def label(self) -> dict[str, int | str]:
         """What each JSON line says of it."""
         if self.is_serial:
-            return {}
+            return {"bus": self.bus} if self.bus else {}
         return {"connection": self.number, "client": str(self.client), "server": str(self.server)}
 
 

@@ -93,4 +93,5 @@ def _alike(old: Sequence[WireMember], new: Sequence[WireMember]) -> list[Stretch
 
 def _shape(member: WireMember) -> tuple[object, ...]:
     field = member.field
-    return type(unwrapped(field.type)), member.bits, type(field.role), field.guard is None, member.is_zeros
+    size = field.positions if field.is_placed else member.bits
+    return type(unwrapped(field.type)), size, type(field.role), field.guard is None, member.is_zeros

@@ -43,9 +43,8 @@ def addition(member: WireMember, text: str) -> Finding:
 
 def is_fixed(member: WireMember) -> bool:
     """It always takes the same bits, and the rules here know all that it does with them."""
-    return (
-        member.bits is not None and not member.field.guard and not is_unfamiliar(member.declared, deep=True)
-    )
+    is_plain = member.bits is not None and not (member.field.guard or member.field.is_placed)
+    return is_plain and not is_unfamiliar(member.declared, deep=True)
 
 
 def _same_room(old: Sequence[WireMember], new: Sequence[WireMember]) -> bool:

@@ -19,7 +19,7 @@ from wirebook.layout.types import (
     Struct,
     unwrapped,
 )
-from wirebook.tools.diff import gaps
+from wirebook.tools.diff import gaps, placed
 from wirebook.tools.diff.alignment import Alignment, Stretch, align
 from wirebook.tools.diff.changes import AtEnd, Cause, Finding, Impact, TypePair, became
 from wirebook.tools.diff.constants import constant_bytes, reads_exactly
@@ -63,6 +63,8 @@ class MemberComparison:
             if not stretch.is_pair:
                 self.findings += self._gap(stretch)
         for new, other in alignment.moved.items():
+            if placed.is_lone_run(alignment, new):
+                continue  # Its bits tell, not its turn.
             if not other or new.indexes < other.indexes:
                 text = f"swapped places with {other.name}" if other else "moved"
                 self.findings.append(
@@ -104,7 +106,9 @@ class MemberComparison:
         for member in removed:
             yield Finding(Impact.WIRE, f"removed ({gaps.described(member)})", member.name, old=member.source)
         for member in added:
-            if member in self._absent:
+            if placed.takes_free_bits(self.alignment, member):
+                yield gaps.addition(member, f"added ({gaps.described(member)}) in bits that were free")
+            elif member in self._absent:
                 yield gaps.addition(member, f"added ({gaps.described(member)}), and absent from older frames")
             else:
                 why = ", and older frames may meet its guard" if member.field.guard else ""
@@ -140,6 +144,7 @@ class MemberComparison:
             yield from _interface(old, new)
             yield from self._strictly(old, new)
             return
+        yield from placed.compare_places(self.alignment, old, new)
         guards = [member.field.guard or Number(1) for member in (old, new)]
         if new.field.guard and not old.field.guard and old.is_value and new.is_value:
             # No frame of OLD has fewer bytes left than the member takes.

@@ -67,7 +67,7 @@ def _marks(message: Message) -> dict[Hashable, tuple[int, int]]:
     at = 0
     for member in _leading(message.whole):
         type = possible(member.field).type
-        if member.field.guard or member.is_unfamiliar or at > MOST_COMPARED_BITS:
+        if member.field.guard or member.field.is_placed or member.is_unfamiliar or at > MOST_COMPARED_BITS:
             break
         for index, byte in enumerate((constant_bytes(member) or b"")[: MOST_COMPARED_BITS // 8]):
             marks[passed, at + 8 * index, 8, "fixed", False, False] = byte, byte

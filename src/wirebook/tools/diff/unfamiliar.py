@@ -55,7 +55,7 @@ FAMILIAR: dict[type, set[str]] = {
         types.ChecksumOf: "first last algorithm",
         types.Padding: "",
         types.Body: "",
-        types.BitPlace: "size little shift is_first is_last",
+        types.BitPlace: "size little shift is_first is_last at",
         types.Field: "type guard role bits is_id is_extension",
         types.Names: "is_set values",
         types.Struct: "fields",

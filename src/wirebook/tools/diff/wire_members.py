@@ -128,7 +128,8 @@ def wire_members(struct: Struct, holder: WireMember | None = None) -> list[WireM
         reserved = field.type.reserved if isinstance(field.type, Leaving) else 0
         if isinstance(type, Int | Float) and field.bits:
             # In a run, the bit order decides where even a whole byte lies.
-            type = replace(type, little=field.bits.little, low_first=field.bits.little)
+            little = field.bits.little and not field.is_placed  # `placed` compares where those bits lie.
+            type = replace(type, little=little, low_first=little)
         role = None if isinstance(field.role, CountOf) or field.is_id else field.role
         plain = replace(
             field, type=type, role=role, secret=field.secret or bool(holder and holder.field.secret)

@@ -14,6 +14,7 @@ class Logged(NamedTuple):
     time: int | None
     """Nanoseconds since 1970."""
     frame: bytes
+    bus: str | None = None
 
 
 Records: TypeAlias = Iterator[Logged | CaptureError]

@@ -19,7 +19,7 @@ from wirebook.layout.expressions import (
     is_late,
     parts,
 )
-from wirebook.layout.facts import Compound, facts_of, held_by
+from wirebook.layout.facts import Compound, facts_of, field_facts, held_by
 from wirebook.layout.protocol import Message
 from wirebook.layout.types import (
     Align,
@@ -72,6 +72,8 @@ class SampleBuilder:
         self._new_places: Iterator[Place] = ((number,) for number in itertools.count())
         self._arguments: dict[Place, tuple[Expression, ...]] = {}
         """For each struct, those of its member at hand."""
+        self._bits: dict[int, int] = {}
+        """Those that members with `at` have set in the run at hand, by position."""
 
     def message(
         self, message: Message, rivals: Sequence[Message], max_size: int, remembered: Mapping[str, int]
@@ -148,11 +150,13 @@ class SampleBuilder:
                 looks_ahead = any(Remaining() in constraint.inputs() for constraint in own)
                 if looks_ahead:
                     choose_remaining(self._choices, integers, own, allocator, place, is_guess=self._guesses)
+                if field.bits and field.bits.is_first:
+                    self._bits = {}
                 if field.guard is None or integers.evaluate(field.guard, place):
                     value, size = self._field(field, allocator, place, at)
                     values |= value if field.role == Body() else {} if field.role else {field.name: value}
                 else:
-                    size = 0
+                    size = field_facts(field).least if field.is_placed else 0
                 allocator.spend(size)
                 integers.settle(at)
                 if looks_ahead:
@@ -165,6 +169,7 @@ class SampleBuilder:
         type, role, self._arguments[struct] = field.type, field.role, field.arguments
         if isinstance(align := unwrapped(type), Align):
             return None, align.gap(allocator.used)
+        made: Built
         match role:
             case Constant(value):
                 if isinstance(value, int):
@@ -172,12 +177,20 @@ class SampleBuilder:
                 made = None, _constant_size(type, role)
             case SizeOf() | ChecksumOf() if not self._integers.is_expected(place):
                 made = None, facts_of(type).least
+            case None if field.is_placed and isinstance(type, Int):
+                made = leaves.json_value(type, self._placed(field, type, place)), 0
             case None | Body() | Padding() | CountOf() | PresenceOf() | SizeOf() | ChecksumOf():
                 # A size or a checksum that an expression reads is guessed; the encoder will judge.
                 made = self._value(type, allocator.next_room(), struct, place)
             case _:
                 assert_never(role)
         return (made[0], field.bits.size * field.bits.is_first) if field.bits else made
+
+    def _placed(self, field: Field, type: Int, place: Place) -> int:
+        """It agrees with the members before it on the bits that they share."""
+        drawn = self._integer(type, SizeRange(0, 8), place)
+        bits = [self._bits.setdefault(at, drawn >> low & 1) for low, at in enumerate(field.positions)]
+        return sum(bit << low for low, bit in enumerate(bits)) - (bits[-1] * type.signed << type.bits)
 
     def _value(self, type: Type, room: SizeRange, struct: Place, place: Place) -> Built:
         """`struct` is where its expressions look for members."""

@@ -29,11 +29,9 @@ _PLACE = (
     Column("uint64", name="number"),
     Column("nanoseconds", name="time"),
     Column("uint64", name="packet"),
-    Column("uint64", name="connection"),
-    Column("string", name="client"),
-    Column("string", name="server"),
 )
-_PEERS = "connection", "client", "server"
+_PEERS = Column("uint64", name="connection"), Column("string", name="client"), Column("string", name="server")
+_BUS = Column("string", name="bus")
 _PHASE = Column("string", name="phase")
 # Frames are in hex, which can show `**` for a hidden byte. An id may be any integer.
 _UNKNOWN = tuple(Column("string", str, name=name) for name in ("id", "frame"))
@@ -60,6 +58,7 @@ class TableFolder:
         self._path, self._file_type = path, _file_type(format)
         self._secrecy, self._lines = secrecy, Lines(secrecy)
         self._has_phases = bool(secrecy.anatomy.codec.phases)
+        self._peers = (_BUS,) if "can" in secrecy.anatomy.codec.transports else _PEERS
         wanted: dict[object, str] = {
             (origin, kind.cls): f"{origin}.{secrecy.anatomy.messages[kind.cls].key}"
             for origin in ORIGINS
@@ -131,7 +130,8 @@ class TableFolder:
     ) -> None:
         table = self._tables.get(key) or self._start(key, make(key))
         time = observed.time if (observed.time or 0) in _TIMES else None
-        peers = map((observed.flow.label if observed.flow and observed.packet else {}).get, _PEERS)
+        label = observed.flow.label if observed.flow and observed.packet else {}
+        peers = [label.get(column.name) for column in self._peers]
         row = [observed.number, time, observed.packet or None, *peers, *[observed.phase] * self._has_phases]
         row += [column.cell(values.get(column.name)) for column in table.columns]
         table.rows.append(row)
@@ -149,7 +149,8 @@ class TableFolder:
 
     def _start(self, key: object, columns: Sequence[Column]) -> _Table:
         name, taken = self._names[key], [column.name for column in columns]
-        place = [replace(c, name=free_name(c.name, taken)) for c in (*_PLACE, *[_PHASE] * self._has_phases)]
+        place = [*_PLACE, *self._peers, *[_PHASE] * self._has_phases]
+        place = [replace(each, name=free_name(each.name, taken)) for each in place]
         path = Path(self._scratch.name, name)
         path.touch(0o600)
         table = self._tables[key] = _Table(name, columns, self._file_type(path, [*place, *columns]))

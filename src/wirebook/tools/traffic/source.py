@@ -1,5 +1,7 @@
 """A capture or a raw stream, read for one protocol."""
 
+import functools
+import itertools
 import time
 from collections.abc import Collection, Iterator
 from io import BufferedReader
@@ -12,7 +14,7 @@ from wirebook.runtime.message import Origin, Unknown
 from wirebook.runtime.net.addresses import TransportName
 from wirebook.runtime.net.transform import PIECE_SIZE, TransformFactory
 from wirebook.tools.capture.chunks import Chunk, Gap
-from wirebook.tools.capture.files import CaptureError, Interface, Packet, read_packets
+from wirebook.tools.capture.files import MAX_INTERFACES, CaptureError, Interface, Packet, read_packets
 from wirebook.tools.capture.flows import Endpoint, Flow, Selection
 from wirebook.tools.capture.links import RAW_IP
 from wirebook.tools.capture.streams import Streams
@@ -32,7 +34,7 @@ _MADE_UP_PORTS = 49152, 49153
 def transports_of(protocol: Described[Any, Any]) -> list[TransportName]:
     """A serial protocol travels over TCP, and one that names no transport over either."""
     named = protocol.CODEC.transports or ("tcp", "udp")
-    return list(dict.fromkeys("udp" if name == "udp" else "tcp" for name in named))
+    return list(dict.fromkeys("udp" if name in ("udp", "can") else "tcp" for name in named))
 
 
 def moment(time: int | None) -> Packet:
@@ -107,12 +109,16 @@ class Source:
         return Endpoint(_LOOPBACK, _MADE_UP_PORTS[0]), Endpoint(_LOOPBACK, port)
 
     def _logged_chunks(self, log: Log, origin: Origin) -> Iterator[Chunk | CaptureError]:
-        flow, interface = Flow(1, "udp", *self._made_up_ends(), is_serial=True), Interface(RAW_IP)
+        ends, interface, numbers = self._made_up_ends(), Interface(RAW_IP), itertools.count(1)
+        flow_of = functools.lru_cache(MAX_INTERFACES)(
+            lambda bus: Flow(next(numbers), "udp", *ends, is_serial=True, bus=bus)
+        )
         for each in log.read(self.account):
             if isinstance(each, CaptureError):
                 yield each
             else:
-                yield Chunk(Packet(each.number, each.time, interface, b""), flow, origin, each.frame)
+                packet = Packet(each.number, each.time, interface, b"")
+                yield Chunk(packet, flow_of(each.bus), origin, each.frame)
 
     def _raw_chunks(self, file: BufferedReader | LivePort, origin: Origin) -> Iterator[Chunk | CaptureError]:
         codec, packet = self._protocol.CODEC, moment(None)

@@ -258,3 +258,5 @@ for _, transport in ipairs({"tcp", "udp"}) do
   local by_port, port = DissectorTable.get(transport .. ".port"), protocol.ports[transport]
   if port then by_port:add(port, proto) else by_port:add_for_decode_as(proto) end
 end
+
+return {dissect = dissect, innermost = innermost}

@@ -1,0 +1,14 @@
+import pytest
+
+from tests.can_frames import write_capture
+from tests.support import DATA
+from wirebook.compiler.compiled import compile_spec
+
+
+@pytest.mark.parametrize("link_type", [227, 113])
+def test_the_dissector_claims_the_frames_that_it_knows(link_type, tshark):
+    tshark.load(compile_spec(DATA / "dbc" / "tractor.dbc"))
+    write_capture(tshark.capture, link_type)
+    drive, position = tshark.info("tractor")
+    assert drive.startswith("Drive Speed=12.5") and position.startswith("Position Height=1.5")
+    assert tshark.column("frame.number", "-Y", "tractor.drive.coolant > 80") == ["1"]

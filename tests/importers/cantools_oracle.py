@@ -1,0 +1,102 @@
+"""Sets a codec against cantools. Run as a module, it does so for each DBC file that it is given."""
+
+import contextlib
+import copy
+import math
+import random
+import sys
+from collections import Counter
+from pathlib import Path
+
+import cantools
+
+from wirebook.compiler.compiled import compile_spec
+
+
+def frame_of(message, data):
+    return (
+        (message.frame_id | message.is_extended_frame << 31).to_bytes(4) + bytes([len(data), 0, 0, 0]) + data
+    )
+
+
+def _with_known_cases(message, data, rng):
+    """cantools refuses a multiplexer's value that no signal has."""
+    bits = int.from_bytes(data, "little")
+    for switch in (signal for signal in message.signals if signal.is_multiplexer):
+        cases = [n for s in message.signals if s.multiplexer_signal == switch.name for n in s.multiplexer_ids]
+        number, at = rng.choice(cases or [0]), switch.start
+        is_little = switch.byte_order == "little_endian"
+        for bit in range(switch.length) if is_little else reversed(range(switch.length)):
+            bits = bits & ~(1 << at) | (number >> bit & 1) << at
+            at = at + 1 if is_little else ((at ^ 7) + 1) ^ 7
+    return bits.to_bytes(len(data), "little")
+
+
+def assert_same(compiled, message, data, tally):
+    codec = compiled.codec
+    numbers, labelled = message.decode(data, decode_choices=False), message.decode(data)
+    ours = codec.server.decode(frame_of(message, data))
+    line = codec.to_json(ours)
+    assert (line["message"], line["fields"].keys()) == (message.name, numbers.keys())
+    for slot in (slot for slot in codec.records[type(ours)] if slot.name in numbers):
+        mine, wanted = getattr(ours, slot.attribute), numbers[slot.name]
+        if isinstance(mine, float):
+            step = abs(message.get_signal_by_name(slot.name).scale)
+            assert math.isclose(mine, wanted, abs_tol=step * 1e-6) or (mine != mine and wanted != wanted), (
+                slot.name
+            )
+        else:
+            assert mine == wanted, slot.name
+        if label := " ".join(getattr(labelled[slot.name], "name", "").split()):
+            if isinstance(mine, float):
+                tally["labels of scaled signals, given as numbers"] += 1
+            else:
+                assert line["fields"][slot.name].startswith(label[:60]), slot.name
+    again = codec.encode(ours)
+    assert again[:8] == frame_of(message, data)[:8]
+    raw = [repr(message.decode(each, decode_choices=False, scaling=False)) for each in (again[8:], data)]
+    assert raw[0] == raw[1] or any(s.is_float and (s.scale, s.offset) != (1, 0) for s in message.signals)
+    tally["frames"] += 1
+
+
+def check_file(path, rounds):
+    database, compiled = cantools.database.load_file(path), compile_spec(path)
+    rng, tally = random.Random(1), Counter()
+    for message in database.messages:
+        tally["messages"] += 1
+        for _ in range(rounds * (10 if message.is_multiplexed() else 1)):
+            assert_same(
+                compiled, message, _with_known_cases(message, rng.randbytes(message.length), rng), tally
+            )
+    return tally
+
+
+def check_signals_alone(path, rounds):
+    """cantools cannot decode signals that overlap, so here it is given one at a time. Gives their number."""
+    codec, rng, count = compile_spec(path).codec, random.Random(1), 0
+    for message in cantools.database.load_file(path, strict=False).messages * rounds:
+        ours = codec.server.decode(frame_of(message, data := rng.randbytes(message.length)))
+        assert codec.server.decode(codec.encode(ours)) == ours
+        for slot in codec.records[type(ours)]:
+            if (mine := getattr(ours, slot.attribute)) is not None:
+                signal = copy.copy(message.get_signal_by_name(slot.name))
+                signal.is_multiplexer, signal.multiplexer_ids, signal.multiplexer_signal = False, None, None
+                alone = cantools.database.Message(1, "alone", message.length, [signal])
+                wanted = alone.decode(data, decode_choices=False)[slot.name]
+                assert mine == wanted or (
+                    isinstance(mine, float) and math.isclose(mine, wanted, abs_tol=1e-9)
+                )
+                count += 1
+    return count
+
+
+if __name__ == "__main__":
+    for path in map(Path, sys.argv[1:]):
+        ours = compile_spec(path)
+        try:
+            outcome = dict(check_file(path, 5))
+        except cantools.database.UnsupportedDatabaseFormatError:
+            outcome = f"cantools refuses it; we read {len(ours.codec.server.kinds)} messages"
+            with contextlib.suppress(cantools.database.UnsupportedDatabaseFormatError):
+                outcome += f", and {check_signals_alone(path, 1)} signals agree one by one"
+        print(f"{path.name}: {outcome}, {len(ours.faults)} warnings", flush=True)
