@@ -172,6 +172,14 @@ def test_a_token_is_not_enough_to_change_the_password(club, ann, ours):
     assert thief.send(change)[0] == server.UserinfoUpdated(name="ann")
 
 
+def test_the_password_of_a_refused_login_vouches_for_no_later_one(club, ann, bob):
+    visitor = club.login("BOB", PASSWORD, ours=False)  # the right password, under the wrong capitals
+    visitor.send(client.Login(name="ann", password=ann.state.token))
+    assert visitor.session.person.name == "ann"
+    answer = visitor.send(client.UpdateUserinfo(setpass=True, password=7))
+    assert answer == [server.UserinfoUpdateFailed(name="ann")]
+
+
 def test_a_session_that_was_left_open_cannot_change_the_password(club, ann):
     ann = club.guest("ann", password=PASSWORD)
     club.wait(61)

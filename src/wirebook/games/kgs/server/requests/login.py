@@ -102,8 +102,8 @@ def _check_password(
             raise Refusal("Blocked", server.LoginBlocked(reason=now.blocked))
         if not session.closed:
             by_account.forgive(account)
+            then()  # it may still refuse, and the next try may be for another account
             session.gave_password_at = world.now
-            then()
 
     return Job(login, turn, lambda: stored if passwords.matches(login.password, stored) else "", finish)
 
