@@ -238,6 +238,15 @@ def test_the_review_of_a_private_rooms_game_stays_in_that_room(club, ann, bob, c
     assert server.PrivateGame() in club.guest("gus").join(review)
 
 
+def test_a_shared_board_stays_shared_when_it_is_continued_from_a_private_room(club, ann, bob, board):
+    ann.move(board, (0, 0))
+    id = ann.game_id(board)
+    close_all(club, ann, bob)
+    room, ann.session.browser = ann.make_room("Study", private=True), True
+    [line] = of(server.UpdGame, ann.send(client.LoadGame(channel=room, timestamp=id)))
+    assert club.core.replay(id, None) and load(bob, id) == line.channel
+
+
 def test_a_watcher_copies_a_game_in_play_but_a_player_cannot(club, ann, bob, cat):
     channel = club.start(ann, bob)
     play(channel, ann, bob, (0, 0))

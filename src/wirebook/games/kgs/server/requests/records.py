@@ -8,7 +8,7 @@ from wirebook.protocols.kgs import client, server, tree_record
 from .. import history
 from ..game import Game, store_new
 from ..people import Person, Session
-from ..room import Room
+from ..room import Room, main_room
 from ..storage import Record
 from ..world import World
 from .checks import hosted_game, open_room
@@ -66,6 +66,9 @@ def load_game(world: World, session: Session, request: client.LoadGame) -> None:
         raise Refusal("The server has too little memory free to open so large a game", server.OutOfBoards())
     if source.owner == person.id:
         make_way(world, session)
+        # The page names whichever room it last showed, which must not shut out those who have the link.
+        if session.browser and room.private and not source.in_private_room:
+            room = main_room(world)
         open_board(room, _reopened(world, source, room, alone), session)
         return
     make_way_for_board(world, session)
