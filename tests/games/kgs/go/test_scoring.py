@@ -110,6 +110,29 @@ def test_a_false_eye_does_not_lift_a_group_out_of_seki():
     assert go.count(*drawn(diagram, Ruleset.JAPANESE)).white.territory.isdisjoint({(4, 0), (6, 0)})
 
 
+@pytest.mark.parametrize("transposed", [False, True])
+def test_a_group_in_seki_has_no_way_out_through_a_bamboo_joint(transposed):
+    diagram = """
+        . X . X X X X X O . O .
+        X X X X X X X X O O O O
+        O O O X X O O O X X X X
+        O . O . . O . O . X . X
+        O O O X X O O O X X X X
+        . O X X X X X X O O O O
+        O O X . . . . X O . . .
+        X X X . . . . X O . . .
+        . . . . . . . X O . . .
+        . . . . . . . X O . . .
+        . . . . . . . X O . . .
+        . . . . . . . X O . . .
+    """
+    rows, eyes = [row.split() for row in diagram.strip().splitlines()], [(10, 3), (6, 3)]
+    if transposed:
+        rows, eyes = zip(*rows, strict=True), [(y, x) for x, y in eyes]
+    score = go.count(*drawn("\n".join(map(" ".join, rows)), Ruleset.JAPANESE))
+    assert [score.black.seki, score.white.seki] == [{eye} for eye in eyes]
+
+
 def test_a_large_eye_in_seki_is_one_eye_once_its_vital_point_is_taken():
     diagram = """
         X X o X X . O O x O O

@@ -29,7 +29,8 @@ def uncounted(living: Board, dead: int) -> list[Uncounted]:
     for colour in PLAYERS:
         # Stones that could still join up over neutral points are one group. Its eyes need not be
         # sealed yet, so any point that no opposing stone touches is room for one.
-        for group in grid.parts(grid.flood(living.mask(colour), living.empty)):
+        passable = living.empty & ~_bamboo_joints(grid, living.mask(opponent(colour)), living.empty)
+        for group in grid.parts(grid.flood(living.mask(colour), passable)):
             room = group & living.empty & ~grid.around(living.mask(opponent(colour)))
             connections = _forced_connections(grid, group, room, dead)
             false_eyes[colour] |= connections
@@ -42,6 +43,21 @@ def uncounted(living: Board, dead: int) -> list[Uncounted]:
         return Uncounted(seki, false_eyes[colour] & living.surrounded(colour) & ~seki)
 
     return [of(colour) for colour in PLAYERS]
+
+
+def _bamboo_joints(grid: Grid, stones: int, empty: int) -> int:
+    """Pairs of points between these stones, or between them and the edge. The other colour cannot pass.
+
+    . X X .
+    O . . O     Whichever point White takes, Black takes the other.
+    . X X .
+    """
+    gaps, joints = grid.everywhere & ~stones, 0
+    for along, across in ((1, grid.stride), (grid.stride, 1)):
+        flanked = empty & ~(gaps << across | gaps >> across)
+        pairs = flanked & flanked >> along
+        joints |= pairs | pairs << along
+    return joints
 
 
 def _forced_connections(grid: Grid, group: int, room: int, dead: int) -> int:
