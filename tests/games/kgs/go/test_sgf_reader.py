@@ -84,6 +84,7 @@ def test_our_own_files_come_back_whole():
     [
         (b"", "no SGF data found"),
         (b"(;B[aa];W[b", "unexpected end"),
+        (b"(;B[aa]\n;W[bb])\n;B[cc])", "in line 2 ends the game, but more of it follows"),
         (b"(;B[aa])(;B[bb])", "holds 2 games"),
         (b"(;GM[11])", r"another game than Go: GM\[11\]"),
         (b"(;SZ[9:13])", "must be square"),

@@ -78,9 +78,20 @@ def from_sgf(data: bytes, *, encoding: str | None = None, number: int | None = N
         games = sgf_grammar.parse_sgf_collection(text)
     except ValueError as error:
         raise GoError(f"this is no whole SGF file: {str(error).rpartition(': ')[2]}") from None
+    _check_nothing_follows(text)
     if len(games) > 1 and not 1 <= (number or 0) <= len(games):
         raise SeveralGames(f"this file holds {len(games)} games: choose one from 1 to {len(games)}")
     return _Reader(games[number - 1 if number and len(games) > 1 else 0]).read()
+
+
+def _check_nothing_follows(text: bytes) -> None:
+    """sgfmill skips what stands after a game, which is right for a signature but not in `(;B[aa]);W[bb])`."""
+    end = 0
+    while next_end := sgf_grammar.tokenise(text, end)[1]:
+        end = next_end
+    if re.search(rb";\s*[A-Z]+\s*\[", text[end:]):
+        line = len(text[:end].splitlines())
+        raise GoError(f"the `)` in line {line} ends the game, but more of it follows")
 
 
 def _decoded(data: bytes, encoding: str | None) -> str:
