@@ -1,8 +1,11 @@
 """The page makes no move that was not meant, and keeps quiet about nothing that matters."""
 
+import re
+
 from playwright.sync_api import expect
 
 import wirebook
+from tests.games.kgs.server.club import Club
 from tests.games.kgs.web.visitor import PASSWORD, PHONE, alternate, eventually, receive, start_game
 from wirebook.games.kgs.client import password_number
 from wirebook.protocols import kgs
@@ -69,6 +72,68 @@ def test_a_double_click_or_a_tap_on_a_notice_presses_nothing_else(guest):
     ann.say("let me count")
     expect(bob.log).to_contain_text("let me count")
     expect(bob.detail).to_have_text("Select any dead stones, then accept the score.")
+
+
+def test_older_games_are_listed_once_however_often_they_are_asked_for(kgsd, guest):
+    kgsd.kill()
+    club = Club(kgsd.data, boards_per_user=101, joined_per_user=102)
+    ann = club.guest("ann")
+    for _ in range(101):
+        ann.move(ann.offer(gametype=kgs.Gametype.DEMONSTRATION), (0, 0))
+    club.store.close()
+    kgsd.start()
+
+    bob = guest("bob")
+    bob.page.goto(f"{kgsd.url}#/user/ann")
+    expect(bob.page.locator(".history li")).to_have_count(100)
+    bob.hold("game_record")
+    bob.page.get_by_role("button", name="Older games").evaluate("one => (one.click(), one.click())")
+    bob.page.evaluate("""() => wire.socket.send('{"message": "req_stats", "fields": {}}')""")
+    bob.page.wait_for_function("""() => wire.held.some(({ data }) => data.includes('"stats"'))""")
+    bob.release()
+    expect(bob.page.locator(".history li")).to_have_count(101)
+
+
+def luminance(colour):
+    """WCAG 2's relative luminance of `rgb(150, 86, 10)`."""
+    parts = [int(part) / 255 for part in re.findall(r"\d+", colour)]
+    red, green, blue = (one / 12.92 if one <= 0.04045 else ((one + 0.055) / 1.055) ** 2.4 for one in parts)
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+
+def test_overtime_can_be_read_on_a_phone_in_landscape(guest):
+    white, black = guest("ann"), guest("bob", **PHONE | {"viewport": {"width": 667, "height": 375}})
+    start_game(white, black, Size=9, Clock="Byo-yomi", Main_minutes=0, Periods=25, Seconds_each=600)
+    card = black.card("black")
+    text = card.locator(".overtime span")
+    expect(text).to_have_text("25 periods")
+    inner, outer = text.bounding_box(), card.bounding_box()
+    assert inner["x"] + inner["width"] <= outer["x"] + outer["width"]
+    assert text.evaluate("one => one.scrollWidth <= one.clientWidth")
+    for scheme in ("light", "dark"):
+        black.page.emulate_media(color_scheme=scheme)
+        ink = text.evaluate("one => getComputedStyle(one).color")
+        paper = card.evaluate("one => getComputedStyle(one).backgroundColor")
+        darker, lighter = sorted(map(luminance, (ink, paper)))
+        assert (lighter + 0.05) / (darker + 0.05) >= 4.5
+
+
+def test_a_line_to_somebody_who_has_just_left_becomes_a_memo(kgsd, member):
+    ann, memo = member("ann"), "Friday?"
+    with wirebook.connect_blocking(kgs, port=kgsd.port) as tcp:
+        tcp.send(client.Login(name="bob"))
+        tcp.send(client.UpdateUserinfo(setpass=True, password=7))
+        tcp.send(client.MsgChat(name="bob", name2="ann", message="bye"))
+        ann.follow("@bob")
+        expect(ann.log).to_contain_text("bye")
+        ann.hold("notify_event")
+    ann.page.wait_for_function("""() => wire.held.some(({ data }) => !data.includes('"online"'))""")
+    ann.say(memo)
+    ann.release()
+    expect(ann.notice("bob will get your message")).to_be_visible()
+    with wirebook.connect_blocking(kgs, port=kgsd.port) as tcp:
+        tcp.send(client.Login(name="bob", password=7, guest=False))
+        assert receive(tcp, server.Memo).message == memo
 
 
 def test_a_move_into_a_dead_connection_is_sent_again_and_an_undo_is_answered(guest):
