@@ -1,12 +1,14 @@
 """Runs the examples of a description."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from wirebook.compiler.compiled import Compiled
 from wirebook.description.faults import Fault, Faults
 from wirebook.layout.protocol import Example, Message
 from wirebook.lowering.context import Mistake
+from wirebook.plan.protocol import Plan
 from wirebook.runtime.codec import Codec
 from wirebook.runtime.errors import CodecError
 
@@ -21,6 +23,16 @@ def example_faults(compiled: Compiled) -> list[Fault]:
             except Mistake as mistake:
                 faults.error(example.source, mistake.message, mistake.hint)
     return faults.sorted()
+
+
+def with_plain_examples(plan: Plan, codec: Codec[Any, Any]) -> Plan:
+    """Spells the fields of its examples as `to_json` does, defaults included. The examples must be sound."""
+    for message in plan.messages:
+        for at, example in enumerate(message.examples):
+            state = codec.state(message.phases[0], **example.remembered)
+            fields = codec.to_json(codec.decode(message.origin, example.frame, state))["fields"]
+            message.examples[at] = replace(example, fields=json.dumps(fields))
+    return plan
 
 
 def _run(codec: Codec[Any, Any], message: Message, example: Example) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from wirebook.compiler.compiled import Compiled
-from wirebook.compiler.examples import example_faults
+from wirebook.compiler.examples import example_faults, with_plain_examples
 from wirebook.compiler.reference import page_of
 from wirebook.description.faults import DescriptionError, Faults
 from wirebook.description.model import Position
+from wirebook.generate.c.files import c_files
 from wirebook.generate.python.code import Namer, snake_case
 from wirebook.generate.python.module import generate
 from wirebook.generate.typescript.files import typescript_files
@@ -43,6 +44,7 @@ TARGETS: dict[str, Callable[[Build], dict[str, str]]] = {
     "python": lambda build: {f"{build.module}.py": generate(build.plan())},
     "html": lambda build: {"index.html": page_of(build.compiled)},
     "wireshark": lambda build: {f"{build.module}.lua": dissector(build.plan(traced=True))},
+    "c": lambda build: c_files(build.name, with_plain_examples(build.plan(), build.compiled.codec)),
     "typescript": lambda build: typescript_files(build.name, build.plan()),
 }
 """Each gives the texts of its files by name, or raises Unsupported."""

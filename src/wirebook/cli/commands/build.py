@@ -20,7 +20,7 @@ Targets = Annotated[
     typer.Option(
         "--target",
         metavar="NAME",
-        help="What to write: python, html, wireshark or typescript. May be repeated.",
+        help="What to write: python, html, wireshark, c or typescript. May be repeated.",
     ),
 ]
 TransformName = Annotated[

@@ -1,0 +1,1 @@
+"""The C back end: C99 for firmware, with no heap. `files.py` puts it together."""
