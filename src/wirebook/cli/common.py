@@ -4,11 +4,12 @@ To fail, raise WirebookError (status 1) or typer.BadParameter (status 2).
 """
 
 import enum
+import io
 import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, BinaryIO
 
 import msgspec
 import typer
@@ -101,14 +102,17 @@ def input_lines(file: Path | None) -> Iterator[tuple[int, str]]:
     """The numbered lines, but for empty ones and `#` comments. Bytes that are no UTF-8 come as surrogates."""
     is_stdin = file is None or str(file) == "-"
     source = sys.stdin.fileno() if file is None or is_stdin else file
-    with open(source, encoding="utf-8-sig", errors="surrogateescape", closefd=not is_stdin) as stream:
+    with open(source, "rb", closefd=not is_stdin) as stream:
+        yield from lines_in(stream, input_name(file))
+
+
+def lines_in(file: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
+    with io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape") as stream:
         for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE + 1), ""), 1):
             if len(line) > MAX_LINE:
-                raise WirebookError(
-                    f"{input_name(file)}:{number}: the line is over {MAX_LINE} characters long"
-                )
+                raise WirebookError(f"{name}:{number}: the line is over {MAX_LINE} characters long")
             if "\0" in line:
-                raise WirebookError(f"{input_name(file)}:{number}: this is binary or UTF-16, not UTF-8 text")
+                raise WirebookError(f"{name}:{number}: this is binary or UTF-16, not UTF-8 text")
             if line.strip() and not line.lstrip().startswith("#"):
                 yield number, line.rstrip()
 

@@ -1,6 +1,6 @@
 """The input of `--hex`: pasted frames, decoded as if they had passed on one connection."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -27,8 +27,14 @@ _NOWHERE = Endpoint(bytes(4), 0)
 def hex_frames(
     codec: Codec[Any, Any], file: Path | None, origin: Origin, state: State
 ) -> Iterator[ObservedFrame]:
+    return frames_in_lines(codec, input_lines(file), input_name(file), origin, state)
+
+
+def frames_in_lines(
+    codec: Codec[Any, Any], lines: Iterable[tuple[int, str]], name: str, origin: Origin, state: State
+) -> Iterator[ObservedFrame]:
     """Each is numbered by its first line. Text that holds no frame gives a CaptureError."""
-    flow = Flow(1, "udp", _NOWHERE, _NOWHERE)
+    flow = Flow(1, "udp", _NOWHERE, _NOWHERE, is_serial=True)
 
     def decoded(frame: bytes) -> Message | DecodeError:
         try:
@@ -41,16 +47,14 @@ def hex_frames(
         return isinstance(decoded(frame), Message)
 
     framing = codec.framing(origin, state)
-    for pasted in read_frames(input_lines(file), decodes, bool(framing.measure or framing.scan)):
+    for pasted in read_frames(lines, decodes, bool(framing.measure or framing.scan)):
         if isinstance(frame := pasted.content, ValueError):
             yield ObservedFrame(pasted.line, CaptureError(str(frame)), origin=origin)
             continue
         payload = None if pasted.is_plain else _payload(frame)
         # A description that names no transport may be one of IP itself.
         if payload is not None and (codec.transports or decodes(payload) or not decodes(frame)):
-            complain(
-                f"{input_name(file)}:{pasted.line}: a whole packet, with {counted(len(payload))} of payload"
-            )
+            complain(f"{name}:{pasted.line}: a whole packet, with {counted(len(payload))} of payload")
             if not (frame := payload):
                 continue
         yield ObservedFrame(

@@ -163,9 +163,7 @@ def open_source(
 ) -> Iterator[Source]:
     """A capture or a raw stream, with a progress bar unless that would run through the output."""
     factory, name = load_transform(transform), input_name(file)
-    assumed = Assumptions(
-        midstream, checked_phase(compiled.codec, phase), checked_values(compiled.codec, remember)
-    )
+    assumed = assumptions(compiled, midstream, phase, remember)
     if "can" in compiled.codec.transports and compiled.faults:
         warnings = counted(len(compiled.faults), "warning")
         complain(f"{compiled.layout.description.file} has {warnings}, which `wirebook check` lists")
@@ -181,10 +179,9 @@ def open_source(
     if is_stdin and sys.stdin.isatty():
         raise typer.BadParameter("give a capture file, or pipe one in")
     if baud or (not is_stdin and is_port(name)):
-        if is_stdin or not side:
-            raise typer.BadParameter("to read a serial port, give its name, and --origin for who sends")
+        origin = port_origin(is_stdin, side)
         with opened_port(name, baud) as port:
-            yield Source(compiled, port, transform=factory, assumed=assumed, raw=side.origin)
+            yield Source(compiled, port, transform=factory, assumed=assumed, raw=origin)
         return
     with ExitStack() as stack:
         opened = stack.enter_context(io.FileIO(0 if is_stdin else name, closefd=not is_stdin))
@@ -194,23 +191,48 @@ def open_source(
         if sys.stderr.isatty() and not (prints_meanwhile and not stat.S_ISREG(os.fstat(1).st_mode)):
             advance = stack.enter_context(_progress(os.fstat(opened.fileno()).st_size))
         reader: io.BufferedReader = io.BufferedReader(_Watched(opened, advance), _READ_SIZE)
-        log = None if raw else log_in(reader, name, compiled.codec)
-        origin = (
-            (side.origin if side else None) if log else _raw_origin(reader.peek()[:1024], name, side, raw)
-        )
-        source = Source(
-            compiled,
-            log or reader,
-            ports=ports or (),
-            transform=factory,
-            assumed=assumed,
-            raw=origin,
-            is_live=is_live,
-        )
-        yield source
-    if len(read := sorted(source.selection.unasked)) > 1:
-        listed = ", ".join(map(str, read[:8])) + ", …" * (len(read) > 8)
-        complain(f"Servers on the ports {listed} were all read as this protocol. To pick one, give --port.")
+        yield (source := source_in(compiled, reader, name, ports, factory, assumed, side, raw, is_live))
+    if len(source.selection.unasked) > 1:
+        complain(source.selection.doubt())
+
+
+def assumptions(
+    compiled: Compiled, midstream: bool, phase: str | None, remember: list[str] | None
+) -> Assumptions:
+    return Assumptions(
+        midstream, checked_phase(compiled.codec, phase), checked_values(compiled.codec, remember)
+    )
+
+
+def port_origin(is_stdin: bool, side: Side | None) -> Origin:
+    if is_stdin or not side:
+        raise typer.BadParameter("to read a serial port, give its name, and --origin for who sends")
+    return side.origin
+
+
+def source_in(
+    compiled: Compiled,
+    reader: io.BufferedReader,
+    name: str,
+    ports: list[int] | None,
+    transform: TransformFactory | None,
+    assumed: Assumptions,
+    side: Side | None,
+    raw: bool,
+    is_live: bool,
+) -> Source:
+    """For whichever kind of file it is."""
+    log = None if raw else log_in(reader, name, compiled.codec)
+    origin = (side.origin if side else None) if log else _raw_origin(reader.peek()[:1024], name, side, raw)
+    return Source(
+        compiled,
+        log or reader,
+        ports=ports or (),
+        transform=transform,
+        assumed=assumed,
+        raw=origin,
+        is_live=is_live,
+    )
 
 
 def summarize(source: Source) -> None:

@@ -83,15 +83,7 @@ _loaded: dict[tuple[str, str | None, bytes], list[Compiled]] = {}
 
 def compile_spec(spec: Spec, *, despite_faults: bool = False) -> Compiled:
     """A file or a bundled name. Raises DescriptionError, unless told to go on with the sound parts."""
-    name = bundled_name(spec)
-    path = BUNDLED / f"{name}.xml" if name else Path(spec)
-    file = path.name if name else os.fspath(spec)
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(MAX_DESCRIPTION_SIZE + 1)
-    except OSError as error:
-        hint = f"give a description's file, or a bundled one: {', '.join(bundled_names())}"
-        raise Faults(file).fatal(Position(file), f"cannot be read: {error.strerror}", hint) from None
+    data, file, name, path = _read(spec)
     real_path = os.path.realpath(path)
     versions = _loaded.setdefault((real_path, name, data), [])  # one for each state of its includes
     if not (current := [each for each in versions if all(part.is_current for part in each.included)]):
@@ -103,6 +95,24 @@ def compile_spec(spec: Spec, *, despite_faults: bool = False) -> Compiled:
         versions.append(compiled)
         current = [each for each in versions if each.included == compiled.included]
     return _accepted(current[0], despite_faults)
+
+
+def compile_afresh(spec: Spec) -> Compiled:
+    """For a file that is being edited: unlike `compile_spec`, it keeps no version."""
+    return _accepted(_compile(*_read(spec)), despite_faults=False)
+
+
+def _read(spec: Spec) -> tuple[bytes, str, str | None, Path]:
+    """Its content, its name in faults, its bundled name and its path."""
+    name = bundled_name(spec)
+    path = BUNDLED / f"{name}.xml" if name else Path(spec)
+    file = path.name if name else os.fspath(spec)
+    try:
+        with path.open("rb") as stream:
+            return stream.read(MAX_DESCRIPTION_SIZE + 1), file, name, path
+    except OSError as error:
+        hint = f"give a description's file, or a bundled one: {', '.join(bundled_names())}"
+        raise Faults(file).fatal(Position(file), f"cannot be read: {error.strerror}", hint) from None
 
 
 def compile_bytes(data: bytes, file: str, *, despite_faults: bool = False) -> Compiled:

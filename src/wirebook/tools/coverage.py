@@ -31,25 +31,34 @@ class _Tally:
     size: int = 0
 
 
-class _Table:
-    def __init__(self, title: str, has_sizes: bool = True) -> None:
-        self._title, self._has_sizes = title, has_sizes
+class Table:
+    def __init__(self, word: str, title: str, has_sizes: bool = True) -> None:
+        self._word, self.title, self._has_sizes = word, title, has_sizes
         self.rows: dict[str, _Tally] = {}
 
-    def add(self, name: str, observed: ObservedFrame, size: int = 0, remark: str = "") -> None:
+    def key(self, name: str) -> str:
+        """Tells a row from those of all tables."""
+        return f"{self._word} {name}"
+
+    def add(self, name: str, observed: ObservedFrame, size: int = 0, remark: str = "") -> str:
+        """Gives the row's key."""
         if name not in self.rows and len(self.rows) >= MAX_ROWS:
             name, remark = "others", ""
         row = self.rows.setdefault(name, _Tally(observed.number, remark))
         row.frames += 1
         row.size += size
+        return self.key(name)
+
+    def ranked(self) -> list[tuple[str, _Tally]]:
+        return sorted(self.rows.items(), key=lambda item: (-item[1].frames, item[0]))
 
     def lines(self) -> Iterator[str]:
         if not self.rows:
             return
-        rows = sorted(self.rows.items(), key=lambda item: (-item[1].frames, item[0]))
+        rows = self.ranked()
         width = max(len(name) for name, _ in rows[:SHOWN_ROWS])
         yield ""
-        yield self._title
+        yield self.title
         for name, row in rows[:SHOWN_ROWS]:
             size = f"{counted(row.size):>12}  " * self._has_sizes
             remark = row.remark and f": {row.remark}"
@@ -67,18 +76,23 @@ class Coverage:
         self._seen: set[type] = set()
         self._frames = self._decoded = self._size = self._explained = self._breaks = 0
         self._first_breaks: list[str] = []
-        self._unknown_ids = _Table("Unknown ids")
-        self._left_over = _Table("Bytes left over")
-        self._failures = _Table("Frames that do not fit")
-        self._unknown_members = _Table("Members of type unknown")
-        self._altered = _Table("Frames that do not encode back the same", has_sizes=False)
+        self._unknown_ids = Table("id", "Unknown ids")
+        self._left_over = Table("bytes", "Bytes left over")
+        self._failures = Table("misfit", "Frames that do not fit")
+        self._unknown_members = Table("member", "Members of type unknown")
+        self._altered = Table("altered", "Frames that do not encode back the same", has_sizes=False)
+        self.tables = self._unknown_ids, self._left_over, self._failures, self._unknown_members, self._altered
 
     @property
     def is_complete(self) -> bool:
         """Every byte was in a frame, and every frame decoded."""
         return self._decoded == self._frames and not self._breaks
 
-    def add(self, observed: ObservedFrame) -> None:
+    def add(self, observed: ObservedFrame) -> tuple[str, ...]:
+        """Gives the keys of the rows that count the frame."""
+        return tuple(self._count(observed))
+
+    def _count(self, observed: ObservedFrame) -> Iterator[str]:
         message = observed.message
         if not observed.is_frame:
             self._breaks += 1
@@ -91,33 +105,32 @@ class Coverage:
             id = self._secrecy.id(observed)
             name = "(hidden)" if id is None else self._anatomy.id_text(observed, id)
             phase = f" in phase {observed.phase}" if observed.phase else ""
-            self._unknown_ids.add(f"{observed.origin} {name}{phase}", observed, len(observed.frame))
+            yield self._unknown_ids.add(f"{observed.origin} {name}{phase}", observed, len(observed.frame))
         elif isinstance(message, Message):
-            self._add_message(observed, message)
+            yield from self._count_message(observed, message)
         elif isinstance(error := self._secrecy.error(observed), DecodeError):
             path = _INDEX.sub("[]", ".".join(filter(None, (error.message_name, error.path))))
             name = f"{observed.origin} {path}".rstrip()
             if error.code is ErrorCode.LEFT_OVER:
-                self._left_over.add(name, observed, cast(int, error.values[0]))
+                yield self._left_over.add(name, observed, cast(int, error.values[0]))
             else:
-                self._failures.add(name, observed, len(observed.frame), error.reason)
+                yield self._failures.add(name, observed, len(observed.frame), error.reason)
+
+    def shares(self) -> tuple[str, str]:
+        """Of the frames that are explained, and of the bytes."""
+        return self._share(self._decoded, self._frames), self._share(self._explained, self._size)
 
     def lines(self, account: PacketAccount) -> Iterator[str]:
-        yield f"frames explained: {self._share(self._decoded, self._frames)}"
-        yield f"bytes explained:  {self._share(self._explained, self._size)}"
+        frames, size = self.shares()
+        yield f"frames explained: {frames}"
+        yield f"bytes explained:  {size}"
         if account.skipped or account.late_starts:
             yield from account.lines()
         if self._breaks:
             yield from ("", "Not read, and so not counted above", *self._first_breaks)
             if self._breaks > SHOWN_ROWS:
                 yield f"  and {self._breaks - SHOWN_ROWS} more"
-        for table in (
-            self._unknown_ids,
-            self._left_over,
-            self._failures,
-            self._unknown_members,
-            self._altered,
-        ):
+        for table in self.tables:
             yield from table.lines()
         if unseen := [message for cls, message in self._anatomy.messages.items() if cls not in self._seen]:
             yield from ("", "Never seen")
@@ -126,7 +139,7 @@ class Coverage:
             if names := ", ".join(map(printable, keys)):
                 yield textwrap.fill(names, 100, initial_indent=f"  {sender}: ", subsequent_indent=" " * 10)
 
-    def _add_message(self, observed: ObservedFrame, message: Message) -> None:
+    def _count_message(self, observed: ObservedFrame, message: Message) -> Iterator[str]:
         codec, layout = self._anatomy.codec, self._anatomy.messages[type(message)]
         name = f"{observed.origin} {layout.key}"
         self._seen.add(type(message))
@@ -136,14 +149,14 @@ class Coverage:
             for path, data in unknown_members(layout.values, codec.to_json(message)["fields"]):
                 if data:
                     self._explained -= len(data)
-                    self._unknown_members.add(f"{name}.{path}", observed, len(data))
+                    yield self._unknown_members.add(f"{name}.{path}", observed, len(data))
         try:
             if (again := codec.encode(message, observed.when)) != observed.frame:
                 pairs = enumerate(zip(again, observed.frame, strict=False))
                 at = next((at for at, (a, b) in pairs if a != b), min(len(again), len(observed.frame)))
-                self._altered.add(name, observed, remark=f"differs from byte {at}")
+                yield self._altered.add(name, observed, remark=f"differs from byte {at}")
         except EncodeError as error:
-            self._altered.add(name, observed, remark=f"{error.path or 'it'} cannot be encoded")
+            yield self._altered.add(name, observed, remark=f"{error.path or 'it'} cannot be encoded")
 
     def _share(self, part: int, whole: int) -> str:
         """100% means all, so a share is rounded down, and none is given of a whole that is not known."""

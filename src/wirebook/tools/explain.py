@@ -74,7 +74,7 @@ class Explainer:
         attempts = self._tracer.trace(observed.origin, frame, observed.when) if visible != 0 else []
         errors = [a.error if visible is None else censored(a.error, visible) for a in attempts if a.error]
         failed = len(errors) == len(attempts)
-        rows = list(_rows(_furthest(attempts).spans, None, self._secrecy.hides)) if attempts else []
+        rows = list(_rows(furthest(attempts).spans, None, self._secrecy.hides)) if attempts else []
         self._mark_unknown(observed, rows)
         if visible is not None:
             rows = [row for row in rows if row.stop <= visible]
@@ -91,21 +91,6 @@ class Explainer:
         yield from _table(frame, rows)
         for error in errors if failed else ():
             yield Text(f"  ✗ {printable(str(error))}", "red")
-
-    def example(self, observed: ObservedFrame) -> str:
-        """The frame in its plain form, as an element for its message. Secrets are overwritten."""
-        codec, layout = self._anatomy.codec, self._anatomy.messages.get(type(observed.message))
-        if not layout:
-            raise WirebookError("only a frame that a message fits can be an example")
-        if (frame := self._secrecy.overwritten(observed)) is None:
-            raise WirebookError("the frame is no example without its secret: use --show-secrets")
-        message = codec.decode(observed.origin, frame, observed.when)
-        origin = f' origin="{layout.origin}"' if layout.source.attributes.get("origin") == "both" else ""
-        fields = escape(json.dumps(codec.to_json(message)["fields"]))
-        values = observed.state.remembered.items() if observed.state else ()
-        if settings := [f"{name}={value}" for name, value in values if value != codec.start[name]]:
-            origin += f" remember={quoteattr(', '.join(settings))}"
-        return f'<example{origin} bytes="{codec.encode(message, observed.when).hex(" ")}">{fields}</example>'
 
     def _mark_unknown(self, observed: ObservedFrame, rows: list[_Row]) -> None:
         """An id that no message has is looked up by its hex, and its body is no member of the user's."""
@@ -128,7 +113,23 @@ class Explainer:
         return printable(f"{observed.origin} {what}")
 
 
-def _furthest(attempts: Sequence[Attempt]) -> Attempt:
+def as_example(observed: ObservedFrame, secrecy: Secrecy) -> str:
+    """The frame in its plain form, as an element for its message. Secrets are overwritten."""
+    codec, layout = secrecy.anatomy.codec, secrecy.anatomy.messages.get(type(observed.message))
+    if not layout:
+        raise WirebookError("only a frame that a message fits can be an example")
+    if (frame := secrecy.overwritten(observed)) is None:
+        raise WirebookError("the frame is no example without its secret: use --show-secrets")
+    message = codec.decode(observed.origin, frame, observed.when)
+    origin = f' origin="{layout.origin}"' if layout.source.attributes.get("origin") == "both" else ""
+    fields = escape(json.dumps(codec.to_json(message)["fields"]))
+    values = observed.state.remembered.items() if observed.state else ()
+    if settings := [f"{name}={value}" for name, value in values if value != codec.start[name]]:
+        origin += f" remember={quoteattr(', '.join(settings))}"
+    return f'<example{origin} bytes="{codec.encode(message, observed.when).hex(" ")}">{fields}</example>'
+
+
+def furthest(attempts: Sequence[Attempt]) -> Attempt:
     """The candidate that fits, or else the one that read most before it failed."""
     return max(attempts, key=lambda attempt: attempt.error.offset if attempt.error else MAX_FRAME + 1)
 

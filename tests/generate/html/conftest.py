@@ -1,14 +1,8 @@
 import pytest
-from playwright.sync_api import sync_playwright
 
-from tests.support import program
+from tests.browsers import browser
 
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+__all__ = ["browser"]
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from wirebook.cli.hex_input import hex_frames
 from wirebook.compiler.compiled import compile_spec
 from wirebook.runtime.errors import DecodeError, WirebookError
 from wirebook.runtime.message import Message
-from wirebook.tools.explain import Explainer
+from wirebook.tools.explain import Explainer, as_example
 from wirebook.tools.traffic.lines import place
 from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy
@@ -99,7 +99,7 @@ def _print(
     frames: Iterable[ObservedFrame],
     limit: int | None,
     secrecy: Secrecy,
-    as_example: bool,
+    as_examples: bool,
     hex_name: str | None,
     may_be_none: bool,
 ) -> bool:
@@ -113,9 +113,9 @@ def _print(
             continue
         where = f"{'line' if hex_name else 'frame'} {observed.number}"
         where += f", packet {observed.packet}" * bool(observed.packet)
-        if as_example:
+        if as_examples:
             try:
-                print(explainer.example(observed))
+                print(as_example(observed, secrecy))
             except WirebookError as error:
                 fine = False
                 common.complain(f"{where}: {error}")

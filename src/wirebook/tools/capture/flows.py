@@ -137,6 +137,12 @@ class Selection:
         flow.is_plain = interface == PLAIN_INTERFACE
         return flow, "server" if from_server else "client"
 
+    def doubt(self) -> str:
+        """For when several servers were read unasked."""
+        read = sorted(self.unasked)
+        listed = ", ".join(map(str, read[:8])) + ", …" * (len(read) > 8)
+        return f"Servers on the ports {listed} were all read as this protocol. To pick one, give --port."
+
     def why_nothing(self) -> str:
         ports = " or ".join(map(str, self.ports))
         wanted = " or ".join(sorted(self.transports)).upper()

@@ -9,7 +9,7 @@ from wirebook.runtime.errors import DecodeError, counted
 from wirebook.runtime.message import Message, Unknown
 from wirebook.runtime.typed_text import printable
 from wirebook.tools.capture.flows import Flow
-from wirebook.tools.survey.patterns import Observation, Order, find_patterns
+from wirebook.tools.survey.patterns import Observation, Order, Pattern, find_patterns
 from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy
 from wirebook.tools.traffic.values import holds, is_unknown, unknown_members
@@ -55,16 +55,23 @@ class Group:
         elif (index := self._random.randrange(self.count)) < MAX_SAMPLES:
             self._samples[index] = sample
 
+    def heading(self) -> str:
+        return f"{printable(self.title)}: {counted(self.count, self._noun)} of {self._sizes()}"
+
+    def patterns(self, order: Order) -> list[Pattern]:
+        samples = self._unusual + self._samples
+        return find_patterns(samples, order) if any(sample.data for sample in samples) else []
+
     def lines(self, order: Order) -> Iterator[str]:
         samples = self._unusual + self._samples
-        yield f"{printable(self.title)}: {counted(self.count, self._noun)} of {self._sizes()}"
+        yield self.heading()
         if self.hidden:
             yield f"  {self.hidden} may hold a secret: use --show-secrets to look into them"
         if not any(sample.data for sample in samples):
             return
         if len(samples) < self.count - self.hidden:
             yield f"  from a sample of {len(samples)}"
-        for pattern in find_patterns(samples, order):
+        for pattern in self.patterns(order):
             offsets = str(pattern.start) + f"–{pattern.stop - 1}" * (pattern.stop - pattern.start > 1)
             yield f"  {offsets:<8} {pattern.kind:<19} {pattern.detail}"
         if max(self._lengths) > MAX_OFFSETS:
@@ -88,19 +95,22 @@ class Survey:
         anatomy = secrecy.anatomy
         self._anatomy, self._secrecy = anatomy, secrecy
         self._unfinished = {cls: m for cls, m in anatomy.messages.items() if holds(m.values, is_unknown)}
-        self._groups: dict[str, Group] = {}
+        self.groups: dict[str, Group] = {}
+        self.order: Order = "little" if anatomy.layout.little else "big"
         self._left_out = 0
 
-    def add(self, observed: ObservedFrame) -> None:
+    def add(self, observed: ObservedFrame) -> list[str]:
+        """Gives the title of the frame's group, or of each of its `unknown` members' groups."""
         message, flow = observed.message, observed.flow
         if not flow or not (isinstance(message, Unknown | DecodeError) or type(message) in self._unfinished):
-            return
+            return []
         is_hidden = self._secrecy.visible(observed) is not None
         if isinstance(message, Message) and (layout := self._unfinished.get(type(message))):
             values = self._anatomy.codec.to_json(message, hide_secrets=self._secrecy.hides)["fields"]
-            for path, data in unknown_members(layout.values, values):
+            return [
                 self._add(f"{layout.origin} {layout.name}.{path}", "value", flow, data, is_hidden)
-            return
+                for path, data in unknown_members(layout.values, values)
+            ]
         title: str = observed.origin + (f" in phase {observed.phase}" if observed.phase else "")
         body = self._anatomy.body(observed)
         if (id := self._secrecy.id(observed)) is not None:
@@ -108,7 +118,7 @@ class Survey:
         if isinstance(message, DecodeError):
             is_named = id is not None and message.message_name and not message.attempts
             title += f", which does not fit {message.message_name}" if is_named else ", which fits no message"
-        self._add(title, "frame", flow, body, is_hidden)
+        return [self._add(title, "frame", flow, body, is_hidden)]
 
     def add_segment(self, observed: ObservedFrame) -> None:
         """Bytes as they were sent, before anything is known of frames."""
@@ -117,19 +127,19 @@ class Survey:
             self._add(observed.origin, noun, flow, observed.frame, self._secrecy.hides)
 
     def lines(self) -> Iterator[str]:
-        is_little = self._anatomy.layout.little
         for index, group in enumerate(
-            sorted(self._groups.values(), key=lambda group: (-group.count, group.title))
+            sorted(self.groups.values(), key=lambda group: (-group.count, group.title))
         ):
             yield from [""] * (index > 0)
-            yield from group.lines("little" if is_little else "big")
+            yield from group.lines(self.order)
         if self._left_out:
             yield f"\n{counted(self._left_out, 'frame')} past the first {MAX_GROUPS} groups: is the id right?"
 
-    def _add(self, title: str, noun: str, flow: Flow, data: bytes, is_hidden: bool) -> None:
-        if title not in self._groups and len(self._groups) < MAX_GROUPS:
-            self._groups[title] = Group(title, noun)
-        if group := self._groups.get(title):
+    def _add(self, title: str, noun: str, flow: Flow, data: bytes, is_hidden: bool) -> str:
+        if title not in self.groups and len(self.groups) < MAX_GROUPS:
+            self.groups[title] = Group(title, noun)
+        if group := self.groups.get(title):
             group.add(flow, data, is_hidden)
         else:
             self._left_out += 1
+        return title

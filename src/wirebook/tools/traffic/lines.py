@@ -86,31 +86,37 @@ class Lines:
 
     def text(self, observed: ObservedFrame) -> Text:
         line, message = Text(), observed.message
-        content = self.content(observed)
         if observed.flow:
             line.append(f"{_clock(observed.time)}#{observed.flow.number} ", "dim")
             line.append(f"{observed.origin} ", "cyan" if observed.origin == "client" else "magenta")
-        if isinstance(message, Unknown):
-            id = HIDDEN_TEXT if content["id"] is None else self._anatomy.id_text(observed, message.id)
-            line.append(f"unknown {id}", "yellow")
-            details = content["frame"]
+        heading, details = self.words(observed)
+        if isinstance(message, Unknown | Noise):
+            line.append(heading, "yellow")
         elif isinstance(message, Message):
-            line.append(printable(content["message"]), "bold")
-            if self._secrecy.visible(observed) is None:
-                fields = self._anatomy.messages[type(message)].values
-                details = show_fields(fields, content["fields"], self._secrecy.hides)
-            else:
-                details = HIDDEN_TEXT
-        elif isinstance(message, Noise):
-            line.append(content["error"], "yellow")
-            cause = f" ({printable(content['cause'])})" if "cause" in content else ""
-            details = _noise_text(bytes.fromhex(content.get("bytes", "")), message.size) + cause
+            line.append(heading, "bold")
         else:
-            line.append(f"error: {printable(content['error'])}", "red")
-            details = content.get("frame") or content.get("remains") or ""
+            line.append(f"error: {heading}", "red")
         if len(details) > MAX_TEXT:
             details = f"{details[:MAX_TEXT]}… ({len(details) - MAX_TEXT} more characters)"
         return line.append(details and f"  {details}")
+
+    def words(self, observed: ObservedFrame) -> tuple[str, str]:
+        """The message's name or the fault, and then the values or the bytes."""
+        message, content = observed.message, self.content(observed)
+        if isinstance(message, Unknown):
+            id = HIDDEN_TEXT if content["id"] is None else self._anatomy.id_text(observed, message.id)
+            return f"unknown {id}", content["frame"]
+        if isinstance(message, Message):
+            if self._secrecy.visible(observed) is not None:
+                return printable(content["message"]), HIDDEN_TEXT
+            fields = self._anatomy.messages[type(message)].values
+            return printable(content["message"]), show_fields(fields, content["fields"], self._secrecy.hides)
+        if isinstance(message, Noise):
+            cause = f" ({printable(content['cause'])})" if "cause" in content else ""
+            return content["error"], _noise_text(
+                bytes.fromhex(content.get("bytes", "")), message.size
+            ) + cause
+        return printable(content["error"]), content.get("frame") or content.get("remains") or ""
 
 
 def _noise_text(data: bytes, size: int) -> str:

@@ -15,7 +15,15 @@ TICK = 0.1
 _READ_SIZE = 1024 * 1024  # over the reader's buffer, in which `select` would not see what is left
 
 
-class LivePort:
+class Port(Iterable[bytes]):
+    """The bytes of a serial line."""
+
+    def now(self) -> int:
+        """When the latest of them came, in nanoseconds since 1970."""
+        return time.time_ns()
+
+
+class LivePort(Port):
     """A serial port's bytes, until it is gone or `stop` is called."""
 
     def __init__(self, port: SerialPort) -> None:

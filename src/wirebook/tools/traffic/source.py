@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import time
 from collections.abc import Collection, Iterator
 from io import BufferedReader
 from typing import Any
@@ -20,7 +19,7 @@ from wirebook.tools.capture.links import RAW_IP
 from wirebook.tools.capture.streams import Streams
 from wirebook.tools.logs.log import Log
 from wirebook.tools.traffic.follower import Follower
-from wirebook.tools.traffic.live import LivePort, from_pipe, with_ticks
+from wirebook.tools.traffic.live import Port, from_pipe, with_ticks
 from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.recovery.loss import Loss
 from wirebook.tools.traffic.state import Assumptions
@@ -57,7 +56,7 @@ class Source:
     def __init__(
         self,
         compiled: Compiled,
-        file: BufferedReader | LivePort | Log,
+        file: BufferedReader | Port | Log,
         *,
         ports: Collection[int] = (),
         transform: TransformFactory | None = None,
@@ -76,6 +75,11 @@ class Source:
 
     def __iter__(self) -> Iterator[ObservedFrame]:
         return _never_empty(self.follower.follow(self._chunks()))
+
+    def remarks(self) -> list[str]:
+        """What became of the packets, unless every connection was read from its start and none is left."""
+        remarks = list(self.account.lines()) if self.account.skipped or self.account.late_starts else []
+        return remarks + [self.selection.doubt()] * (len(self.selection.unasked) > 1)
 
     def segments(self) -> Iterator[ObservedFrame]:
         """Each segment or datagram as it was sent, as if it were an unknown frame."""
@@ -101,7 +105,7 @@ class Source:
             return self._logged_chunks(self._file, self._raw or "server")
         if self._raw:
             return self._raw_chunks(self._file, self._raw)
-        assert not isinstance(self._file, LivePort)
+        assert not isinstance(self._file, Port)
         return self._streams.read(read_packets(self._file))
 
     def _made_up_ends(self) -> tuple[Endpoint, Endpoint]:
@@ -120,19 +124,19 @@ class Source:
                 packet = Packet(each.number, each.time, interface, b"")
                 yield Chunk(packet, flow_of(each.bus), origin, each.frame)
 
-    def _raw_chunks(self, file: BufferedReader | LivePort, origin: Origin) -> Iterator[Chunk | CaptureError]:
+    def _raw_chunks(self, file: BufferedReader | Port, origin: Origin) -> Iterator[Chunk | CaptureError]:
         codec, packet = self._protocol.CODEC, moment(None)
         framing = codec.framing(origin)
-        is_serial = "serial" in codec.transports or isinstance(file, LivePort)
+        is_serial = "serial" in codec.transports or isinstance(file, Port)
         shows_ends = framing.measure or framing.scan or codec.envelope("serial" if is_serial else "tcp")
         is_stream = "tcp" in transports_of(self._protocol) and shows_ends
         ends = self._made_up_ends()
         flow = Flow(1, "tcp" if is_stream else "udp", *ends, began_earlier=True, is_serial=is_serial)
-        if isinstance(file, LivePort):
+        if isinstance(file, Port):
             if not is_stream:
                 raise WirebookError(f"the frames of {codec.name} are datagrams, which a serial port has not")
-            yield from (Chunk(moment(time.time_ns()), flow, origin, data) for data in with_ticks(file))
-            yield Chunk(moment(time.time_ns()), flow, origin, None)
+            yield from (Chunk(moment(file.now()), flow, origin, data) for data in with_ticks(file))
+            yield Chunk(moment(file.now()), flow, origin, None)
         elif is_stream:
             pieces = iter(lambda: file.read1(PIECE_SIZE), b"")
             for data in with_ticks(from_pipe(file)) if self._is_live else pieces:

@@ -1,10 +1,13 @@
 import subprocess
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.games.kgs.web.visitor import PASSWORD, PATIENCE, WIRE, Visitor
-from tests.support import SCRIPTS, program
+from tests.browsers import PATIENCE, browser, console, report
+from tests.games.kgs.web.visitor import PASSWORD, WIRE, Visitor
+from tests.support import SCRIPTS
+
+__all__ = ["browser", "console"]
 
 
 class Kgsd:
@@ -38,23 +41,6 @@ def kgsd(tmp_path):
     server.kill()
 
 
-# Not for the whole session: Playwright holds the thread's event loop, which async tests need back.
-@pytest.fixture(scope="module")
-def browser():
-    chromium = program("chromium")
-    expect.set_options(timeout=PATIENCE * 1000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def console():
-    """The errors and warnings of every page in the test, which must leave none."""
-    complaints = []
-    yield complaints
-    assert complaints == []
-
-
 @pytest.fixture
 def open_page(browser, console):
     """Opens an address in a browser of its own. Asking any other server for anything is an error."""
@@ -67,9 +53,7 @@ def open_page(browser, console):
             contexts[-1].add_init_script(WIRE)
             contexts[-1].set_default_timeout(PATIENCE * 1000)
         page, home = (beside.page.context if beside else contexts[-1]).new_page(), url.partition("#")[0]
-        page.on("console", lambda line: line.type in ("error", "warning") and console.append(line.text))
-        page.on("pageerror", lambda error: console.append(error.stack))
-        page.on("request", lambda request: home in request.url or console.append(request.url))
+        report(page, home, console)
         page.goto(url)
         return Visitor(page)
 

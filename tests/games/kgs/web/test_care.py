@@ -5,8 +5,9 @@ import re
 from playwright.sync_api import expect
 
 import wirebook
+from tests.browsers import eventually
 from tests.games.kgs.server.club import Club
-from tests.games.kgs.web.visitor import PASSWORD, PHONE, alternate, eventually, receive, start_game
+from tests.games.kgs.web.visitor import PASSWORD, PHONE, alternate, receive, start_game
 from wirebook.games.kgs.client import password_number
 from wirebook.protocols import kgs
 from wirebook.protocols.kgs import client, server

@@ -6,7 +6,8 @@ import random
 from playwright.sync_api import expect
 
 import wirebook
-from tests.games.kgs.web.visitor import LETTERS, eventually, receive
+from tests.browsers import eventually
+from tests.games.kgs.web.visitor import LETTERS, receive
 from wirebook.games.kgs import go
 from wirebook.games.kgs.go import clock
 from wirebook.protocols import kgs

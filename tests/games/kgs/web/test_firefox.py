@@ -1,20 +1,12 @@
-"""The main flows in a stock Firefox. Playwright needs a build of its own, so Marionette drives this one."""
+"""The main flows in a stock Firefox."""
 
-import socket
-import time
+from marionette_driver import Keys
 
-import pytest
-from marionette_driver import By, Keys, errors
-from marionette_driver.marionette import Marionette
+from tests.firefox import Window, firefox
+from tests.games.kgs.web.visitor import LETTERS
 
-from tests.games.kgs.web.visitor import LETTERS, PATIENCE, eventually
-from tests.support import program
+__all__ = ["firefox"]
 
-RECORD_FAULTS = """
-window.faults = [];
-for (const name of ["error", "unhandledrejection", "securitypolicyviolation"])
-    addEventListener(name, event => faults.push(`${name}: ${event.message ?? event.reason}`));
-"""
 ON_SCREEN = """
 const toScreen = document.querySelector(".goban .board").getScreenCTM();
 const { x, y } = new DOMPoint(...arguments).matrixTransform(toScreen);
@@ -22,58 +14,7 @@ return [Math.round(x), Math.round(y)];
 """
 
 
-@pytest.fixture
-def firefox(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    driver = Marionette(bin=program("firefox-esr"), port=port, headless=True, gecko_log=str(tmp_path))
-    try:
-        driver.start_session()
-        yield driver
-    finally:
-        driver.cleanup()
-
-
-class Window:
-    def __init__(self, firefox, url):
-        self._firefox, self._handle = firefox, firefox.open(type="window")["handle"]
-        self.driver.set_window_rect(width=1280, height=800)
-        self.driver.navigate(url)
-        self.run(RECORD_FAULTS)
-
-    @property
-    def driver(self):
-        self._firefox.switch_to_window(self._handle)
-        return self._firefox
-
-    def run(self, script, *arguments):
-        return self.driver.execute_script(script, arguments, sandbox=None)
-
-    def shows(self, selector, *texts):
-        script = "return [...document.querySelectorAll(arguments[0])].map(one => one.textContent)"
-        eventually(lambda: self.run(script, selector), list(texts))
-
-    def press(self, label):
-        """Once it is there, and takes a press."""
-
-        def try_once():
-            path = f"//*[self::button or self::a][.='{label}' or @aria-label='{label}'][not(@disabled)]"
-            try:
-                self.driver.find_element(By.XPATH, f"({path})[last()]").click()
-            except errors.MarionetteException as error:
-                return error.message
-            return None
-
-        deadline = time.monotonic() + PATIENCE
-        while (error := try_once()) and time.monotonic() < deadline:
-            time.sleep(0.05)
-        assert not error
-
-    def type(self, selector, text):
-        field = self.driver.find_element(By.CSS_SELECTOR, selector)
-        field.clear()
-        field.send_keys(text)
-
+class Player(Window):
     def click(self, point):
         """On a 9x9 board."""
         self.shows(".shield")
@@ -87,7 +28,7 @@ class Window:
 
 def test_a_game_its_review_and_a_file(kgsd, firefox, tmp_path):
     kgsd.restart("--limit", "linger_seconds=1")
-    ann, bob, cy = (Window(firefox, kgsd.url) for _ in range(3))
+    ann, bob, cy = (Player(firefox, kgsd.url) for _ in range(3))
     for window, name in ((ann, "ann"), (bob, "bob"), (cy, "cy")):
         window.type("[name=name]", name + Keys.ENTER)
         window.shows("h1", "Main")

@@ -3,7 +3,8 @@
 from playwright.sync_api import expect
 
 import wirebook
-from tests.games.kgs.web.visitor import PASSWORD, PATIENCE, alternate, start_game
+from tests.browsers import PATIENCE
+from tests.games.kgs.web.visitor import PASSWORD, alternate, start_game
 from wirebook.protocols import kgs
 
 MARKUP = """<img src=x onerror="console.error(1)"><b>&amp;</b>"""

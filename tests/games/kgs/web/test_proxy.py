@@ -7,7 +7,8 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.games.kgs.web.visitor import alternate, eventually, start_game
+from tests.browsers import eventually
+from tests.games.kgs.web.visitor import alternate, start_game
 from tests.support import ROOT, program
 
 TEMPORARY = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")

@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 import wirebook
-from tests.games.kgs.web.visitor import PASSWORD, PATIENCE, alternate, eventually, start_game
+from tests.browsers import PATIENCE, eventually
+from tests.games.kgs.web.visitor import PASSWORD, alternate, start_game
 from wirebook.protocols import kgs
 
 

@@ -1,11 +1,10 @@
 """A person at a browser, for tests that drive the page."""
 
-import time
-
 from playwright.sync_api import expect
 
+from tests.browsers import PATIENCE, eventually
+
 LETTERS = "ABCDEFGHJKLMNOPQRST"
-PATIENCE = 60  # seconds
 PASSWORD = "correct hörse"
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
@@ -40,13 +39,6 @@ _RELEASE = """async () => {
         wire.socket.onmessage(wire.held.shift());
     }
 }"""
-
-
-def eventually(read, expected):
-    deadline = time.monotonic() + PATIENCE
-    while read() != expected and time.monotonic() < deadline:
-        time.sleep(0.02)
-    assert read() == expected
 
 
 def receive(tcp, kind):
