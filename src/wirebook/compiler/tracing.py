@@ -59,6 +59,18 @@ class Attempt:
         for span in self.spans:
             yield from span.walk()
 
+    def secret_bytes(self, size: int) -> set[int]:
+        """The offsets, in a frame of this size, of the bytes that would reveal a secret."""
+        spans = list(self.walk())
+        secrets = [span for span in spans if span.secret]
+        hidden = {at for span in secrets for at in range(span.start, size if span.end is None else span.end)}
+        if secrets and any(span.is_coded for span in spans):
+            # Compression spreads a secret over all its bytes, and masked bytes beside their plain value give
+            # the key away. So only members outside codings are safe.
+            plain = (span for span in spans if not (span.is_coded or span.children or span.name == "(coded)"))
+            hidden |= set(range(size)) - {at for span in plain for at in range(span.start, span.end or 0)}
+        return hidden
+
 
 class _Recorder:
     def __init__(self, fields: dict[TracedMember, Field]) -> None:

@@ -125,11 +125,16 @@ def followers(fields: Sequence[Field], index: int) -> tuple[list[Field], bool]:
 
 
 def reveals_secret(fields: Sequence[Field], index: int) -> bool:
-    """Whether a member must be hidden. Beside a secret that is any checksum over one: a short secret can be
-    found by trying until the checksum fits."""
-    role = fields[index].role
-    covered = fields[role.first : role.last + 1] if isinstance(role, ChecksumOf) else []
-    return fields[index].secret or any(each.secret or field_facts(each).holds_secret for each in covered)
+    """Whether a member must be hidden. Beside a secret that is any checksum over one, or over such a
+    checksum: a short secret can be found by trying until the checksum fits."""
+    covered, waiting = set[int](), [index]
+    while waiting:
+        if isinstance(role := fields[waiting.pop()].role, ChecksumOf):
+            waiting += (new := set(range(role.first, role.last + 1)) - covered)
+            covered |= new
+    return fields[index].secret or any(
+        fields[at].secret or field_facts(fields[at]).holds_secret for at in covered
+    )
 
 
 def _sum(*sizes: int | None) -> int | None:
@@ -191,7 +196,7 @@ def _sized(type: Sized) -> Facts:
 def _coded(type: Coded) -> Facts:
     facts = facts_of(type.inner)
     if type.coding == "zeros":
-        facts = replace(facts, least=min(1, facts.least))
+        facts = replace(facts, least=min(1, facts.least), inflation=facts.inflation + facts.least)
     elif type.coding != "xor":
         least = ENDLESS if facts.least >= ENDLESS else 0
         facts = replace(facts, least=least, most=None, inflation=facts.inflation + type.max_plain_size)

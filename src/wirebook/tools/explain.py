@@ -74,7 +74,8 @@ class Explainer:
         attempts = self._tracer.trace(observed.origin, frame, observed.when) if visible != 0 else []
         errors = [a.error if visible is None else censored(a.error, visible) for a in attempts if a.error]
         failed = len(errors) == len(attempts)
-        rows = list(_rows(furthest(attempts).spans, None, self._secrecy.hides)) if attempts else []
+        attempt = furthest(attempts) if attempts else None
+        rows = list(_rows(attempt.spans, None, self._secrecy.hides)) if attempt else []
         self._mark_unknown(observed, rows)
         if visible is not None:
             rows = [row for row in rows if row.stop <= visible]
@@ -88,7 +89,9 @@ class Explainer:
             rows.append(_Row(done, len(frame), "(may hold a secret)", "use --show-secrets", "yellow", True))
         elif done < len(frame):
             rows.append(_Row(done, len(frame), "(not understood)", _letters(frame[done:]), "red"))
-        yield from _table(frame, rows)
+        yield from _table(
+            frame, rows, attempt.secret_bytes(len(frame)) if attempt and self._secrecy.hides else set()
+        )
         for error in errors if failed else ():
             yield Text(f"  ✗ {printable(str(error))}", "red")
 
@@ -205,8 +208,8 @@ def _bits(frame: bytes, row: _Row) -> str:
     return " " + "".join(str(frame[row.start] >> bit & 1) if bit in own else "." for bit in range(7, -1, -1))
 
 
-def _table(frame: bytes, rows: list[_Row]) -> Iterator[Text]:
-    hidden = {at for row in rows if row.is_hidden for at in range(row.start, row.stop)}
+def _table(frame: bytes, rows: list[_Row], also_hidden: set[int]) -> Iterator[Text]:
+    hidden = also_hidden | {at for row in rows if row.is_hidden for at in range(row.start, row.stop)}
     bits = [_bits(frame, row) if row.start not in hidden else "" for row in rows]
     widths = [3 * (row.stop - row.start) + len(each) for row, each in zip(rows, bits, strict=True)]
     hex_width = min(3 * _LINE, max(widths, default=0))

@@ -3,6 +3,7 @@
 import json
 import re
 import struct
+import zlib
 
 import pytest
 from hypothesis import given
@@ -137,6 +138,41 @@ def test_checksums_and_catch_alls_give_nothing_away(tmp_path):
     assert re.search(r"3  \*\* \*\*  sum +<hidden>", explained)
     example = run("wirebook", "explain", spec, capture, "--frame", 1, "--example").stdout
     assert example == '<example bytes="01 00 00 00 00">{"keys": [{"pin": 0}]}</example>\n'
+
+
+LOGIN = '<member name="user" type="u8"/><member name="password" type="text" secret="true"/>'
+STORED = zlib.compress(b"\7" + PASSWORD, level=0)
+
+
+@pytest.mark.parametrize(
+    ("declarations", "members", "frame"),
+    [
+        ('<frame><body coding="zlib"/></frame>', LOGIN, STORED),
+        (f'<struct name="login">{LOGIN}</struct>', '<member name="it" type="login" coding="zlib"/>', STORED),
+        (
+            "",
+            '<member name="key" type="bytes" size="1" secret="true"/>'
+            '<member name="user" type="u8" coding="xor" key="key"/>',
+            b"\x50\x57",
+        ),
+        (
+            "",
+            '<member name="pin" type="u8" secret="true"/>'
+            '<member name="inner" type="u8" checksum-of="pin" algorithm="sum"/>'
+            '<member name="outer" type="u8" checksum-of="inner" algorithm="sum"/>'
+            '<member name="user" type="u8" size="1" coding="zeros"/>',
+            b"\x57\x57\x57\x07",
+        ),
+    ],
+    ids=["compressed body", "compressed member", "masked with a secret", "checksum of a checksum"],
+)
+def test_explain_shows_no_bytes_that_follow_from_a_secret(declarations, members, frame, tmp_path):
+    message = f'<message name="m" origin="client">{members}</message>'
+    (tmp_path / "spec.xml").write_text(protocol(declarations + message, 'transport="udp"'))
+    (tmp_path / "capture").write_bytes(pcap([udp(frame)]))
+    _, *rows = run("wirebook", "explain", "spec.xml", "capture", cwd=tmp_path).stdout.splitlines()
+    assert not any(re.match(r" *\d+  [0-9a-f]{2}", row) for row in rows), rows
+    assert any(re.search(r"user +7$", row) for row in rows), rows
 
 
 def test_a_wrong_frame_does_not_show_the_secret_as_headers(tmp_path):

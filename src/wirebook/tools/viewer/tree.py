@@ -70,7 +70,7 @@ class Tree:
             spans = [span for span in spans if span.end is not None and span.end <= visible]
         self._failed_at = min(attempt.error.offset, size) if attempt.error else size
         self._add_all(spans, None, 0, 0, False)
-        self.hidden = _secret_bytes(attempt, size) if hides else set()
+        self.hidden = attempt.secret_bytes(size) if hides else set()
         """The offsets of the bytes that must not be shown."""
 
     def _add_all(
@@ -191,14 +191,3 @@ def _case_name(choice: Choice, span: Span) -> str:
         )
 
     return next((case.struct.name for case in choice.union.cases if is_its(case.struct, case.tags)), "")
-
-
-def _secret_bytes(attempt: Attempt, size: int) -> set[int]:
-    spans = list(attempt.walk())
-    secrets = [span for span in spans if span.secret]
-    hidden = {at for span in secrets for at in range(span.start, size if span.end is None else span.end)}
-    if any(span.is_coded for span in secrets):
-        # Compression spreads a secret over all of its bytes, so only members outside codings are safe.
-        plain = (span for span in spans if not (span.is_coded or span.children or span.name == "(coded)"))
-        hidden |= set(range(size)) - {at for span in plain for at in range(span.start, span.end or 0)}
-    return hidden
