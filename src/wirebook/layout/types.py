@@ -410,7 +410,7 @@ class Facts:
     points_back: bool = False
     """It holds a list with pointers."""
     inflation: int = 0
-    """The most bytes that the compressed members in it can inflate to, together."""
+    """The most bytes that the members in it which are compressed or cut can grow to, together."""
     headers: frozenset[Header] = frozenset()
     depth: int = 0
     empties: int = 0

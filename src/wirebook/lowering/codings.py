@@ -18,7 +18,7 @@ from wirebook.runtime.limits import MAX_FRAME_SIZE
 from wirebook.runtime.typed_text import did_you_mean
 
 MAX_INFLATION = 256 * 2**20
-"""Of all the compressed members of one message together."""
+"""Of all the coded members of one message together."""
 
 
 def with_coding(scope: MemberScope, type: Type) -> Type:
@@ -107,5 +107,5 @@ def _has_fixed_values(type: Type) -> bool:
 
 def check_inflation(whole: Struct) -> None:
     if whole.facts.inflation > MAX_INFLATION:
-        hint = "give its compressed members a max-plain-size, and lists of them a max-count"
+        hint = "give its compressed members a max-plain-size, and lists of coded members a max-count"
         raise Mistake(f"one frame could inflate to more than {MAX_INFLATION // 2**20} MiB", hint)

@@ -75,6 +75,8 @@ def _check_type(type: Type, *, is_outermost: bool) -> None:
         if item.takes_rest and type.count != Number(1):
             hint = "give each item a size, a prefix or a terminator, by way of a named <type>"
             raise Mistake("the first item of this list would take the rest", hint)
+        if type.pointer and item.points_back:  # Each level would multiply what a few bytes stand for.
+            raise Mistake("a list with pointers cannot hold another", "take the pointers from one of them")
         # An item for each of an earlier list's: those have taken the bytes that bound the work.
         is_bounded = isinstance(type.count, Count) and is_outermost and item.empties <= 1
         if not (is_bounded or (item.least if isinstance(type.count, AsLongAs) else item.advances)):

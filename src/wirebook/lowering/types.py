@@ -8,7 +8,7 @@ from typing import Literal
 from wirebook.description.grammar import FACETS, POINTER, REPEATS, TEXT_ENCODINGS
 from wirebook.description.model import Node
 from wirebook.layout.expressions import INDEX, Expression, Member, Number, Operation, Remaining, rewritten
-from wirebook.layout.limits import MAX_SIZE
+from wirebook.layout.limits import MAX_FULL_SIZE, MAX_SIZE
 from wirebook.layout.types import (
     Array,
     AsLongAs,
@@ -381,7 +381,7 @@ class TypeLowering:
             raise attributes.mistake("pointer", "a pointer is a plain big-endian integer", "write u16, say")
         mark, size = (
             attributes.number("pointer-mark", 1, type.span[1]),
-            attributes.number("max-full-size", 1, 65535),
+            attributes.number("max-full-size", 1, MAX_FULL_SIZE),
         )
         if mark is None or size is None:
             hint = 'for DNS, write pointer-mark="0xc000" max-full-size="255"'
