@@ -217,3 +217,22 @@ class Layout:
 
     def sent_by(self, origin: Origin) -> list[Message]:
         return [message for message in self.messages if message.origin == origin]
+
+    def secrets_mistaken_for(self, message: Message) -> list[Message]:
+        """The messages with a secret whose frames this one, which takes any bytes, would show: when
+        such a frame is damaged, or a capture has missed a change of phase."""
+        if not message.takes_anything or message.whole.facts.holds_secret:
+            return []
+
+        def could_meet(other: Message) -> bool:
+            if (
+                message.id is not None and other.id is None
+            ):  # In another frame, its bytes would be no such id.
+                return other.frame is message.frame
+            return not ((message.id or 0) ^ (other.id or 0)) & message.id_mask & other.id_mask
+
+        return [
+            each
+            for each in self.sent_by(message.origin)
+            if each.whole.facts.holds_secret and could_meet(each)
+        ]

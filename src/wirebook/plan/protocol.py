@@ -75,6 +75,8 @@ class MessagePlan:
     holds_secret: bool
     takes_anything: bool
     """Its fitting a frame proves nothing: a damaged frame of another message fits too."""
+    may_show_a_secret: bool
+    """And that other message may have a secret."""
     max_size: int
     """The most bytes that its frame can have."""
     examples: list[ExamplePlan]

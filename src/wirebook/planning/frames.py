@@ -86,6 +86,7 @@ def plan_message(planner: Planner, message: Message, frame: FramePlan) -> Messag
         message.has_rival or message.whole.facts.needs_proof,
         message.whole.facts.holds_secret,
         message.takes_anything,
+        bool(planner.layout.secrets_mistaken_for(message)),
         min(frame.max_size, frame.max_size if (most := message.whole.facts.most) is None else most),
         [
             ExamplePlan(each.frame, each.fields, source_of(each.source), each.remembered)

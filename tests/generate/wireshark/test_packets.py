@@ -283,6 +283,16 @@ def test_a_login_after_a_missed_change_of_phase_is_hidden(tshark, stray):
     assert "hunter2" in tshark.run("-P", "-V", "-otest.show_secrets:TRUE")
 
 
+def test_a_message_that_takes_any_bytes_is_shown_if_no_secret_has_its_id(tshark):
+    frame = f"""<frame>{members(id='u8 selects="message"')}<body/></frame>"""
+    word, words = members(word='text secret="true"'), members(words="text")
+    login = f'<message name="login" origin="client" id="2" phase="b">{word}</message>'
+    say = f'<message name="say" origin="client" id="3">{words}</message>'
+    tshark.load(described(f'<phase name="a"/><phase name="b"/>{frame}{login}{say}'))
+    tshark.record([(flow("udp", 9999), "client", b"\3hello")])
+    assert 'words: "hello"' in tshark.run("-V")
+
+
 def test_the_checksum_of_a_secret_is_one_too(tshark):
     body = members(pin='u8 secret="true"', sum='u8 checksum-of="pin" algorithm="sum"')
     tshark.load(described(message(body)))

@@ -140,6 +140,15 @@ def test_checksums_and_catch_alls_give_nothing_away(tmp_path):
     assert example == '<example bytes="01 00 00 00 00">{"keys": [{"pin": 0}]}</example>\n'
 
 
+def test_a_message_that_takes_any_bytes_is_shown_if_no_secret_has_its_id(tmp_path):
+    startup, ready = b"\0\0\0\x09\0\3\0\0\0", b"R\0\0\0\x08\0\0\0\0Z\0\0\0\5I"
+    row = b"d\0\0\0\x081\t2\n"
+    turns = ("client", startup), ("server", ready), ("client", row), ("server", row)
+    (tmp_path / "capture").write_bytes(pcap(Tcp(ports=(50000, 5432)).talk(*turns)))
+    copied = [line["fields"] for line in decoded("postgresql", tmp_path / "capture")[-2:]]
+    assert copied == [{"data": b"1\t2\n".hex()}] * 2
+
+
 LOGIN = '<member name="user" type="u8"/><member name="password" type="text" secret="true"/>'
 STORED = zlib.compress(b"\7" + PASSWORD, level=0)
 

@@ -86,7 +86,7 @@ def _message(message: MessagePlan, functions: Functions) -> Lua:
         applies=functions.name(message.applies),
         next_state=functions.name(message.next_state),
         holds_secret=message.holds_secret,
-        takes_anything=message.takes_anything,
+        may_show_a_secret=message.may_show_a_secret,
     )
 
 

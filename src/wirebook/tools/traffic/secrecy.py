@@ -46,7 +46,7 @@ class Secrecy:
         self._is_noisy = "serial" in layout.transports
         self._classes = {cls for cls, message in anatomy.messages.items() if message in self._bearers}
         self._catch_alls = {
-            cls
+            cls: layout.secrets_mistaken_for(message)
             for cls, message in anatomy.messages.items()
             if message.origin in self._senders and message not in self._bearers and message.takes_anything
         }
@@ -106,9 +106,10 @@ class Secrecy:
 
     def _is_claimed(self, observed: ObservedFrame, id: int | None) -> bool:
         """Whether the frame may be meant as a message with a secret. The sides may have been mistaken."""
+        if (mistaken := self._catch_alls.get(type(observed.message))) is not None:
+            return any(id is None or message.claims(id) for message in mistaken)
         # Without an id, any frame might be the other side's, so it takes more than that to doubt.
-        is_doubted = id is not None or observed.sync_state is not SyncState.SYNCED
-        either_side = is_doubted and type(observed.message) not in self._catch_alls
+        either_side = id is not None or observed.sync_state is not SyncState.SYNCED
         return any(
             message.origin == observed.origin or (either_side and (id is None or message.id is not None))
             for message in self._bearers

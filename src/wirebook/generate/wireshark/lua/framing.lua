@@ -52,10 +52,7 @@ end
 local function may_hold_a_stray_secret(origin, decoded, id)
   local message = decoded.message
   if not protocol.sends_secrets[origin] then return false end
-  if not message or message.is_unknown then return true end
-  if message.takes_anything and not message.holds_secret and (protocol.phases[1] or not message.id) then
-    return true
-  end
+  if not message or message.is_unknown or message.may_show_a_secret then return true end
   if not decoded.fault then return false end
   if protocol.is_serial then return true end -- even the id may be damaged
   for _, other in ipairs(protocol.messages) do
