@@ -26,6 +26,7 @@ _BACK_ENDS_OWN = Path(templating.__file__).parent / "templates"
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FunctionLoader(lambda name: templating.with_prefix((_BACK_ENDS_OWN / name).read_text())),
     trim_blocks=True,
+    keep_trailing_newline=True,
     undefined=jinja2.StrictUndefined,
 )
 

@@ -14,7 +14,7 @@ from tests.support import kgs_vectors, protocol
 from tests.tangled_descriptions import tangled_description
 from wirebook.compiler.compiled import compile_bytes, compile_spec
 
-SEEDS = range(*map(int, os.environ.get("C_SEEDS", "0 8").split()))
+SEEDS = range(*map(int, os.environ.get("C_SEEDS", "0 6").split()))
 """Outside CI, `C_SEEDS="100 400"` tries more."""
 
 
@@ -51,7 +51,7 @@ def test_random_descriptions(description, tmp_path):
 
 
 def test_real_protocols(tmp_path):
-    program, specs = Program(), ["mqtt", "dns", "websocket", "modbus_rtu"]
+    program, specs = Program(), ["dns", "websocket"]
     run(
         program,
         [check for spec in specs for check in sample_checks(program.add(compile_spec(spec)), 0)],

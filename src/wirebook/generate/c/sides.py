@@ -88,9 +88,7 @@ class Side:
         ]
         self.kinds = [self._kind(message) for message in plan.sent_by(origin)]
         self.max_size = max(phase.max_size for phase in self.phases)
-        self.has_unknown = any(phase.frame.read_id for phase in self.phases)
         self.unknown_id_type = unit.types.of(unit.types.sides[origin].cases[0].fields[0].shape)
-        self.needs_proof = any(kind.is_as_meant for kind in self.kinds)
         self.proves_end = any(kind.is_as_meant and kind.plan.scan for kind in self.kinds)
         self.changes_state = any(kind.plan.next_state for kind in self.kinds)
         self.finds_end = any(phase.finds_end for phase in self.phases)
