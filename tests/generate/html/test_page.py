@@ -26,7 +26,8 @@ def html_of(text):
 
 def parsed(spec):
     is_text = isinstance(spec, str) and spec.startswith("<")
-    return lxml.html.fromstring(html_of(spec) if is_text else wirebook.reference_page(spec))
+    html = html_of(spec) if is_text else wirebook.reference_page(spec)
+    return lxml.html.fromstring(html.replace("<wbr>", ""))  # It parts no words.
 
 
 def words(element):
@@ -305,3 +306,10 @@ def test_a_label_reads_as_prose():
     page = parsed(description("""{note label constant='No user "%s".'}"""))
     assert texts(page, "client-m.note", "td[@class='about']//q") == ['No user "%s".']
     assert "Takes no bytes" in words(page.get_element_by_id("encoding-label"))
+
+
+def test_a_long_name_may_break_at_an_underscore_and_stays_text():
+    member = '<member name="target_&lt;i&gt;" type="u8"/>'
+    assert "target_<wbr>&lt;i&gt;" in html_of(
+        protocol(f'<message name="m" origin="client">{member}</message>')
+    )
