@@ -30,7 +30,8 @@ static PyObject *set_up(PyObject *self, PyObject *given) {
             classes[index].offsets[at] = ((PyMemberDescrObject *)member)->d_member->offset;
         }
     }
-    for (int index = 0; index < ENUMS; index++) enums[index].convert = Py_NewRef(PyTuple_GetItem(given, CLASSES + index));
+    for (int index = 0; index < ENUMS; index++)
+        enums[index].convert = Py_NewRef(PyTuple_GetItem(given, CLASSES + index));
     Py_RETURN_NONE;
 }
 
@@ -102,7 +103,8 @@ static inline PyObject *read_record(const uint8_t **next, const uint8_t *end) {
     case 127: TAKE(6); return MAKE(ADD_NODE, INT(int32_t, at + 2));
     case 14: TAKE(4); return MAKE(MOVE, member(COLOUR, at[1]), INT(uint8_t, at + 2), INT(uint8_t, at + 3));
     case 18: TAKE(10);
-        return MAKE(CLOCK, member(COLOUR, at[1]), INT(uint32_t, at + 2), PyFloat_FromDouble(LOAD(uint32_t, at + 6) / 1000.0));
+        return MAKE(CLOCK, member(COLOUR, at[1]), INT(uint32_t, at + 2),
+                    PyFloat_FromDouble(LOAD(uint32_t, at + 6) / 1000.0));
     case 24: TAKE(1); return MAKE(COMMENT, read_text(next, end));
     case 19: TAKE(3); return MAKE(LABEL, INT(uint8_t, at + 1), INT(uint8_t, at + 2), read_text(next, end));
     default: return refuse("no such record");
@@ -146,7 +148,8 @@ static uint8_t buffer[65536 + 128];
 #define STEP(call) if (!(at = (call))) return NULL
 #define IS(value, cls) Py_IS_TYPE(value, classes[cls].type)
 #define PUT(type, number) ({ type raw_ = (type)(number); memcpy(at, &raw_, sizeof raw_); at += sizeof raw_; })
-#define PUT_CHECKED(type, number) ({ long long wide_ = (number); if ((type)wide_ != wide_) return refuse("out of range"); PUT(type, wide_); })
+#define PUT_CHECKED(type, number) \
+    ({ long long wide_ = (number); if ((type)wide_ != wide_) return refuse("out of range"); PUT(type, wide_); })
 #define PUT_INT(type, value) PUT_CHECKED(type, integer(value))
 
 /* What is no int gives a number that fits no field. */
@@ -271,7 +274,8 @@ static PyObject *encode(PyObject *self, PyObject *message) {
     return PyBytes_FromStringAndSize((const char *)buffer, size);
 }
 
-static PyMethodDef functions[] = {{"set_up", set_up, METH_O}, {"decode", decode, METH_O}, {"encode", encode, METH_O}, {0}};
+static PyMethodDef functions[] = {
+    {"set_up", set_up, METH_O}, {"decode", decode, METH_O}, {"encode", encode, METH_O}, {0}};
 static PyModuleDef module = {PyModuleDef_HEAD_INIT, "in_c", NULL, -1, functions};
 
 PyMODINIT_FUNC PyInit_in_c(void) { return PyModule_Create(&module); }

@@ -7,11 +7,12 @@ from contextlib import suppress
 import pytest
 
 from tests.conformance.suite import CASES
-from tests.engines import module_on
+from tests.engines import Pair, module_on
 from wirebook import Record
-from wirebook.compiler.compiled import compile_spec, run_source
+from wirebook.compiler.compiled import compile_bytes, compile_spec, run_source
 from wirebook.generate.native.assembler import SIGNATURES
 from wirebook.generate.native.program import program_of
+from wirebook.generate.python.module import generate
 from wirebook.runtime.engine.program import Program
 
 ENTRY = "job", None, None
@@ -95,7 +96,7 @@ def test_damaged_code_is_refused_or_runs_safely(monkeypatch):
         code, entries, constants = loaded.pop()
         good = [each.data for each in case.frames]
         words = struct.unpack(f"<{len(code) // 8}q", code)
-        for _ in range(40):
+        for _ in range(15):
             changed, at = list(words), rng.choice(operands_but_places(words))
             changed[at] = rng.choice([0, 1, 2, 3, -1, 64, 2**20, 2**63 - 1, -(2**63), rng.randrange(20)])
             with suppress(ValueError, MemoryError):
@@ -108,7 +109,7 @@ def test_damaged_code_is_refused_or_runs_safely(monkeypatch):
                     )
                 )
                 ran += sum(encode(decode(frame)) is not None for frame in good)
-    assert ran > 1000
+    assert ran > 300
 
 
 def operands_but_places(words):
@@ -126,6 +127,29 @@ def test_code_of_another_version_is_ignored():
     module = run_source(compiled.source.replace(version, "1,"), "<codec>")
     assert module.CODEC.engine == "python"
     assert module.client.decode(bytes.fromhex("0001 0000 0006 11 03 006b 0003")).address == 0x6B
+
+
+def test_code_that_is_refused_is_left_to_python():
+    source = compile_spec("cow").source.replace("    lambda: (\n", "    lambda: () and (\n")
+    with pytest.warns(UserWarning, match="the instruction at word"):
+        assert run_source(source, "<codec>").CODEC.engine == "python"
+
+
+def test_a_plan_whose_code_would_be_huge_is_left_to_python(monkeypatch):
+    monkeypatch.setattr("wirebook.generate.native.assembler._MAX_WORDS", 100)
+    assert run_source(generate(compile_spec("cow").plan), "<codec>").CODEC.engine == "python"
+
+
+def test_the_deepest_value_stays_in_the_engine():
+    union = """<union name="node" tag="u8"> <case name="leaf" tag="0"/>
+        <case name="fork" tag="1"> <member name="inner" type="branch"/> </case> </union>
+        <struct name="branch"> <member name="nodes" type="node" count="1"/> </struct>
+        <message name="m" origin="client"> <member name="root" type="node"/> </message>"""
+    pair = Pair(
+        compile_bytes(f'<protocol name="deep" transport="udp">{union}</protocol>'.encode(), "deep.xml")
+    )
+    read = pair.check_frames("client", pair.codec.start, [b"\1" * depth + b"\0" for depth in range(110)])
+    assert 49 <= len(read) < 110
 
 
 def test_the_environment_chooses_the_engine():

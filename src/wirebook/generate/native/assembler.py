@@ -16,6 +16,7 @@ INSTRUCTIONS = " ".join(
     [*re.findall(r'REVISION "(\w+)"', _HEADER), *(f"{name}:{each}" for name, each in SIGNATURES.items())]
 )
 """The extension has the same text, if it was built from the same header."""
+_MAX_WORDS = 4_000_000
 _NUMBERS = {name: number for number, name in enumerate(SIGNATURES)}
 
 
@@ -74,6 +75,10 @@ Operand: TypeAlias = int | Label | Total | Value | Span
 
 class Unfit(Exception):
     """The machine cannot do this, so its routine declines."""
+
+
+class TooLarge(Exception):
+    """The whole plan is left to Python."""
 
 
 def wrapped(number: int) -> int:
@@ -147,6 +152,8 @@ class Routine:
             else:
                 words.append(operand if isinstance(operand, Label) else wrapped(operand))
         assert len(words) == stop, name
+        if stop > _MAX_WORDS:
+            raise TooLarge
 
     def mark(self, label: Label) -> Label:
         label.place = len(self._words)

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias, assert_never
 
+from wirebook.generate.native.operands import is_number
 from wirebook.plan import statements as st
-from wirebook.plan.shapes import Binary, Boolean, Integer, Items, Record, Shape
+from wirebook.plan.shapes import Binary, Boolean, Items, Record, Shape
 from wirebook.plan.statements import Format, Procedure, Statement
 from wirebook.plan.terms import Arithmetic, Const, Get, Given, Inner, Length, Op, Slice, Term, Var, shape_of
 
@@ -311,10 +312,6 @@ class Folding:
 
 
 _PARTS = (Arithmetic, Loaded, Decoded, Accepted, st.Fixed, st.Bytes, st.Fill, st.Varint, st.Packed)
-
-
-def is_number(shape: Shape) -> bool:
-    return isinstance(shape, Integer | Boolean)
 
 
 def _is_holder(definition: Definition) -> bool:

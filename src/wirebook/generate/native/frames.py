@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from wirebook.generate.native.assembler import Helper, Label, Routine, Span, Total, Unfit, Value
+from wirebook.generate.native.operands import format_word, in_register, is_signed
 from wirebook.generate.native.procedures import Procedures
-from wirebook.generate.native.terms import format_word, in_register, is_signed
 from wirebook.plan.protocol import Dispatch, MessagePlan
 from wirebook.plan.statements import Format, Procedure
 from wirebook.plan.terms import raw_bounds

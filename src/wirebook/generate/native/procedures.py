@@ -1,7 +1,6 @@
 """Procedures as routines. A call inside a loop is replaced by the callee's own steps, within a budget."""
 
-import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeAlias, assert_never
 
@@ -10,15 +9,16 @@ from wirebook.generate.native.assembler import (
     Helper,
     Label,
     Routine,
-    Span,
     Total,
     Unfit,
     Value,
 )
-from wirebook.generate.native.folding import Accepted, Definition, Folding, definitions, flattened, is_number
-from wirebook.generate.native.terms import Terms, fits, format_word, in_register, is_signed
+from wirebook.generate.native.folding import Definition, Folding, definitions, flattened
+from wirebook.generate.native.operands import fits, format_word, in_register
+from wirebook.generate.native.pieces import Pieces
+from wirebook.generate.native.terms import Terms
 from wirebook.plan import statements as st
-from wirebook.plan.shapes import Binary, Boolean, Items, OneOf, Record, Shape, Text
+from wirebook.plan.shapes import Binary, Boolean, Items, OneOf, Record, Shape
 from wirebook.plan.statements import Procedure, Statement, Switch, Table
 from wirebook.plan.terms import Const, Length, Op, Slice, Term, Var, bounds, item_shape, shape_of
 
@@ -114,7 +114,7 @@ class Body:
         self._procedures, self._code, self._add, self._procedure = procedures, code, code.add, procedure
         self._folding = procedures.folding(procedure)
         self._terms = Terms(code, self._folding)
-        self._places = self._terms.places
+        self._places, self._pieces = self._terms.places, Pieces(code, self._terms)
         self._depth, self._loops = depth, 0
         self._results: Sequence[Place] = ()
         self._end: Label | None = None
@@ -124,11 +124,10 @@ class Body:
         with code.scope():
             self._results = [new_place(code, shape) for shape in procedure.results]
         self._places |= {each: new_place(code, each.shape) for each in procedure.parameters}
-        for place in self._results:  # No variable may share a register with a result but a parameter.
-            while isinstance(place, Total) and code.integers <= place.register:
-                code.new_integer()
-            while isinstance(place, Value) and code.objects <= place.register:
-                code.new_object()
+        for (
+            shape
+        ) in procedure.results:  # A result may share its register with a parameter, but with nothing else.
+            new_place(code, shape)
         if procedure.mode == "encode":
             self._add("WRITE")
         self._write()
@@ -223,11 +222,11 @@ class Body:
                 self._all(body)
                 add("SWAP_BUFFER", other)
             case st.Store(pieces):
-                self._store(pieces)
+                self._pieces.store(pieces)
             case st.Patch(at, size, pieces):
-                self._patch(terms.register(at), terms.register(size), lambda: self._store(pieces))
+                self._pieces.patch(at, size, pieces)
             case st.Recode(coding, start, key):
-                self._recode(coding, terms.kept(start), key)
+                self._pieces.recode(coding, terms.kept(start), key)
             case st.NewIndex():
                 pass  # Each run starts without notes.
             case st.Note(data, link):
@@ -363,107 +362,8 @@ class Body:
             self._add("JUMP", done)
         code.mark(done)
 
-    # Writing
-
-    def _store(self, pieces: list[st.Piece]) -> None:
-        add, code, terms = self._add, self._code, self._terms
-        for piece in _merged(pieces):
-            with code.scope():
-                match piece:
-                    case st.Fixed(value, format):
-                        self._fixed(value, format)
-                    case st.Bytes(value):
-                        self._put_bytes(value)
-                    case st.Fill(pattern, count):
-                        add("FILL", code.constant(pattern), terms.number(count))
-                    case st.Varint(value):
-                        if not fits(bounds(value)):
-                            raise Unfit
-                        add("PUT_VARINT", terms.register(value))
-                    case st.Packed(items, format):
-                        add("PUT_LIST", terms.value(items), format_word(format))
-                    case st.When(condition, inner):
-                        terms.branch(condition, False, after := Label())
-                        self._store(inner)
-                        code.mark(after)
-                    case _:
-                        assert_never(piece)
-
-    def _fixed(self, value: Term, format: st.Format) -> None:
-        terms, inner = self._terms, self._terms.unfolded(value)
-        given = inner.value if isinstance(inner, Accepted) else value
-        if format.kind == "bytes":
-            self._add("PUT_PADDED", self._bytes(value), format.size)
-        elif format.kind == "float":
-            self._add("FLOAT_BITS", bits := self._code.new_integer(), terms.value(value), format_word(format))
-            self._add("PUT", Total(bits), format_word(format))
-        elif is_number(shape_of(given)) and terms.is_object(given) and is_signed(bounds(given)):
-            if format.bits == 8 and bounds(given) == (0, 255):
-                self._add("PUT_UNBOXED_BYTE", terms.value(given))
-            else:
-                self._add("PUT_UNBOXED", terms.value(given), *bounds(given), format_word(format))
-        elif isinstance(inner, Op) and (inner.operator, inner.operands[1:]) == (
-            "&",
-            (Const(2**format.bits - 1),),
-        ):
-            self._add(
-                "PUT", terms.number(inner.operands[0]), format_word(format)
-            )  # It takes only the low bits.
-        else:
-            self._add("PUT", terms.number(value), format_word(format))
-
-    def _put_bytes(self, value: Term) -> None:
-        inner = self._terms.unfolded(value)
-        text = shape_of(inner.value) if isinstance(inner, Accepted) else None
-        if (
-            isinstance(inner, Accepted)
-            and isinstance(text, Text)
-            and text.encoding in ("utf-16le", "utf-16be")
-        ):
-            self._add("PUT_UTF_16", self._terms.value(inner.value), text.encoding == "utf-16le")
-        else:
-            self._add("PUT_BYTES", self._bytes(value))
-
-    def _bytes(self, value: Term) -> int:
-        if not (span := self._terms.span(value)).register:
-            self._add("BYTES", register := self._code.new_object(), span)
-            return register
-        return span.register
-
-    def _patch(self, start: int, size: int, store: Callable[[], None]) -> None:
-        self._add("LENGTH", tail := self._code.new_integer())
-        store()
-        self._add("PATCH", start, size, tail)
-
-    def _recode(self, coding: str, start: Term, key: Term | None) -> None:
-        terms, plain = self._terms, Slice(start, Length())
-        arguments = [partial(terms.give_bytes, each) for each in (plain, key) if each]
-        coded = Span(terms.python(Helper("recoding", (coding,)), *arguments))
-        size = terms.register(Length() - start)
-        self._patch(terms.register(start), size, lambda: self._add("PUT_BYTES", coded.register))
-
 
 def _callees(callee: Procedure | Switch) -> list[Procedure]:
     if not isinstance(callee, Switch):
         return [callee]
     return list(dict.fromkeys(filter(None, [*callee.table.procedures.values(), callee.table.default])))
-
-
-def _merged(pieces: list[st.Piece]) -> Iterator[st.Piece]:
-    """With neighbouring constants, such as a tag and padding, as numbers of up to 8 bytes."""
-    for is_constant, group in itertools.groupby(pieces, lambda piece: _constant(piece) is not None):
-        if not is_constant:
-            yield from group
-            continue
-        data = b"".join(filter(None, map(_constant, group)))
-        for word in (data[at : at + 8] for at in range(0, len(data), 8)):
-            yield st.Fixed(Const(int.from_bytes(word)), st.Format("unsigned", 8 * len(word)))
-
-
-def _constant(piece: st.Piece) -> bytes | None:
-    match piece:
-        case st.Fixed(Const(number), st.Format("unsigned" | "signed", bits, little)):
-            return int(number % 2**bits).to_bytes(bits // 8, "little" if little else "big")
-        case st.Fill(pattern, Const(count)) if len(pattern) * count <= 16:
-            return pattern * count
-    return None

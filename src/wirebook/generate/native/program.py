@@ -24,6 +24,7 @@ class Program:
 
 
 def program_of(plan: Plan) -> Program:
+    """Raises TooLarge."""
     procedures = Procedures()
     assembler, entries = procedures.assembler, dict[Entry, Label]()
     phases = {key: Frames(procedures, *key, dispatch) for key, dispatch in plan.dispatch.items()}

@@ -10,41 +10,24 @@ from functools import partial
 from typing import assert_never
 
 from wirebook.generate.native.assembler import Helper, Label, Routine, Span, Total, Value, wrapped
-from wirebook.generate.native.folding import Accepted, Decoded, Definition, Folding, Loaded, is_number
+from wirebook.generate.native.folding import Accepted, Decoded, Definition, Folding, Loaded
+from wirebook.generate.native.operands import (
+    ENCODINGS,
+    encoding_word,
+    fits,
+    format_word,
+    is_number,
+    is_signed,
+)
 from wirebook.plan import terms as tm
+from wirebook.plan.operators import Bounds
 from wirebook.plan.shapes import Binary, Boolean, Integer, Real, Record, Scaled, Shape, Text, required
 from wirebook.plan.statements import Format
 from wirebook.plan.terms import Const, Given, Op, Term, Var, bounds, raw_bounds, shape_of
 from wirebook.runtime.scales import Scale
 
-Bounds = tuple[int, int]
-
 _WRAPPING = {"+": "ADD", "-": "SUBTRACT", "*": "MULTIPLY", "&": "AND", "|": "OR", "^": "XOR"}
 _TESTS = ("==", "!=", "<", "<=", ">", ">=", "in", "not")
-_ENCODINGS = {"ascii": 0, "latin-1": 1, "utf-8": 2, "utf-16le": 3, "utf-16be": 4}
-_KEEPS_INVALID = 8
-_KINDS = {"unsigned": 0, "signed": 1, "float": 2, "truth": 3}
-
-
-def is_signed(*ranges: Bounds) -> bool:
-    return all(least >= -(2**63) and most < 2**63 for least, most in ranges)
-
-
-def is_unsigned(*ranges: Bounds) -> bool:
-    return all(least >= 0 and most < 2**64 for least, most in ranges)
-
-
-def fits(*ranges: Bounds) -> bool:
-    return is_signed(*ranges) or is_unsigned(*ranges)
-
-
-def in_register(shape: Shape) -> bool:
-    """Whether a variable of this shape is kept in an integer register."""
-    return is_number(shape) and fits(raw_bounds(shape))
-
-
-def format_word(format: Format, kind: str | None = None) -> int:
-    return format.bits | format.little << 8 | _KINDS[kind or format.kind] << 9
 
 
 def _scale_helper(scale: Scale, method: str) -> Helper:
@@ -60,9 +43,9 @@ def _is_exact_in_doubles(shape: Scaled) -> bool:
 class Terms:
     """Of one procedure. A result goes into its register last, so that register may be among the operands."""
 
-    def __init__(self, code: Routine, folding: Folding | None) -> None:
+    def __init__(self, code: Routine, folding: Folding) -> None:
         self._code, self._add = code, code.add
-        self._folded = folding.folded if folding else {}
+        self._folded = folding.folded
         self.places: dict[Var, Total | Value] = {}
 
     def unfolded(self, term: Definition) -> Definition:
@@ -380,8 +363,8 @@ class Terms:
         inner = self.unfolded(term)
         within = raw_bounds(shape) if isinstance(term, Loaded | Decoded | Accepted) else bounds(term)
         if isinstance(shape, Boolean):
-            is_raw = isinstance(inner, tm.Convert) and fits(bounds(inner.raw))
-            self._add("BOOLEAN", target, self.register(inner.raw if is_raw else term))  # type: ignore[union-attr]
+            truth = inner.raw if isinstance(inner, tm.Convert) and fits(bounds(inner.raw)) else term
+            self._add("BOOLEAN", target, self.register(truth))
         elif isinstance(shape, Integer) and shape.names and is_signed(within):
             self._add("NAMED", target, self.register(term), self._code.constant(shape.names))
         elif isinstance(shape, Integer) and shape.names:
@@ -501,7 +484,7 @@ class Terms:
         self._add("BYTES", target, self.span(term))
 
     def _decode(self, data: Term, text: Text, target: int) -> None:
-        if text.encoding not in _ENCODINGS:
+        if text.encoding not in ENCODINGS:
             self.python(
                 Helper("decoding", (text.encoding, text.errors)),
                 partial(self.give_bytes, data),
@@ -511,17 +494,15 @@ class Terms:
         inner = self.unfolded(data)
         to_zero = isinstance(inner, tm.Before) and (inner.pattern, inner.unit) == (b"\0", 1)
         span = self.span(inner.data if isinstance(inner, tm.Before) and to_zero else data)
-        self._add(
-            "TEXT", target, span, _ENCODINGS[text.encoding] | _KEEPS_INVALID * text.keeps_invalid, to_zero
-        )
+        self._add("TEXT", target, span, encoding_word(text), to_zero)
 
     def _encode(self, value: Term, text: Text, target: int) -> None:
-        if text.encoding in _ENCODINGS:
+        if text.encoding in ENCODINGS:
             self._add(
                 "ENCODE",
                 target,
                 self.value(value),
-                _ENCODINGS[text.encoding] | _KEEPS_INVALID * text.keeps_invalid,
+                encoding_word(text),
             )
         else:
             self.python(

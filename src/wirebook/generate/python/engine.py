@@ -2,8 +2,9 @@
 
 import base64
 import zlib
+from contextlib import suppress
 
-from wirebook.generate.native.assembler import Cases, Constant, Helper
+from wirebook.generate.native.assembler import Cases, Constant, Helper, TooLarge
 from wirebook.generate.native.program import program_of
 from wirebook.generate.python.code import Code
 from wirebook.generate.python.unit import Unit
@@ -15,10 +16,13 @@ _LINE = 104
 
 def engine_code(plan: Plan, unit: Unit) -> Code:
     code = Code()
-    if unit.is_traced or not all(message.write for message in plan.messages):
+    program = None
+    if not unit.is_traced and all(message.write for message in plan.messages):
+        with suppress(TooLarge):
+            program = program_of(plan)
+    if not program:
         code.add("_ENGINE = None")
         return code
-    program = program_of(plan)
     text = base64.b64encode(zlib.compress(program.code, 1)).decode()
     code.add("# The same procedures for the native engine. Another version of it ignores them.")
     with code.block("_ENGINE = _program.load("):

@@ -2,6 +2,7 @@
 
 import binascii
 import os
+import warnings
 import zlib
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeAlias, TypeVar, cast
@@ -62,4 +63,8 @@ def load(
     """None if the Python codec must do: there is no extension, or the code is for another version of it."""
     if default_engine() == "python" or version != version_of(machine.INSTRUCTIONS):
         return None
-    return Program(zlib.decompress(binascii.a2b_base64(code)), entries, constants())
+    try:
+        return Program(zlib.decompress(binascii.a2b_base64(code)), entries, constants())
+    except (ValueError, zlib.error) as error:  # as when a later msgspec lays its classes out in another way
+        warnings.warn(f"the native engine refused a codec, so Python will run it: {error}", stacklevel=2)
+        return None

@@ -9,6 +9,10 @@
 
 #include "instructions.h"
 
+#ifdef Py_GIL_DISABLED
+#error "The engine reads lists and its caches without locks."
+#endif
+
 #ifdef __GNUC__
 #define UNLIKELY(test) __builtin_expect(!!(test), 0)
 #define INLINE static inline __attribute__((always_inline))
@@ -22,7 +26,7 @@
 enum { INSTRUCTIONS(NUMBERED) OP_COUNT_OF_ALL };
 
 /* A run that needs more declines. */
-enum { MAX_INTEGERS = 4096, MAX_OBJECTS = 2048, MAX_CALLS = 256 };
+enum { MAX_INTEGERS = 4096, MAX_OBJECTS = 2048, MAX_CALLS = 512 };
 
 /* How a run, or a step of one, ends. */
 typedef enum {
@@ -122,7 +126,6 @@ typedef struct {
 /* program.c */
 extern PyTypeObject ProgramType;
 const Word *routine_at(Program *program, Py_ssize_t place);
-Record *new_record(PyObject *cls);
 
 /* run.c */
 Outcome run(const Word *routine, const Arguments *arguments, PyObject **result);

@@ -1,4 +1,4 @@
-/* The steps that are too short to be worth a call. */
+/* Loading, storing, boxing and unboxing: what is too short to be worth a call. */
 #pragma once
 
 #include "engine.h"

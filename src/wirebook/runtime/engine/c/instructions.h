@@ -2,10 +2,13 @@
  *
  * Code is a row of 64-bit words: an instruction's number, then a word for each letter of its signature.
  *
- *   i  integer register      k  number                j  place in this routine    c  constant
- *   o  object register       F  format of a number    p  place of a routine       b  constant that is bytes
- *   d  number, as a double
- *   R  record class          N  table of names        U  table of a union's cases C  CRC's polynomial
+ *   i  integer register      k  number                  F  format of a number    j  place in this routine
+ *   o  object register       d  number, as a double     p  place of a routine
+ *
+ * and for the indexes of constants:
+ *
+ *   c  any                   R  record class            N  dict from numbers to an enum's members
+ *   b  bytes                 C  CRC's polynomial        U  dict from classes to numbers
  *
  * Some letters go in groups.
  *

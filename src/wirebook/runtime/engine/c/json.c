@@ -16,7 +16,7 @@ typedef struct {
 
 static PyObject *form_of(Pass *pass, PyObject *outline, PyObject *value);
 
-static bool is_tuple(PyObject *object, Py_ssize_t size) { return PyTuple_CheckExact(object) && Py_SIZE(object) == size; }
+static bool is_tuple(PyObject *object, int size) { return PyTuple_CheckExact(object) && Py_SIZE(object) == size; }
 
 static PyObject *faulty(void) { return PyErr_Format(PyExc_SystemError, "a faulty outline"); }
 

@@ -19,7 +19,7 @@ static bool within(int64_t number, int64_t least, int64_t stop) { return least <
 static int64_t size_of(int64_t op) { return 1 + (int64_t)strlen(signatures[op]); }
 
 /* Records are made without calling their class, so it must consist of its fields and nothing else. */
-Record *new_record(PyObject *cls) {
+static Record *new_record(PyObject *cls) {
     PyObject *names = PyType_Check(cls) ? PyObject_GetAttrString(cls, "__struct_fields__") : NULL;
     PyTypeObject *type = (PyTypeObject *)cls;
     Py_ssize_t count = names && PyTuple_Check(names) ? PyTuple_GET_SIZE(names) : -1;
@@ -50,8 +50,8 @@ Record *new_record(PyObject *cls) {
 static bool link_format(Word *word) {
     int64_t bits = word->number & 255, kind = word->number >> 9;
     bool little = word->number >> 8 & 1;
-    uint8_t spare_bits = (uint8_t)(64 - bits);
-    word->format = (Format){(uint8_t)kind, (uint8_t)bits, (uint8_t)((bits + 7) / 8), spare_bits, little ? 0 : spare_bits, little};
+    uint8_t size = (uint8_t)((bits + 7) / 8), spare_bits = (uint8_t)(64 - bits);
+    word->format = (Format){(uint8_t)kind, (uint8_t)bits, size, spare_bits, little ? 0 : spare_bits, little};
     return kind == REAL ? bits == 16 || bits == 32 || bits == 64 : within(bits, 1, 65) && within(kind, 0, TRUTH + 1);
 }
 

@@ -34,9 +34,12 @@ PyObject *undo_escapes(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ss
     uint8_t *plain = (uint8_t *)PyBytes_AS_STRING(frame);
     uint64_t at = 0, size = 0;
     for (; at < data.size; at++) {
-        if (data.data[at] != table.data[0]) plain[size++] = data.data[at];
-        else if (at + 1 < data.size && table.data[1 + 2 * data.data[at + 1]]) plain[size++] = table.data[2 + 2 * data.data[++at]];
-        else break;
+        uint8_t byte = data.data[at];
+        if (byte == table.data[0]) {
+            if (at + 1 == data.size || !table.data[1 + 2 * data.data[at + 1]]) break;
+            byte = table.data[2 + 2 * data.data[++at]];
+        }
+        plain[size++] = byte;
     }
     return cut_to(frame, size, at == data.size);
 }
