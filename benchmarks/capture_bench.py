@@ -1,4 +1,4 @@
-"""`wirebook decode` on a large capture, against scapy and `tshark -T json`.
+"""`wirebook decode` on a large capture, against scapy, `tshark -T json` and `tshark -T fields`.
 
 The capture is pcapng with Ethernet: Modbus requests and answers, one a packet, on 50 connections at a time
 that each close after 200 messages. Each tool runs as its own process and prints JSON to the null device:
@@ -23,6 +23,9 @@ from tests.tools.capture.packets import Tcp, ethernet, pcap
 EXCHANGES, AT_ONCE = 100, 50
 WIREBOOK = [Path(sys.executable).parent / "wirebook", "decode", "modbus"]
 TSHARK = ["tshark", "-T", "json", "-r"]
+FIELDS = ["frame.number", "frame.time_epoch", "tcp.stream", "mbtcp.trans_id", "mbtcp.unit_id"]
+FIELDS += [f"modbus.{name}" for name in ("func_code", "reference_num", "word_cnt", "regval_uint16")]
+TSHARK_FIELDS = ["tshark", "-Y", "modbus", "-T", "fields", *(f"-e{name}" for name in FIELDS), "-r"]
 SCAPY = """
 import json, sys
 from scapy.contrib.modbus import ModbusADURequest, ModbusADUResponse
@@ -88,6 +91,7 @@ def main():
         ours, large = measure(WIREBOOK, whole, b'"transaction"')
         scapy, _ = measure([sys.executable, "-c", SCAPY], rivals_get, b'"transId"')
         tshark, _ = measure(TSHARK, rivals_get, b'"mbtcp.trans_id"')
+        by_fields, _ = measure(TSHARK_FIELDS, rivals_get, b"\n")
         small = cost(WIREBOOK, captures[tenth])
         to_parquet = [*WIREBOOK, "--parquet", Path(folder, "tables")]
         growth = {
@@ -104,6 +108,7 @@ def main():
     for name, ratio, target in [
         ("speed against scapy", ours / scapy, "at least 10"),
         ("speed against tshark -T json", ours / tshark, "over 1"),
+        ("speed against tshark -T fields", ours / by_fields, "at least 3"),
         ("peak memory against a tenth", large.megabytes / small.megabytes, "1"),
     ]:
         print(f"{name:<30} {ratio:6.2f}×   target: {target}")

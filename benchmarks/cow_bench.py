@@ -114,7 +114,7 @@ def main():
     for games, (clock, cpu, memory) in zip(GAMES, cowds, strict=True):
         rates = f"{clock:10,.0f}{clock / echo_clock:9.2f}{cpu:14,.0f}{cpu / echo_cpu:9.2f}"
         print(f"{f'cowd, {games:,} games':22}{rates}{memory / 1e6:6.0f}")
-    print("targets: at least 0.5 of the echo; under 100 MB")
+    print("targets: at least 0.7 of the echo; under 100 MB")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import pickle
 import random
 import sys
 import traceback
+from array import array
 from contextlib import suppress
 from unittest import mock
 
@@ -94,7 +95,7 @@ def test_a_million_frames_leak_nothing():
         with suppress(wirebook.DecodeError):
             modbus.client.decode(b"")
         gc.collect()
-        return [sys.getallocatedblocks(), *map(sys.getrefcount, watched)]
+        return array("q", [sys.getallocatedblocks(), *map(sys.getrefcount, watched)])  # one block
 
     rounds = 1_000_000 // len(calls) + 1
     before = after(3)

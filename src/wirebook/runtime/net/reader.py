@@ -145,7 +145,7 @@ class Reader(Generic[M]):
                     break
                 message: M
                 message, self.frame, self._start = taken
-                if self._changing_state and type(message) in self._changing_state:
+                if type(message) in self._changing_state:
                     self._conversation.follow(message)
                 return message
             if self._start < len(self._plain) or self.ended:

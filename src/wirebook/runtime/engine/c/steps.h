@@ -133,7 +133,10 @@ INLINE PyObject *make(const Record *record, PyObject **values) {
 
 INLINE PyObject *new_tuple(PyObject **items, int64_t count) {
     PyObject *tuple = PyTuple_New((Py_ssize_t)count);
-    for (Py_ssize_t index = 0; tuple && index < count; index++) PyTuple_SET_ITEM(tuple, index, Py_NewRef(items[index]));
+    for (Py_ssize_t index = 0; tuple && index < count; index++) {
+        PyTuple_SET_ITEM(tuple, index, items[index]);
+        items[index] = NULL;
+    }
     return tuple;
 }
 
