@@ -1,9 +1,10 @@
 """Our MQTT and Modbus decoding beside scapy's and pymodbus's own.
 
 Each decoder turns the same whole frame into its own objects, and must find the same value in it. A figure is
-the best of 5 interleaved runs of about 20 ms each.
+the best processor time of 5 interleaved runs of about 20 ms each.
 """
 
+import time
 import timeit
 
 from pymodbus.framer import FramerSocket
@@ -59,7 +60,7 @@ CASES = {
 
 
 def seconds_each(decode, frame):
-    timer = timeit.Timer(lambda: decode(frame))
+    timer = timeit.Timer(lambda: decode(frame), timer=time.process_time)
     number = max(10, int(SECONDS * 10 / timer.timeit(10)))
     return timer.timeit(number) / number
 
