@@ -36,14 +36,15 @@ def compare(tshark, jobs):
     )
 
 
-def in_first_phase(compiled):
-    """A datagram by itself is read there."""
-    return [m for m in compiled.layout.messages if m.phases[0] in (None, *compiled.layout.phases[:1])]
+def examples_at_the_start(compiled):
+    """Those that need no earlier frame, as a datagram by itself is read in the first state."""
+    first = [m for m in compiled.layout.messages if m.phases[0] in (None, *compiled.layout.phases[:1])]
+    return [(m.origin, example.frame) for m in first for example in m.examples if not example.remembered]
 
 
 def test_every_example_of_the_bundled_descriptions(tshark):
     jobs = [
-        (compiled, [(m.origin, example.frame) for m in in_first_phase(compiled) for example in m.examples])
+        (compiled, examples_at_the_start(compiled))
         for compiled in map(compile_spec, bundled_names())
     ]
     assert compare(tshark, jobs) == {True: sum(len(frames) for _, frames in jobs)}
