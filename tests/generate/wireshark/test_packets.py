@@ -115,7 +115,9 @@ def test_every_untouched_frame_is_found_among_noise(tshark, name, passes):
     for frame, wire in rng.choices(wires, k=60):
         data += damaged(wire, rng) * (rng.random() < 0.4) + wire
         untouched.append(frame)
-    tshark.load(compiled, name="job", port=40000, transports=("tcp",), envelopes=compiled.plan.envelopes)
+    tshark.load(
+        compiled, name="job", port=40000, transports=("tcp", "serial"), envelopes=compiled.plan.envelopes
+    )
     connection = flow("tcp", 40000)
     shown = tshark.record((connection, origin, piece) for piece in in_pieces(data, rng, 60)).frames(
         ["job"], *passes

@@ -43,10 +43,7 @@ def examples_at_the_start(compiled):
 
 
 def test_every_example_of_the_bundled_descriptions(tshark):
-    jobs = [
-        (compiled, examples_at_the_start(compiled))
-        for compiled in map(compile_spec, bundled_names())
-    ]
+    jobs = [(compiled, examples_at_the_start(compiled)) for compiled in map(compile_spec, bundled_names())]
     assert compare(tshark, jobs) == {True: sum(len(frames) for _, frames in jobs)}
 
 

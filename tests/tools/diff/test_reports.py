@@ -6,6 +6,7 @@ import pytest
 from tests.support import DATA, document_2004, protocol, run
 from tests.tools.diff.edits import FRAME, description, expanded, message
 from tests.tools.diff.witness import compiled, diff, samples, witness
+from wirebook.compiler.compiled import compile_spec
 from wirebook.compiler.specs import BUNDLED, bundled_names
 from wirebook.runtime.message import ORIGINS
 from wirebook.tools.diff.comparison import compare
@@ -128,9 +129,12 @@ def test_the_real_revisions_break_where_their_codecs_do():
 
 
 @pytest.mark.parametrize("name", bundled_names())
-def test_a_file_saved_another_way_has_no_changes(name):
-    text = (BUNDLED / f"{name}.xml").read_text(encoding="utf-8")
-    assert as_text(diff(text, "\ufeff" + text.replace("\n", "\r\n\r\n\t"))).endswith("No changes.\n")
+def test_a_file_saved_another_way_has_no_changes(name, tmp_path):
+    for file in BUNDLED.glob("*.xml"):  # also those that it includes
+        text = "\ufeff" + file.read_text(encoding="utf-8").replace("\n", "\r\n\r\n\t")
+        (tmp_path / file.name).write_bytes(text.encode())
+    old, new = (compile_spec(spec).layout for spec in (name, tmp_path / f"{name}.xml"))
+    assert as_text(compare(old, new)).endswith("No changes.\n")
 
 
 def test_a_changed_type_is_named_once_and_followed_into_its_messages():

@@ -16,13 +16,14 @@ from wirebook.tools.diff.unfamiliar import FAMILIAR, NOT_ON_THE_WIRE, is_unfamil
 EVERYTHING = description(
     """<frame>{length u16 size-of='id..body'} {id u8 selects='message'} {v u8} <body/>
       {sum u8 checksum-of='body' algorithm='sum'}</frame>
+    <variable name='kept' type='u8' default='4'/>
     <enum name='e' type='u8'><value name='x' is='1'/></enum>
     <struct name='s'>{hi u4} {lo u4} {t text terminator='0'} <padding align='4'/></struct>
     <union name='u' tag='u8'><case name='c' tag='1'>{f f32 scale='2'}</case></union>|"""
     + message(
         """{k u8 constant='7'} {e e} {s s} {u u} {n u8 count-of='items'} {items u16} {p bytes prefix='u8'}
         {l label constant='note'} {z u8 until='0'} {g u8 guard='e + 1 > v'} <padding size='2'/>
-        {r u8 guard='remaining > 4'} {rest bytes} {tail u8}"""
+        {r u8 guard='remaining > kept'} {rest bytes} {tail u8}"""
     )
 )
 

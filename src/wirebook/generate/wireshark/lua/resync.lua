@@ -56,14 +56,6 @@ local function is_boundary(sync, data, pos)
   return false
 end
 
--- With no sync pattern, bytes inside a frame that is still arriving may pass for a good one, above all zeros, whose
--- checksum is often zero. So it takes two good frames in a row, the first not all zeros, to give up waiting.
-local function is_convincing(search, pos)
-  local stop = pos + candidate(search, pos).size
-  local following = stop < #search.data and candidate(search, stop)
-  return following and following.is_good and search.data:sub(pos + 1, stop):find("[^%z]")
-end
-
 -- The piece at `pos`, or else how far to skip.
 local function examine(search, pos)
   local found, data = candidate(search, pos), search.data
@@ -80,12 +72,11 @@ local function examine(search, pos)
     end
     return {}
   end
+  -- Without a sync pattern, bytes inside a frame that is still arriving may pass for a good one. Only a serial
+  -- line is noisy enough to make that the smaller risk.
+  local is_in_step = search.can_wait and not search.side.is_lost
+  if is_in_step and not (protocol.is_serial or search.dispatch.resync.sync[1]) then return {} end
   local later = first_good(search, pos, #data)
-  if search.can_wait and not search.side.is_lost and not search.dispatch.resync.sync[1] then
-    local witness = later
-    while witness and not is_convincing(search, witness) do witness = first_good(search, witness, #data) end
-    later = witness and later
-  end
   return not later and {} or nil, later and later - pos
 end
 
