@@ -313,3 +313,10 @@ def test_a_long_name_may_break_at_an_underscore_and_stays_text():
     assert "target_<wbr>&lt;i&gt;" in html_of(
         protocol(f'<message name="m" origin="client">{member}</message>')
     )
+
+
+@pytest.mark.parametrize(("coding", "size"), [("zeros", "2–9 bytes"), ("zlib", "1+ bytes")])
+def test_the_size_of_a_message_with_a_coded_body_is_that_on_the_wire(coding, size):
+    frame = f'<frame><member name="v" type="u8"/><body coding="{coding}"/></frame>'
+    message = '<message name="m" origin="client"><member name="a" type="u64"/></message>'
+    assert texts(parsed(protocol(frame + message)), "client-m", ".//*[@class='extent']") == [size]

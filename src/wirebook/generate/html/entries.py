@@ -11,9 +11,9 @@ from wirebook.generate.html.examples import Dissection, Piece, Traces
 from wirebook.generate.html.links import Links, inner_anchor
 from wirebook.generate.html.members import Row, rows_of, total_size
 from wirebook.generate.html.sizes import narrowed
-from wirebook.layout.facts import facts_of, fixed_size
+from wirebook.layout.facts import facts_of, fixed_size, nested_types
 from wirebook.layout.protocol import Alias, Example, Frame, Layout, Message
-from wirebook.layout.types import Body, Field, Int, Names, String, Struct, Union
+from wirebook.layout.types import Body, Coded, Field, Int, Names, String, Struct, Union
 from wirebook.runtime.errors import counted
 from wirebook.wording import bytes_text, envelope_text, id_text
 
@@ -194,6 +194,9 @@ class Entries:
         header, body, trailer = self._in_frame(message, rows)
         if has_one_frame:
             entry.rows, entry.size = body, total_size(header + body + trailer, message.frame.max_size)
+            if _is_resized(message):
+                facts, limit = message.whole.facts, message.frame.max_size
+                entry.size = bytes_text(facts.least, facts.most and min(facts.most, limit))
         header, trailer = _summary(header, "header"), _summary(trailer, "trailer")
         entry.diagram = header + body + trailer
         if has_one_frame:
@@ -232,6 +235,12 @@ class Entries:
 
 def _is_prose(item: Node | str) -> bool:
     return isinstance(item, str) or item.tag in PROSE_TAGS - {"h2", "h3"}
+
+
+def _is_resized(message: Message) -> bool:
+    """Whether a coding gives its body another size than its members have."""
+    body = message.whole.fields[message.frame.body_index]
+    return any(isinstance(type, Coded) and type.coding != "xor" for type in nested_types(body.type))
 
 
 def _trailer(frame: list[Field], body_index: int, anchor: str, *, grey: bool) -> list[Row]:
