@@ -16,6 +16,7 @@ from tests.tools.capture.live import decoded, tshark_fields
 from tests.tools.capture.packets import ACK, FIN, V4, V6, Tcp, opened, pcap, udp
 from wirebook.compiler.compiled import compile_spec
 from wirebook.tools.capture import streams
+from wirebook.tools.capture.lookahead import MAX_AHEAD
 from wirebook.tools.traffic import follower
 from wirebook.tools.traffic.source import Source
 
@@ -209,7 +210,8 @@ def test_unfinished_frames_of_many_connections_are_bounded(monkeypatch, half_clo
     tracemalloc.start()
     try:
         faults = [(each.flow.number, str(each.message)) for each in Source(mqtt, file)]
-        assert tracemalloc.get_traced_memory()[1] < 2_000_000  # of the 10 MB
+        read_ahead = MAX_AHEAD * 10_000  # packets that wait in case a SYN comes late
+        assert tracemalloc.get_traced_memory()[1] < 2_000_000 + read_ahead  # of the 10 MB
     finally:
         tracemalloc.stop()
     assert sorted(number for number, _ in faults) == list(range(1, 51))
