@@ -46,6 +46,7 @@ class Reader(Generic[M]):
         "_has_detour",
         "_head_restored",
         "_head_size",
+        "_in_step",
         "_layers",
         "_lead",
         "_max_frame",
@@ -139,10 +140,12 @@ class Reader(Generic[M]):
             raise self.failure.with_traceback(None)
         if self._state is not self._conversation.state:
             self._enter_state()
-        while self._take is not None and self._scan is None and (not self._has_detour or self._is_in_step()):
+        while self._take is not None and self._scan is None and (not self._has_detour or self._in_step):
             if taken := self._take(self._plain, self._start, self._max_size):
-                if self._has_detour and self._finder and not self._finder.lets_pass(taken[0], taken[1]):
-                    break
+                if finder := self._in_step:
+                    if type(taken[0]) is finder.doubted:
+                        break
+                    finder.previous = taken[1]
                 message: M
                 message, self.frame, self._start = taken
                 if type(message) in self._changing_state:
@@ -186,9 +189,6 @@ class Reader(Generic[M]):
             self._conversation.follow(message)
         return message
 
-    def _is_in_step(self) -> bool:
-        return self._finder is not None and self._finder.is_in_step and not self._excess
-
     def _recover(self, error: Exception) -> M | None:
         """Go on, if there is a way, from a place where no frame of a fit size was found."""
         if not isinstance(error, DecodeError) or self._transform:
@@ -224,6 +224,7 @@ class Reader(Generic[M]):
 
     def _read_by_detour(self) -> M | None:
         """For frames that are not found just by measuring the next one."""
+        self._in_step = None
         try:
             if len(self._pieces) < len(self._layers):
                 self._start_layers()
@@ -249,6 +250,9 @@ class Reader(Generic[M]):
             self.intake.report()
         if not found:
             return None
+        self._in_step = (
+            self._finder if self._finder and self._finder.is_in_step and not self._unwrapper else None
+        )
         self.frame, message, _ = found
         if isinstance(message, DecodeError):
             message.frame = self.frame
@@ -310,6 +314,8 @@ class Reader(Generic[M]):
             raise DecodeError(f"the transform refused the datagram: {error}") from error
 
     def _enter_state(self) -> None:
+        self._in_step: Finder | None = None
+        """The finder, while good frames need not go through it."""
         self._state = self._conversation.state
         self._framing = framing = self._conversation.codec.framing(self._origin, self._state)
         self._decode = framing.decode

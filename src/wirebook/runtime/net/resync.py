@@ -45,7 +45,10 @@ class Finder:
         self._intake, self._data, self._framing, self._decode = intake, intake.data, framing, decode
         self._rules, self._starts = framing.resync, _starts(framing.resync.sync)
         self._debt = 0
-        self._previous = b""  # the latest frame, while it is good and nothing has followed
+        self.doubted = None if framing.resync.checks_unknown else Unknown
+        """By rule 2, a frame that decodes is good unless it gives this class."""
+        self.previous = b""
+        """The latest frame, while it is good and nothing has followed."""
         self._put_back = 0  # bytes at the front that were its last
         self._waits = True
         self._finding: Waiting[Candidate | None] | None = None
@@ -60,14 +63,8 @@ class Finder:
 
     @property
     def is_in_step(self) -> bool:
-        """Whether a good frame at the front may be taken without it, by way of `lets_pass`."""
+        """Whether a good frame at the front may be taken without it. It must be told of that as `previous`."""
         return not (self._finding or self.is_lost or self._debt or self._put_back)
-
-    def lets_pass(self, message: Message, frame: bytes) -> bool:
-        """Rule 2, for a frame at the front that has been decoded."""
-        if is_good := self._rules.checks_unknown or type(message) is not Unknown:
-            self._previous = frame
-        return is_good
 
     def next_frame(self) -> Candidate | None:
         """Take the next frame from the intake. None if more bytes must come."""
@@ -95,10 +92,10 @@ class Finder:
             message = self._decode(frame := b"" + data[:size])
         except DecodeError:
             return None
-        if type(message) is Unknown and not self._rules.checks_unknown:
+        if type(message) is self.doubted:
             return None
         self._intake.drop(size)
-        self._previous = frame
+        self.previous = frame
         return Candidate(frame, message, True)
 
     def finish(self) -> Candidate | None:
@@ -130,7 +127,7 @@ class Finder:
 
     def _find(self) -> Waiting[Candidate | None]:
         while (yield from self._has(1)):
-            needs_nothing = self.is_lost and not (self._put_back or self._previous) and self._intake.has_cause
+            needs_nothing = self.is_lost and not (self._put_back or self.previous) and self._intake.has_cause
             if needs_nothing and (size := self._pass_over(0, len(self._data), skips=True)):
                 self._intake.skip(size)
                 self._passed(0, is_lost=True)
@@ -185,7 +182,7 @@ class Finder:
         frame = b"" + self._data[at : at + size]
         try:
             message = self._decode(frame)
-            candidate = Candidate(frame, message, self._rules.checks_unknown or type(message) is not Unknown)
+            candidate = Candidate(frame, message, type(message) is not self.doubted)
         except DecodeError as error:
             candidate = Candidate(frame, error)
         self._debt += 0 if candidate.is_good else size
@@ -242,8 +239,8 @@ class Finder:
 
     def _move_on(self, size: int, cause: DecodeError | None) -> None:
         """Rules 4 and 7."""
-        if self._previous and self._rules.overlap:
-            tail = self._previous[1:][-self._rules.overlap :]
+        if self.previous and self._rules.overlap:
+            tail = self.previous[1:][-self._rules.overlap :]
             self._intake.put_back(tail)
             self._passed(0, is_lost=True)
             self._put_back = len(tail)
@@ -259,13 +256,13 @@ class Finder:
     def _take(self, candidate: Candidate) -> Candidate:
         self._intake.drop(len(candidate.frame))
         self._passed(len(candidate.frame), is_lost=bool(candidate.error) and not self._rules.is_reliable)
-        self._finding, self._previous = None, candidate.frame if candidate.is_good else b""
+        self._finding, self.previous = None, candidate.frame if candidate.is_good else b""
         return candidate
 
     def _passed(self, size: int, is_lost: bool) -> None:
         self._debt = max(0, self._debt - CREDIT_PER_BYTE * size)
         self.is_lost, self._doubtful, self._looked_ahead = is_lost, None, 0
-        self._previous, self._put_back = b"", max(0, self._put_back - size)
+        self.previous, self._put_back = b"", max(0, self._put_back - size)
 
 
 def _unfinished(size: int, left: int) -> DecodeError:
