@@ -13,6 +13,12 @@ import cantools
 from wirebook.compiler.compiled import compile_spec
 
 
+def load(path, **options):
+    """cantools takes every file for Windows-1252, unless it is told."""
+    is_utf_8 = path.read_bytes().decode(errors="ignore").encode() == path.read_bytes()
+    return cantools.database.load_file(path, encoding="utf-8" if is_utf_8 else None, **options)
+
+
 def frame_of(message, data):
     return (
         (message.frame_id | message.is_extended_frame << 31).to_bytes(4) + bytes([len(data), 0, 0, 0]) + data
@@ -60,7 +66,7 @@ def assert_same(compiled, message, data, tally):
 
 
 def check_file(path, rounds):
-    database, compiled = cantools.database.load_file(path), compile_spec(path)
+    database, compiled = load(path), compile_spec(path)
     rng, tally = random.Random(1), Counter()
     for message in database.messages:
         tally["messages"] += 1
@@ -74,7 +80,7 @@ def check_file(path, rounds):
 def check_signals_alone(path, rounds):
     """cantools cannot decode signals that overlap, so here it is given one at a time. Gives their number."""
     codec, rng, count = compile_spec(path).codec, random.Random(1), 0
-    for message in cantools.database.load_file(path, strict=False).messages * rounds:
+    for message in load(path, strict=False).messages * rounds:
         ours = codec.server.decode(frame_of(message, data := rng.randbytes(message.length)))
         assert codec.server.decode(codec.encode(ours)) == ours
         for slot in codec.records[type(ours)]:

@@ -92,6 +92,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(data):
         ("52|11@1-", "52|11@2-", 20, "byte order", 11),
         ("52|11@1- (1,0)", "52|11@1- (1;0)", 20, "expected ','", 11),
         ("52|11@1- (1,0)", "52|11@1- (0,0)", 20, "the factor 0", 11),
+        ('Tilt : 52|11@1- (1,0) [0|0] "" Cab', "Tilt", 20, "found no more", 11),
         ("SG_ Tilt", "SG_ Torque", 20, "is taken", 12),
         ('"km/h"', '"km/h', 16, "in quotes", 11),
         ("BO_ 768", "BO_ 99999", 33, "over 11 bits", 12),

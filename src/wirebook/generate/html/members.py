@@ -147,8 +147,7 @@ def rows_of(
         if not field.bits or field.bits.is_first:
             run = "" if used is None or start is None else f"{sign}{start + used}".replace("-", "−")
         plain = grey or field.role in (Padding(), Body()) or isinstance(field.type, Nothing)
-        offset = run + "+" * bool(run) + ends_text(field)[0] if field.is_placed else run
-        offset = offset.removeprefix("0+")
+        offset = ends_text(field)[0] if field.is_placed else run  # That counts from the start of its run.
         rows.append(Row(field, inner_anchor(anchor, field.name), offset, least, most, None if plain else hue))
         hue = (hue + (not plain)) % HUES
         used = used + least if used is not None and least == most else None

@@ -43,7 +43,7 @@ def translate(data: bytes, file: str, faults: Faults) -> Description:
     root.content[:0] = [Node("p", content=[text]) for text in about]
     enums, names = Enums(found.tables, faults), Names()
     root.content.append(Node("h2", content=["Messages"]))
-    root.content += [_message(id, message, names, enums, faults) for id, message in by_id.items()]
+    root.content += [_message(id, message, names, enums, faults) for id, message in sorted(by_id.items())]
     if enums.declared:
         root.content += [Node("h2", content=["Value tables"]), *enums.declared.values()]
     return Description(root, [], "a DBC file", lenient=True)

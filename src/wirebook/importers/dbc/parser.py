@@ -122,7 +122,7 @@ class Parser:
         if not self._current:
             raise Slip("the signal belongs to no message")
         signal = Signal(words.name(), words.position)
-        if words.next != ":" and (role := _MULTIPLEXING.fullmatch(words.next)) and words.skips(role[0]):
+        if words and (role := _MULTIPLEXING.fullmatch(words.next)) and words.skips(role[0]):
             signal.is_multiplexer = bool(role[2] or role[3])
             signal.cases = [(int(role[1]),) * 2] if role[1] else []
         signal.start, signal.bits = words.after(":").integer(), words.after("|").integer()

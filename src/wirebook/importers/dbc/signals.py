@@ -147,8 +147,9 @@ def _default(signal: Signal, is_scaled: bool) -> dict[str, str]:
 
 
 def _prose(signal: Signal, is_named: bool) -> list[Node | str]:
-    least, most = signal.limits
-    notes = [f"From {float(least):.10g} to {float(most):.10g}."] * (float(least) != float(most))
+    least, most = map(float, signal.limits)
+    says_nothing = least == most or (is_named and (least, most) == Int(signal.bits, signal.is_signed).span)
+    notes = [] if says_nothing else [f"From {least:.10g} to {most:.10g}."]
     if signal.table and not is_named:  # A number with a scale has no names.
         labels = sorted(signal.table.labels.items())
         notes += [f"{_physical(signal, raw)} means “{label.strip()}”." for raw, label in labels]

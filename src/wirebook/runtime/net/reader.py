@@ -99,6 +99,7 @@ class Reader(Generic[M]):
             Unwrapper(envelope, self.intake, is_native) if isinstance(envelope, Delimited) else None
         )
         self._scan: Generator[int, None, int] | None = None
+        self._in_step: Finder | None = None  # the finder, while good frames need not go through it
         self._max_frame = max_frame
         self._enter_state()
 
@@ -314,8 +315,7 @@ class Reader(Generic[M]):
             raise DecodeError(f"the transform refused the datagram: {error}") from error
 
     def _enter_state(self) -> None:
-        self._in_step: Finder | None = None
-        """The finder, while good frames need not go through it."""
+        self._in_step = None
         self._state = self._conversation.state
         self._framing = framing = self._conversation.codec.framing(self._origin, self._state)
         self._decode = framing.decode

@@ -63,7 +63,7 @@ class Finder:
 
     @property
     def is_in_step(self) -> bool:
-        """Whether a good frame at the front may be taken without it. It must be told of that as `previous`."""
+        """Whether a good frame at the front may be taken without it. It then becomes `previous`."""
         return not (self._finding or self.is_lost or self._debt or self._put_back)
 
     def next_frame(self) -> Candidate | None:
