@@ -59,6 +59,12 @@ def test_an_installed_copy_works_without_extras(source, engine, tmp_path, monkey
     assert call(scripts / "python", "-c", use, cwd=tmp_path / "out") == f"06000e440300 {engine}\n"
     assert call(scripts / "cowsolve", cwd=tmp_path, input="moo:token\n") == "1113\n"
 
+    with subprocess.Popen(
+        [wirebook, "view", "mqtt", "--no-open"], stdout=subprocess.PIPE, text=True
+    ) as viewer:
+        assert viewer.stdout.readline().startswith("The viewer is at http://127.0.0.1:")
+        viewer.kill()
+
     (package,) = (tmp_path / "env").glob("lib/*/site-packages/wirebook")
     shipped, written = (
         {

@@ -44,6 +44,12 @@ def opened_port(name: str, baud: int | None) -> Iterator[LivePort]:
 
 @contextmanager
 def opened_bus(name: str) -> Iterator[Log]:
+    with bus_frames(name) as frames:
+        yield Log(lambda account: read_frames(frames, account))
+
+
+@contextmanager
+def bus_frames(name: str) -> Iterator[Iterator[Any]]:
     """Ctrl-C ends its input too. A bitrate and the like come from python-can's own configuration."""
     library, (interface, _, channel) = (
         python_can(),
@@ -66,7 +72,7 @@ def opened_bus(name: str) -> Iterator[Log]:
     with bus:
         _on_interrupt(stopped.set)
         complain(f"reading {name}; Ctrl-C ends it")
-        yield Log(lambda account: read_frames(frames(), account))
+        yield frames()
 
 
 def _on_interrupt(stop: Callable[[], None]) -> None:

@@ -168,10 +168,7 @@ def open_source(
         warnings = counted(len(compiled.faults), "warning")
         complain(f"{compiled.layout.description.file} has {warnings}, which `wirebook check` lists")
     if bus:
-        if file or "can" not in compiled.codec.transports:
-            raise typer.BadParameter(
-                "it takes the place of a file, and needs a CAN database", param_hint="--bus"
-            )
+        check_bus(compiled, file)
         with opened_bus(bus) as live:
             yield Source(compiled, live, assumed=assumed, raw=side.origin if side else None)
         return
@@ -202,6 +199,11 @@ def assumptions(
     return Assumptions(
         midstream, checked_phase(compiled.codec, phase), checked_values(compiled.codec, remember)
     )
+
+
+def check_bus(compiled: Compiled, file: Path | None) -> None:
+    if file or "can" not in compiled.codec.transports:
+        raise typer.BadParameter("it takes the place of a file, and needs a CAN database", param_hint="--bus")
 
 
 def port_origin(is_stdin: bool, side: Side | None) -> Origin:

@@ -29,7 +29,8 @@ from wirebook.layout.types import (
     unwrapped,
 )
 from wirebook.runtime.errors import DecodeError, WirebookError, counted
-from wirebook.runtime.message import Message, Unknown
+from wirebook.runtime.message import Message, Origin, Unknown
+from wirebook.runtime.state import State
 from wirebook.runtime.typed_text import printable
 from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy, censored
@@ -124,12 +125,21 @@ def as_example(observed: ObservedFrame, secrecy: Secrecy) -> str:
     if (frame := secrecy.overwritten(observed)) is None:
         raise WirebookError("the frame is no example without its secret: use --show-secrets")
     message = codec.decode(observed.origin, frame, observed.when)
-    origin = f' origin="{layout.origin}"' if layout.source.attributes.get("origin") == "both" else ""
-    fields = escape(json.dumps(codec.to_json(message)["fields"]))
-    values = observed.state.remembered.items() if observed.state else ()
-    if settings := [f"{name}={value}" for name, value in values if value != codec.start[name]]:
-        origin += f" remember={quoteattr(', '.join(settings))}"
-    return f'<example{origin} bytes="{codec.encode(message, observed.when).hex(" ")}">{fields}</example>'
+    origin = layout.origin if layout.source.attributes.get("origin") == "both" else None
+    fields = codec.to_json(message)["fields"]
+    return example_element(codec.encode(message, observed.when), fields, observed.state, origin)
+
+
+def example_element(frame: bytes, fields: object, state: State | None, origin: Origin | None = None) -> str:
+    attributes = f' origin="{origin}"' if origin else ""
+    changed = (
+        [f"{name}={n}" for name, n in state.remembered.items() if n != state.space.start[name]]
+        if state
+        else []
+    )
+    if changed:
+        attributes += f" remember={quoteattr(', '.join(changed))}"
+    return f'<example{attributes} bytes="{frame.hex(" ")}">{escape(json.dumps(fields))}</example>'
 
 
 def furthest(attempts: Sequence[Attempt]) -> Attempt:

@@ -5,16 +5,21 @@ import json
 import signal
 import socket
 import subprocess
+import threading
 import zlib
 from urllib.parse import urlsplit
 
+import can
 import pytest
 
 from tests import terminals
 from tests.browsers import eventually
-from tests.support import protocol, run
+from tests.support import DATA, protocol, run
 from tests.tools.capture.packets import Tcp, pcap
 from tests.tools.viewer import station
+from wirebook.cli.ports import bus_frames
+from wirebook.tools.capture.accounting import PacketAccount
+from wirebook.tools.viewer.inputs import Recording
 from wirebook.tools.viewer.scans import MAX_BUCKETS
 
 
@@ -118,6 +123,28 @@ def test_a_secret_hides_what_it_is_compressed_with_and_its_checksum(view):
     for path in ("pin", "sum"):
         assert viewer.get("plot", message="pay", path=path)["points"] == []
     assert viewer.get("plot", message="pay", path="id")["points"] == [[1, 1, None]]
+
+
+def test_a_frame_that_no_message_fits_is_an_example_without_fields(weather):
+    assert weather.get("example", number=3) == '<example bytes="09 05 00 3f c0 00 00">{}</example>'
+
+
+def test_a_can_signal_has_its_own_bits_and_its_bus(view):
+    viewer = view(str(DATA / "dbc" / "tractor.dbc"), (DATA / "dbc" / "field.log").read_bytes())
+    viewer.finished()
+    (torque,) = (each for each in viewer.get("frame", number=1)["branches"] if each["name"] == "Torque")
+    assert (torque["start"], torque["masks"]) == (8 + 4, [0b00111111, 0b11111100])  # 37|12@0
+    assert numbers(viewer, "connection:can1") == [3]
+
+
+def test_a_live_bus_is_read_again_from_its_start():
+    with bus_frames("virtual:viewer") as frames, can.Bus("viewer", "virtual") as sender:
+        recording = Recording.of_bus(frames)
+        sender.send(can.Message(arbitration_id=0x100, is_extended_id=False, data=b"\x07"))
+        for _ in range(2):
+            with recording.open(threading.Event()) as log:
+                assert next(log.read(PacketAccount())).frame.hex() == "000001000100000007"
+        signal.raise_signal(signal.SIGINT)
 
 
 def test_what_a_pointer_leads_to_is_shown_where_it_stands(view):

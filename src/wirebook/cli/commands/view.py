@@ -14,11 +14,11 @@ import typer
 from wirebook.cli import common, traffic
 from wirebook.cli.common import HexOption, PhaseOption, RememberOption, Side, Spec
 from wirebook.cli.hex_input import frames_in_lines
-from wirebook.cli.ports import is_port, opened_port
+from wirebook.cli.ports import bus_frames, is_port, opened_port
 from wirebook.compiler.compiled import Compiled
 from wirebook.runtime.errors import WirebookError
 from wirebook.runtime.message import Origin
-from wirebook.tools.traffic.live import Port
+from wirebook.tools.capture.files import CaptureError
 from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.source import Source
 from wirebook.tools.viewer.inputs import Decode, Input, Medium, Opened, Recording, Saved
@@ -48,26 +48,29 @@ def command(
     midstream: traffic.Midstream = False,
     raw: traffic.Raw = False,
     baud: traffic.Baud = None,
+    bus: traffic.Bus = None,
     show_secrets: traffic.ShowSecrets = False,
 ) -> None:
     """Open a page that shows traffic beside its meaning, and follows the description as you edit it."""
-    traffic.check_hex_options(hex, origin, port, transform, midstream, raw, baud)
+    traffic.check_hex_options(hex, origin, port, transform, midstream, raw, baud, bus)
     watched, factory = Watched(spec), traffic.load_transform(transform)
     common.checked_state(watched.compiled.codec, phase, remember)
-    name = common.input_name(capture)
+    name = bus or common.input_name(capture)
 
     def decode(compiled: Compiled, opened: Opened) -> Iterable[ObservedFrame]:
         with _for_the_page():
             assumed = traffic.assumptions(compiled, midstream, phase, remember)
-            if isinstance(opened, Port):
-                sender = traffic.port_origin(False, origin)
+            if not isinstance(opened, io.BufferedReader):
+                sender = origin.origin if origin else None
                 return Source(compiled, opened, transform=factory, assumed=assumed, raw=sender)
             is_live = not opened.seekable()
             return traffic.source_in(compiled, opened, name, port, factory, assumed, origin, raw, is_live)
 
     with ExitStack() as stack, suppress(KeyboardInterrupt):
+        if bus:
+            traffic.check_bus(watched.compiled, capture)
         input = None
-        if medium := _medium(capture, origin, baud, stack):
+        if medium := _medium(capture, origin, baud, bus, stack):
             input = Input(name, medium, _hex(origin.origin, phase, remember) if hex and origin else decode)
             if medium.size is not None:  # A file of the wrong kind is refused here, and not on the page.
                 with medium.open(threading.Event()) as opened:
@@ -82,11 +85,15 @@ def command(
         server.serve_forever()
 
 
-def _medium(capture: Path | None, side: Side | None, baud: int | None, stack: ExitStack) -> Medium | None:
+def _medium(
+    capture: Path | None, side: Side | None, baud: int | None, bus: str | None, stack: ExitStack
+) -> Medium | None:
+    if bus:
+        return Recording.of_bus(stack.enter_context(bus_frames(bus)))
     is_stdin = capture is None or str(capture) == "-"
     if baud or (not is_stdin and is_port(str(capture))):
         traffic.port_origin(is_stdin, side)
-        return Recording(stack.enter_context(opened_port(str(capture), baud)), is_port=True)
+        return Recording.of_port(stack.enter_context(opened_port(str(capture), baud)))
     if capture and not is_stdin:
         if capture.is_file():
             return Saved(capture)
@@ -97,10 +104,13 @@ def _medium(capture: Path | None, side: Side | None, baud: int | None, stack: Ex
 
 def _hex(origin: Origin, phase: str | None, remember: list[str] | None) -> Decode:
     def decode(compiled: Compiled, opened: Opened) -> Iterable[ObservedFrame]:
-        assert not isinstance(opened, Port)
+        assert isinstance(opened, io.BufferedReader)
         with _for_the_page():
             state = common.checked_state(compiled.codec, phase, remember)
-        return frames_in_lines(compiled.codec, common.lines_in(opened, "hex"), "hex", origin, state)
+        for observed in frames_in_lines(compiled.codec, common.lines_in(opened, "hex"), "hex", origin, state):
+            if not observed.is_frame:
+                observed.message = CaptureError(f"line {observed.number}: {observed.message}")
+            yield observed
 
     return decode
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import pickle
 import struct
 import tempfile
 import threading
@@ -14,16 +15,19 @@ from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
 from wirebook.compiler.compiled import Compiled
+from wirebook.tools.logs.log import Log
+from wirebook.tools.logs.python_can import read_frames
 from wirebook.tools.traffic.live import TICK, Port
 from wirebook.tools.traffic.observed import ObservedFrame
 
 MAX_RECORDING = 4 * 2**30
-"""The bytes that are kept of a pipe or a port."""
+"""The bytes that are kept of live input."""
 
 _READ_SIZE = 256 * 1024
 _PIECE = struct.Struct("<qI")  # when it came, in nanoseconds, and its size
 
-Opened: TypeAlias = BufferedReader | Port
+Opened: TypeAlias = BufferedReader | Port | Log
+_Played: TypeAlias = Iterator[tuple[int, bytes]]
 Decode: TypeAlias = Callable[[Compiled, Opened], Iterable[ObservedFrame]]
 
 
@@ -68,14 +72,15 @@ class _File(io.FileIO):
 
 
 class Recording:
-    """Keeps what a pipe or a port gives in a temporary file, and plays it to any number of readers."""
+    """Keeps what a pipe, a port or a bus gives in a temporary file, and plays it to any number of readers."""
 
     size: int | None = None
 
-    def __init__(self, pieces: Iterable[bytes], *, is_port: bool = False) -> None:
+    def __init__(self, pieces: Iterable[bytes], replay: Callable[[_Played], Opened] | None = None) -> None:
+        """Without `replay`, it is played as a pipe."""
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._grown = threading.Condition()
-        self._end, self._is_over, self._is_port = 0, False, is_port
+        self._end, self._is_over, self._replay = 0, False, replay
         self.problem = ""
         threading.Thread(target=self._record, args=[pieces], daemon=True).start()
 
@@ -83,10 +88,25 @@ class Recording:
     def of_pipe(cls, descriptor: int) -> "Recording":
         return cls(iter(lambda: os.read(descriptor, _READ_SIZE), b""))
 
+    @classmethod
+    def of_port(cls, port: Port) -> "Recording":
+        return cls(port, _PlayedPort)
+
+    @classmethod
+    def of_bus(cls, frames: Iterable[Any]) -> "Recording":
+        """Of python-can's messages."""
+
+        def replay(pieces: _Played) -> Log:
+            return Log(
+                lambda account: read_frames((pickle.loads(data) for _, data in pieces if data), account)
+            )
+
+        return cls(map(pickle.dumps, frames), replay)
+
     @contextmanager
     def open(self, stop: threading.Event) -> Iterator[Opened]:
-        if self._is_port:
-            yield _PlayedPort(self._play(stop))
+        if self._replay:
+            yield self._replay(self._play(stop))
             return
         # A real pipe, so that it is read by the rules for live input.
         source, sink = os.pipe()
@@ -105,14 +125,14 @@ class Recording:
                     self._file.seek(self._end)
                     self._end += self._file.write(_PIECE.pack(time.time_ns(), len(data)) + data)
                     self._grown.notify_all()
-        except OSError as error:
-            self.problem = f"the input cannot be recorded any further: {error.strerror}"
+        except Exception as error:  # A full disk, or whatever a bus's driver raises.
+            self.problem = f"the input cannot be recorded any further: {error}"
         finally:
             with self._grown:
                 self._is_over = True
                 self._grown.notify_all()
 
-    def _play(self, stop: threading.Event) -> Iterator[tuple[int, bytes]]:
+    def _play(self, stop: threading.Event) -> _Played:
         """Empty bytes say that nothing has come for a while."""
         position = 0
         while not stop.is_set():
@@ -140,7 +160,7 @@ class Recording:
 
 
 class _PlayedPort(Port):
-    def __init__(self, pieces: Iterator[tuple[int, bytes]]) -> None:
+    def __init__(self, pieces: _Played) -> None:
         self._pieces, self._moment = pieces, time.time_ns()
 
     def now(self) -> int:

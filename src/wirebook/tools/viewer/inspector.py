@@ -7,7 +7,7 @@ from typing import Any
 from wirebook.compiler.tracing import Attempt, Tracer
 from wirebook.runtime.errors import WirebookError
 from wirebook.runtime.typed_text import printable
-from wirebook.tools.explain import MAX_FRAME, as_example, furthest
+from wirebook.tools.explain import MAX_FRAME, as_example, example_element, furthest
 from wirebook.tools.traffic.secrecy import FILL, censored, masked_hex
 from wirebook.tools.viewer.reading import Reading
 from wirebook.tools.viewer.store import Entry
@@ -75,9 +75,14 @@ class Inspector:
         }
 
     def example(self, entry: Entry) -> str:
-        if not (observed := self._reading.observed(entry)):
-            raise WirebookError(f"frame {entry.number} does not decode")
-        return as_example(observed, self._secrecy)
+        """Without fields if no message fits yet. Once one does, the example's fault gives them."""
+        if entry.status == "decoded" and (observed := self._reading.observed(entry)):
+            return as_example(observed, self._secrecy)
+        if entry.status in ("noise", "fault"):
+            raise WirebookError("only a frame can be an example")
+        if FILL in self.inspect(entry, None)["hex"] or len(entry.frame) > MAX_FRAME:
+            raise WirebookError("a frame that is not wholly shown cannot be an example")
+        return example_element(entry.frame, {}, self._reading.state(entry))
 
     def _survey(self, entry: Entry, tree: Tree) -> list[dict[str, Any]]:
         """What like frames have in common, with where that is in this one if it can be told."""

@@ -31,7 +31,7 @@ MAX_SUMMARY = 300
 """In characters."""
 
 _NOTE_EVERY = 0.1  # seconds
-_ids = itertools.count(1)
+_ids = itertools.count(time.time_ns() // 10**6)  # not from 1, as a page may outlive its server
 
 
 class Reading:
@@ -109,7 +109,6 @@ class Reading:
                 statuses[status] += count
             return {
                 "id": self.id,
-                "name": printable(self.input.name),
                 "count": self.store.count,
                 "done": is_done,
                 "progress": self.progress,

@@ -14,7 +14,7 @@ from wirebook.runtime.message import Origin
 from wirebook.tools.traffic.observed import SyncState
 
 MAX_STORED = 8 * 2**30
-"""In bytes. A frame takes about 70 more than its own."""
+"""In bytes. A frame takes about 100 more than its own."""
 
 _PAGE_ENTRIES, _PAGE_BYTES = 256, 256 * 1024
 

@@ -1,5 +1,6 @@
 """A traced frame as the page's tree: each member with its bits, its value and its prose."""
 
+import os
 from collections.abc import Sequence
 from typing import Literal
 
@@ -30,6 +31,8 @@ from wirebook.wording import clipped, type_name, type_notes, value_notes
 MAX_BRANCHES = 5000
 MAX_VALUE = 1000
 """In characters."""
+
+_MAX_LITERAL = 200
 
 
 class Branch(msgspec.Struct, rename="camel"):
@@ -81,6 +84,8 @@ class Tree:
             type = span.member.type if span.member else None
             if span.name.startswith("[") and isinstance(holder, Array):
                 type = holder.item
+            if span.member and span.member.role == Padding() and span.start == span.end:
+                continue
             if len(self.branches) >= MAX_BRANCHES:
                 self.left_out += sum(1 for _ in span.walk())
                 continue
@@ -111,18 +116,15 @@ class Tree:
         source = member.source
         if member.role == Padding():
             branch.name = "padding"
-        if member.bits and isinstance(member.type, Int | Float) and span.end and span.end > span.start:
-            mask = (1 << member.type.bits) - 1 << member.bits.shift % 8
-            branch.masks = list(
-                mask.to_bytes((mask.bit_length() + 7) // 8, "little" if member.bits.little else "big")
-            )
+        if member.bits and span.end and span.end > span.start:
+            branch.masks = _masks(member.positions)
         declared = self._layout.declarations.get(source.attributes.get("type", ""))
         sources = [source, declared.source] if declared else [source]
         branch.notes = [note for each in sources for note in (*value_notes(each), *type_notes(each))]
         branch.notes += [f"only if {member.guard_text}"] * bool(member.guard_text) + [
             "a guess"
         ] * source.is_guess
-        branch.notes += [str(source.position)] * bool(source.line)
+        branch.notes += [f"{os.path.basename(source.position.file)}:{source.line}"] * bool(source.line)
         if isinstance(declared, Names) and not (span.secret and self._hides):
             sources += _named_values(declared, span.value)
         branch.about = "-".join(str(id(each)) for each in sources)
@@ -132,6 +134,11 @@ class Tree:
                 for each in sources
                 for text in each.paragraphs
             ]
+
+
+def _masks(positions: list[int]) -> list[int]:
+    offsets = range(min(positions) // 8, max(positions) // 8 + 1)
+    return [sum(1 << bit % 8 for bit in positions if bit // 8 == offset) for offset in offsets]
 
 
 def _named_values(names: Names, value: object) -> list[Node]:
@@ -170,7 +177,8 @@ def _set_value(branch: Branch, span: Span, type: Type | None, holder: Type | Non
 
 def _literal(value: object, text: str) -> str | None:
     if isinstance(value, str | bytes):
-        return None if not 0 < len(value) <= 100 else value.hex() if isinstance(value, bytes) else value
+        typed = value.hex() if isinstance(value, bytes) else value
+        return typed if typed.isprintable() and 0 < len(typed) <= _MAX_LITERAL else None
     return text if text.isidentifier() else str(int(value) if isinstance(value, int) else value)
 
 

@@ -1,5 +1,6 @@
 """What a viewer holds: the description, and a reading of each input."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable
@@ -7,6 +8,7 @@ from typing import Any, TypeAlias
 
 from wirebook.runtime.errors import WirebookError
 from wirebook.runtime.message import Origin
+from wirebook.runtime.typed_text import printable
 from wirebook.tools.viewer.browser import Browser
 from wirebook.tools.viewer.inputs import Decode, Input, Saved
 from wirebook.tools.viewer.reading import Reading
@@ -66,7 +68,7 @@ class Viewer:
         with self._lock:
             if tab := self._tabs.get(name):
                 tab.catch_up(place)
-            tabs = {name: each.shown.reading.input.name for name, each in self._tabs.items()}
+            tabs = {name: printable(each.shown.reading.input.name) for name, each in self._tabs.items()}
             shown, coming = (tab.shown.reading, tab.coming) if tab else (None, None)
         return {
             "title": layout.title or layout.name,
@@ -94,9 +96,7 @@ class Viewer:
         with pasted.medium.open(self._closed) as opened:
             first = next(iter(pasted.decode(self._watched.compiled, opened)), None)
         if not (first and first.is_frame):
-            raise WirebookError(
-                f"line {first.number}: {first.message}" if first else "there is no hex in this"
-            )
+            raise WirebookError(str(first.message) if first else "there is no hex in this")
         with self._lock:
             if earlier := self._tabs.get("pasted"):
                 earlier.stop()
@@ -113,3 +113,4 @@ class Viewer:
                     for tab in self._tabs.values():
                         tab.stop()
                         tab.coming = self._read(tab.shown.reading.input)
+                gc.collect()  # An old reading's file goes only with it.

@@ -36,6 +36,7 @@ class Watched:
         return not self.is_stale
 
     def _accept(self, compiled: Compiled) -> Compiled:
+        _ = compiled.codec  # Generating it may take seconds, in which the page must still be answered.
         self._watch([self._paths[0], *(each.path for each in compiled.included)])
         self.faults = [] if compiled.bundled else [*example_faults(compiled), *compiled.faults]
         self.is_stale = False

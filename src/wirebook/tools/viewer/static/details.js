@@ -35,7 +35,7 @@ export function heading(frame) {
       el(`h2.${status}`, {}, titles[status]),
       origin && el(`span.origin.${origin}`, {}, origin),
       el("span.size", {}, status !== "noise" && frame.size > 0 && counted(frame.size, "byte")),
-      status === "decoded" &&
+      !["noise", "fault"].includes(status) &&
         el("button", { "data-act": "example", title: "Copy as an <example> (e)" }, "Copy example"),
       frame.hex &&
         el("button", { "data-act": "hex", title: "Copy as hex (c)", "aria-label": "Copy hex" }, "Hex"),

@@ -22,6 +22,7 @@ export class FrameList {
   /** The index of the first row in sight; it may be a fraction. */
   #top = 0;
   #ownScroll = 0;
+  #formerLines = 0;
   /** The chosen frame's number, and the index of its row, or of the next row if the filter leaves it out. */
   #chosen = 0;
   #index = 0;
@@ -37,7 +38,7 @@ export class FrameList {
     on(this.#box, "pointerdown", "index", (index) => this.#chooseAt(+index));
     this.#box.addEventListener("scroll", () => this.#scrolled());
     this.#box.addEventListener("wheel", () => (this.#sought = null), { passive: true });
-    new ResizeObserver(() => this.#load()).observe(this.#box);
+    new ResizeObserver(() => this.#resized()).observe(this.#box);
   }
 
   /** @param {Reading | null} reading @param {string} query @param {number} chosen It stays on its line. */
@@ -46,7 +47,7 @@ export class FrameList {
     const hasChanged = reading?.count !== this.#reading?.count || reading?.done !== this.#reading?.done;
     if (isNew || chosen !== this.#chosen) {
       const line = this.#index - this.#top;
-      const isInSight = line >= 0 && line < this.#lines;
+      const isInSight = this.#answer.count > 0 && line >= 0 && line < this.#lines;
       this.#sought = { number: chosen, line: isNew && isInSight ? line : this.#lines / 3 };
       this.#followsEnd &&= query === this.#query && chosen === this.#chosen;
     }
@@ -100,6 +101,14 @@ export class FrameList {
     this.#top = clamped(this.#top, this.#index + 1 - this.#lines, this.#index);
     [this.#isChoiceDue, this.#followsEnd, this.#sought] = [true, false, null];
     this.#draw();
+    this.#load();
+  }
+
+  /** Faults and the plot take room from the list, which must not push the chosen row out of it. */
+  #resized() {
+    const line = this.#index - this.#top;
+    if (line < this.#formerLines && line > this.#lines - 1) this.#top = this.#index + 1 - this.#lines;
+    this.#formerLines = this.#lines;
     this.#load();
   }
 

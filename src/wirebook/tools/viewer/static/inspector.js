@@ -18,6 +18,7 @@ export class Inspector {
   #path = "";
   #chosen = -1;
   #hovered = -1;
+  #isOverBits = false;
   /** @type {{anchor: number, head: number} | null} Selected bytes, which take the place of a chosen member. */
   #selected = null;
   #isDragging = false;
@@ -177,14 +178,13 @@ export class Inspector {
       if (at !== null && (this.#selected || +at !== this.#pressedAt)) this.#selectRange(this.#pressedAt, +at);
       return;
     }
-    const branch =
-      at === null
-        ? target.closest("[data-branch]")?.getAttribute("data-branch")
-        : this.#bytes?.owners[+at]?.[0];
-    const index = Number(branch ?? -1);
-    const isBackdrop = at !== null && this.frame?.branches[index]?.kind === "unknown"; // It would drown a selection.
-    if ((isBackdrop ? -1 : index) !== this.#hovered)
-      this.#change(() => (this.#hovered = isBackdrop ? -1 : index));
+    const pointed = target.closest("[data-branch]")?.getAttribute("data-branch") ?? -1;
+    const owner = at === null ? +pointed : (this.#bytes?.owners[+at]?.[0] ?? -1);
+    // Lighting up all that is not understood would drown a selection in it.
+    const index = at !== null && this.frame?.branches[owner]?.kind === "unknown" ? -1 : owner;
+    if (index === this.#hovered) return;
+    this.#isOverBits = Boolean(target.closest(".bits"));
+    this.#change(() => (this.#hovered = index));
   }
 
   /** @param {() => unknown} change */
@@ -206,69 +206,55 @@ export class Inspector {
     const bytes = this.#bytes;
     if (!bytes) return;
     const { frame } = bytes;
-    const [range, chosen, rows] = [this.#range, this.#chosen, this.#rows(bytes)];
+    const [range, start] = [this.#range, this.#page * BYTES_A_PAGE];
     const lit = frame.branches[this.#hovered] ?? range;
-    // A member that is folded away lights up the row that holds it.
-    let litRow = this.#hovered;
-    while (litRow >= 0 && !rows.includes(litRow)) litRow = bytes.parents[litRow];
-    const isUnknown = frame.branches[chosen]?.kind === "unknown";
-    const isWithin = (/** @type {number} */ index) => index === bytes.owners[this.#selected?.head ?? -1]?.[0];
+    const targets = bytes.targets(this.#hovered < 0 ? this.#chosen : this.#hovered);
+    const asBits = (this.#isOverBits ? range : lit) ?? { start, end: bytes.values.length };
+    const hidden = !frame.hex;
     fill(
       this.#box,
       heading(frame),
       trouble(frame),
       el(
         "div.dump",
-        { tabindex: 0, role: "group", "aria-label": "Hex", hidden: !frame.hex },
-        bytes.dump(
-          this.#page * BYTES_A_PAGE,
-          lit,
-          lit ? bytes.targets(this.#hovered < 0 ? chosen : this.#hovered) : [],
-        ),
+        { tabindex: 0, role: "group", "aria-label": "Hex", hidden },
+        bytes.dump(start, lit, targets),
       ),
-      el("div.bits", { hidden: !frame.hex }, bytes.bits(range ?? lit, lit), this.#pager(bytes.values.length)),
-      el(
-        "div.tree",
-        {
-          tabindex: 0,
-          role: "tree",
-          "aria-label": "Members",
-          "aria-activedescendant": chosen >= 0 && `branch-${chosen}`,
-        },
-        rows.map((index) =>
-          branchRow(bytes, index, {
-            isOpen: this.#open[index],
-            isChosen: index === chosen,
-            isLit: index === litRow || isWithin(index),
-          }),
-        ),
-      ),
-      el(
-        "div.about",
-        {},
-        el(
-          "section",
-          {},
-          this.#selected && range
-            ? selection(bytes, range)
-            : [
-                member(frame, chosen),
-                isUnknown &&
-                  range &&
-                  range.end - range.start <= 8 &&
-                  range.end > range.start &&
-                  !frame.branches[chosen].isCoded &&
-                  selection(bytes, range),
-              ],
-          chosen < 0 &&
-            !range &&
-            frame.isLeft &&
-            frame.hex &&
-            el("p.faint", {}, "Select bytes to see them as the usual types."),
-        ),
-        findings(frame, range),
+      el("div.bits", { hidden }, bytes.bits(asBits, lit), this.#pager(bytes.values.length)),
+      this.#tree(bytes),
+      el("div.about", {}, el("section", {}, this.#about(bytes)), findings(frame, range)),
+    );
+  }
+
+  /** @param {Bytes} bytes */
+  #tree(bytes) {
+    const [rows, chosen] = [this.#rows(bytes), this.#chosen];
+    let lit = this.#hovered < 0 ? (bytes.owners[this.#selected?.head ?? -1]?.[0] ?? -1) : this.#hovered;
+    while (lit >= 0 && !rows.includes(lit)) lit = bytes.parents[lit]; // It is folded away in this row.
+    const current = chosen >= 0 && `branch-${chosen}`;
+    return el(
+      "div.tree",
+      { tabindex: 0, role: "tree", "aria-label": "Members", "aria-activedescendant": current },
+      rows.map((at) =>
+        branchRow(bytes, at, { isOpen: this.#open[at], isChosen: at === chosen, isLit: at === lit }),
       ),
     );
+  }
+
+  /** @param {Bytes} bytes */
+  #about(bytes) {
+    const [{ frame }, range] = [bytes, this.#range];
+    if (range && this.#selected) return selection(bytes, range);
+    const branch = frame.branches[this.#chosen];
+    const isPuzzle = branch?.kind === "unknown" && !branch.isCoded && branch.start < branch.end;
+    return [
+      member(frame, this.#chosen),
+      isPuzzle && selection(bytes, branch),
+      this.#chosen < 0 &&
+        frame.isLeft &&
+        frame.hex &&
+        el("p.faint", {}, "Select bytes to see them as the usual types."),
+    ];
   }
 
   /** @param {number} size */

@@ -101,7 +101,14 @@ const poll = oneAtATime(async () => {
   if (!reading && Object.keys(tabs).length) return change({ tab: Object.keys(tabs)[0] });
   if (lastStatus === JSON.stringify(status)) return;
   const isNew = reading?.id !== before?.id;
-  if (reading && before && isNew && tab === shownTab && frame === view.frame) {
+  if (
+    reading &&
+    before &&
+    isNew &&
+    tab === shownTab &&
+    frame === view.frame &&
+    frame === inspector.frame?.number
+  ) {
     // The edit may have cut the stream into other frames, so the number may not hold.
     view.frame =
       (await ask("number", { reading: reading.id, number: frame, packet: place[0], offset: place[1] })) || 1;
