@@ -5,7 +5,6 @@ import subprocess
 
 from playwright.sync_api import expect
 
-from tests.browsers import eventually
 from tests.support import run
 from tests.tools.viewer import station
 
@@ -149,7 +148,7 @@ def test_it_can_be_used_by_keyboard_alone(weather, visit):
     page.keyboard.press("Enter")
     expect(page.locator("#inspector .facts").first).to_contain_text("frame 124")
     page.keyboard.press("t")
-    eventually(lambda: page.url.endswith("#filter=temperature%3C0&frame=124"), True)
+    expect(page).to_have_url(weather.url + "#filter=temperature%3C0&frame=124")
     page.reload()
     expect(page.locator(".row")).to_have_text([re.compile("temperature=-5.5")])
     expect(page.locator("body")).to_have_css("background-color", "rgb(21, 23, 28)")
