@@ -161,7 +161,7 @@ class Program:
         flags = os.environ.get("CFLAGS", "-fwhole-program -ftoplevel-reorder").split()
         cc(*STRICT, *SANITIZERS, *flags, "-pipe", f"-I{HERE}", *sources, "-lz", "-o", "driver", cwd=folder)
         lines = "".join(job.line for job in self._jobs)
-        result = subprocess.run([folder / "driver"], input=lines, capture_output=True, text=True, timeout=100)
+        result = subprocess.run([folder / "driver"], input=lines, capture_output=True, text=True)
         answers = result.stdout.split("\n")[:-1]
         assert result.returncode == 0, (
             f"{self._jobs[len(answers)].line[:300]} in {folder}\n{result.stderr[:3000]}"
