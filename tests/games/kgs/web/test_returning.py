@@ -151,7 +151,7 @@ def test_logging_out_while_the_server_is_down_ends_the_token(kgsd, member, conso
     with wirebook.connect_blocking(kgs, port=kgsd.port) as tcp:
         tcp.send(kgs.client.Login(name="ann", password=token, guest=False))
         assert isinstance(tcp.receive(timeout=PATIENCE), kgs.server.LoginWrongPassword)
-    console[:] = [line for line in console if "ERR_CONNECTION" not in line]
+    console[:] = [line for line in console if not re.search("WebSocket connection|ERR_CONNECTION", line)]
 
 
 def test_past_games_asked_for_together_keep_their_own_links(kgsd, guest):
