@@ -5,6 +5,7 @@ import gc
 import inspect
 import pickle
 import random
+import subprocess
 import sys
 import traceback
 from array import array
@@ -17,6 +18,7 @@ import wirebook
 from tests.conformance.suite import CASES
 from tests.damage import damaged, spoiled
 from tests.engines import Pair, module_on
+from tests.support import ROOT
 from wirebook.compiler.compiled import compile_spec
 from wirebook.protocols import modbus
 
@@ -75,6 +77,12 @@ def test_the_functions_keep_their_documentation_and_can_be_pickled():
 
 
 def test_a_million_frames_leak_nothing():
+    """In a process of its own, since what earlier tests left running or cached would move the counts."""
+    script = "from tests.runtime.engine.test_use import check_for_leaks; check_for_leaks()"
+    subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=True)
+
+
+def check_for_leaks():
     """Good and bad frames and values, of every conformance case. Constants must keep their counts too."""
     rng, calls = random.Random(0), []
     for case in CASES:
@@ -99,4 +107,5 @@ def test_a_million_frames_leak_nothing():
 
     rounds = 1_000_000 // len(calls) + 1
     before = after(3)
-    assert max(abs(late - early) for early, late in zip(before, after(rounds), strict=True)) < rounds / 2
+    drift = max(abs(late - early) for early, late in zip(before, after(rounds), strict=True))
+    assert drift < rounds / 2, f"a count moved by {drift} in {rounds} rounds"
