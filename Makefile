@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: demo test test-engines test-oldest lint lint-web bench fuzz codecs generate cow go clean
+.PHONY: demo test test-slow test-engines test-oldest lint lint-web bench fuzz codecs generate cow go clean
 
 demo: .venv/installed codecs  ## Build the KGS and Cow descriptions, and decode a few frames
 	@$(BIN)/wirebook build kgs -o build/kgs
@@ -13,8 +13,13 @@ demo: .venv/installed codecs  ## Build the KGS and Cow descriptions, and decode 
 	@$(BIN)/wirebook decode cow --origin server --hex examples/cow_server.hex
 	@printf '\nOpen the reference pages:\n  file://%s/build/kgs/index.html\n  file://%s/build/cow/index.html\n' "$(CURDIR)" "$(CURDIR)"
 
+SLOW := tests/games/kgs/web tests/generate/c tests/test_install.py
 test: .venv/with-dev codecs
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto $(SLOW:%=--ignore=%)
+	@echo 'Left to make test-slow: $(SLOW)'
+
+test-slow: .venv/with-dev codecs  ## The Go page in browsers, generated C under sanitizers, and installs with pip
+	$(BIN)/pytest -q -n auto $(SLOW)
 
 ON_BOTH_ENGINES := tests/generate/python/test_conformance.py tests/generate/python/test_properties.py
 SANITIZED := build/sanitized

@@ -9,7 +9,9 @@ PASSWORD = "correct hörse"
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
 _STONES = """uses => uses.map(use => [use.href.baseVal.slice(1), use.x.baseVal.value, use.y.baseVal.value])"""
+# Playwright scrolls when it has to try a button twice, which can take the board off a phone's screen.
 _ON_SCREEN = """(svg, [x, y]) => {
+    scrollTo(0, 0);
     const point = new DOMPoint(x, y).matrixTransform(svg.getScreenCTM());
     return [point.x, point.y];
 }"""
