@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, NoReturn, TypeAlias, TypeVar
 
-from wirebook.runtime.engine.program import Program, take_entry
+from wirebook.runtime.engine.program import Program
 from wirebook.runtime.engine.streams import PassOver, noise_passer
-from wirebook.runtime.envelopes import Prefixed
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import DecodeError
 from wirebook.runtime.kinds import Kind, Scan
@@ -18,8 +17,6 @@ from wirebook.runtime.message import Message, Origin, Unknown
 M = TypeVar("M", bound=Message, covariant=True)
 
 Buffer: TypeAlias = bytes | bytearray | memoryview
-Take: TypeAlias = Callable[[bytearray, int, int], tuple[Any, bytes, int] | None]
-"""From a stream's bytes, a start and a limit: a good frame's message, bytes and end; or else false."""
 
 
 @dataclass(frozen=True)
@@ -102,8 +99,8 @@ class Framing(Generic[M]):
         """The native engine's, with any proof. It raises ValueError for whatever it leaves to Python."""
         self.pass_over: PassOver | None = None
         """The native engine's, if there is a Resync."""
-        self._takes: dict[str, Take] = {}
-        self._size: Callable[[bytearray, int], int] | None = None
+        self.quick_measure: Callable[[bytearray, int], int] | None = None
+        """The native engine's. Where frames have no length, it gives 0 unless one has come whole."""
 
     def run_natively(self, program: Program, state: tuple[int, ...]) -> None:
         """Puts the engine in front of the Python codec."""
@@ -111,19 +108,13 @@ class Framing(Generic[M]):
         self.refuse = partial(_refuse, self.decode)
         self.decode = program.function(("decode", *where), state, 1, self.decode, self.refuse)  # type: ignore[method-assign]
         self.encode = program.function(("encode", *where), state, 1, _give_up)
-        if self.measure:
-            self.measure = program.function(("measure", *where), state, 2, self.measure)
-        elif self.scan:
-            self._size = program.function(("measure", *where), state, 2, lambda *_: 0)
-        if self.resync and (measure := self.measure or self._size):
+        if self.measure or self.scan:
+            otherwise = self.measure or (lambda *_: 0)
+            self.quick_measure = program.function(("measure", *where), state, 2, otherwise)
+            self.measure = self.measure and self.quick_measure
+        if self.resync and self.quick_measure:
             rules = self.resync.sync, self.resync.checks_unknown, not self.scan
-            self.pass_over = noise_passer(measure, self.decode, *rules)
-        self._takes = {
-            job: program.function((job, *where), state, 3, lambda *_: None) for job in program.takes(*where)
-        }
-
-    def take_after(self, prefix: Prefixed | None) -> Take | None:
-        return self._takes.get(take_entry(prefix))
+            self.pass_over = noise_passer(self.quick_measure, self.decode, *rules)
 
     def candidates(self, id: int | None) -> Sequence[Kind]:
         """The messages that claim an id, in the order in which they are tried."""
@@ -174,7 +165,7 @@ class Framing(Generic[M]):
 
         The buffer may only grow meanwhile. After a DecodeError the stream cannot be followed.
         """
-        if self._size and (size := self._size(buffer, start)):
+        if self.quick_measure and (size := self.quick_measure(buffer, start)):
             return start + size
         try:
             return (yield from self._find_end(buffer, start))

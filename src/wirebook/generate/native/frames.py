@@ -1,15 +1,14 @@
-"""The routines that deal with whole frames: what `Framing`, `Codec.encode` and `Reader` do on success."""
+"""The routines that deal with whole frames: what `Framing` and `Codec.encode` do on success."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from wirebook.generate.native.assembler import Helper, Label, Routine, Span, Total, Unfit, Value
-from wirebook.generate.native.operands import format_word, in_register, is_signed
+from wirebook.generate.native.operands import in_register, is_signed
 from wirebook.generate.native.procedures import Procedures
 from wirebook.plan.protocol import Dispatch, MessagePlan
-from wirebook.plan.statements import Format, Procedure
+from wirebook.plan.statements import Procedure
 from wirebook.plan.terms import raw_bounds
-from wirebook.runtime.envelopes import Prefixed
 from wirebook.runtime.message import Origin
 
 _RESULT = 1
@@ -95,43 +94,6 @@ class Frames:
             scan(frame.scan_unknown)
             code.add("SUBTRACT", _RESULT, end, start)
             code.add("RETURN")
-
-    def take(self, prefix: Prefixed | None, code: Routine) -> None:
-        """Takes a stream's bytes, a start and a limit. Gives a good frame's message, bytes and end."""
-        start, limit, size, length, end = (code.new_integer() for _ in range(5))
-        code.add("READ", code.new_object())
-        code.add("LENGTH", length)
-        code.add("IF_NOT_LESS", start, Total(length), lacking := Label())
-        if prefix:
-            code.add("IF_LESS", length, Total(start, prefix.size), code.failure)
-            code.add(
-                "LOAD",
-                size,
-                Total(start),
-                format_word(Format("unsigned", 8 * prefix.size, prefix.order == "little")),
-            )
-            code.add("IF_NOT_BELOW", size, Total(limit, 1 - prefix.size), code.failure)
-            code.set(start, Total(start, prefix.size))
-        else:
-            with code.scope():
-                base, argument = code.new_integer(), code.new_integer()
-                code.set(argument, Total(start))
-                code.add("CALL", self.routine(self.size), base, code.new_object())
-                code.set(size, Total(argument))
-            code.add("IF_LESS", limit, Total(size), code.failure)
-            code.add("IF_EQUAL", size, Total(0), code.failure)
-        code.add("ADD", end, start, Total(size))
-        code.add("IF_LESS", length, Total(end), lacking)
-        base, message, data, boxed_end = (code.new_object() for _ in range(4))
-        code.add("BYTES", data, Span(0, Total(start), Total(end)))
-        code.add("SWAP_BUFFER", data)
-        code.add("CALL", self.routine(self.read), code.new_integer(), base)
-        code.add("SWAP_BUFFER", data)
-        code.add("BOX", boxed_end, Total(end))
-        code.add("TUPLE", _RESULT, message, 3)
-        code.add("RETURN")
-        code.mark(lacking)
-        code.add("LACK")
 
     def _id(self, code: Routine, procedure: Procedure | None, arguments: list[Total]) -> int | None:
         if not procedure:

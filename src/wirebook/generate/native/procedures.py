@@ -210,6 +210,8 @@ class Body:
                     raise Unfit
                 found = self._places[target].register, self._places[after].register
                 add("LOAD_VARINT", *found, terms.number(at), terms.number(end or Length()), bits, not end)
+            case st.Uncode(target, "zeros", data, size):
+                add("PADDED", self._places[target].register, terms.span(data), terms.number(size))
             case st.Uncode(target, coding, data, argument):
                 second = partial(terms.give_bytes if coding == "xor" else terms.exact, argument)
                 register = self._places[target].register

@@ -1,14 +1,12 @@
 """Puts the engine's program for a plan together."""
 
 from dataclasses import dataclass
-from functools import partial
 
 from wirebook.generate.native.assembler import INSTRUCTIONS, Constant, Label
 from wirebook.generate.native.frames import Frames, encoder
 from wirebook.generate.native.procedures import Procedures
 from wirebook.plan.protocol import Plan
-from wirebook.runtime.engine.program import Entry, take_entry, version_of
-from wirebook.runtime.envelopes import Prefixed
+from wirebook.runtime.engine.program import Entry, version_of
 from wirebook.runtime.message import ORIGINS
 
 
@@ -40,10 +38,6 @@ def program_of(plan: Plan) -> Program:
             entries["encode", origin, phase] = frames.routine(encoder(procedures, here))
         if frame.measure or frame.delimits_itself:
             entries["measure", origin, phase] = frames.routine(frames.measure)
-            entries[take_entry(None), origin, phase] = frames.routine(partial(frames.take, None))
-        for prefix in plan.envelopes.values():
-            if isinstance(prefix, Prefixed):
-                entries[take_entry(prefix), origin, phase] = frames.routine(partial(frames.take, prefix))
     code = assembler.finish()
     places = {entry: label.place for entry, label in entries.items()}
     return Program(version_of(INSTRUCTIONS), code, assembler.constants, places, [*assembler.declined])

@@ -81,8 +81,6 @@ def summing(modulus: int, word: int, running: bool) -> Callable[..., int]:
 
 
 def uncoding(coding: str) -> Callable[[bytes, Any], bytes]:
-    if coding == "zeros":
-        return lambda data, size: data.ljust(size, b"\0")
     return codings.xored if coding == "xor" else partial(codings.inflated, coding, path="", at=0)
 
 

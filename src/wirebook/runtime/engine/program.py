@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeAlias, TypeVar, cast
 
-from wirebook.runtime.envelopes import Prefixed
 from wirebook.runtime.message import Origin
 
 try:
@@ -17,7 +16,7 @@ except ImportError:
 else:
     IS_BUILT = True
 
-__all__ = ["EngineName", "Entry", "Program", "default_engine", "load", "machine", "take_entry", "version_of"]
+__all__ = ["EngineName", "Entry", "Program", "default_engine", "load", "machine", "version_of"]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -30,10 +29,6 @@ def version_of(instructions: str) -> int:
     return zlib.crc32(instructions.encode())
 
 
-def take_entry(prefix: Prefixed | None) -> str:
-    return f"take after {prefix.size} {prefix.order}" if prefix else "take"
-
-
 def default_engine() -> EngineName:
     is_unwanted = os.environ.get("WIREBOOK_ENGINE", "").strip().lower() == "python"
     return "native" if IS_BUILT and not is_unwanted else "python"
@@ -42,9 +37,6 @@ def default_engine() -> EngineName:
 class Program:
     def __init__(self, code: bytes, entries: Mapping[Entry, int], constants: tuple[object, ...]) -> None:
         self._program, self._entries = machine.Program(code, constants), entries
-
-    def takes(self, origin: Origin, phase: str | None) -> list[str]:
-        return [job for job, *where in self._entries if job.startswith("take") and where == [origin, phase]]
 
     def function(
         self, entry: Entry, state: tuple[int, ...], arity: int, otherwise: F, refused: F | None = None

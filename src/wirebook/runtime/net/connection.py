@@ -9,7 +9,7 @@ from wirebook.runtime.errors import counted
 from wirebook.runtime.message import ORIGINS, Message, Origin
 from wirebook.runtime.net.conversation import Conversation
 from wirebook.runtime.net.noise import Noise
-from wirebook.runtime.net.reader import Reader
+from wirebook.runtime.net.reader import Reader, new_reader
 from wirebook.runtime.net.transform import TransformFactory
 from wirebook.runtime.net.writer import Writer
 from wirebook.runtime.state import State
@@ -41,7 +41,7 @@ class Connection(Generic[In, Out]):
         self.side = side
         peer: Origin = "server" if side == "client" else "client"
         envelope = protocol.CODEC.envelope(transport)
-        self._reader: Reader[In] = Reader(self._conversation, peer, max_frame, envelope)
+        self._reader: Reader[In] = new_reader(self._conversation, peer, max_frame, envelope)
         self._writer: Writer[Out] = Writer(self._conversation, side, envelope)
 
         # Methods that only passed these on would add a tenth to the cost of a small message.

@@ -1,9 +1,11 @@
 """One direction's bytes, turned into messages."""
 
 import math
-from collections.abc import Generator, Iterator
-from typing import Generic, TypeVar, cast
+from collections.abc import Generator
+from functools import cache
+from typing import Any, Generic, TypeVar, cast
 
+from wirebook.runtime.engine import program
 from wirebook.runtime.envelopes import Delimited, Envelope, Prefixed
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import DecodeError
@@ -11,14 +13,11 @@ from wirebook.runtime.limits import MAX_FRAME_SIZE
 from wirebook.runtime.message import Message, Origin
 from wirebook.runtime.net.conversation import Conversation
 from wirebook.runtime.net.delimiters import Unwrapper
-from wirebook.runtime.net.errors import StreamError
-from wirebook.runtime.net.noise import Intake
+from wirebook.runtime.net.inflow import Inflow
 from wirebook.runtime.net.resync import Candidate, Finder
-from wirebook.runtime.net.transform import PIECE_SIZE, Transform
+from wirebook.runtime.net.transform import Transform
 
 M = TypeVar("M", bound=Message)
-
-MAX_GREETING = 16 * 1024
 
 
 def _refuse_encrypted(data: bytearray, start: int) -> int:
@@ -27,70 +26,28 @@ def _refuse_encrypted(data: bytearray, start: int) -> int:
     return 0
 
 
-class Reader(Generic[M]):
+class Reader(Inflow, Generic[M]):
     """Reads what `origin` sends.
 
     No byte is looked at before its frame is asked for. So a frame can change the state or the layers of
     the very next one, and a stream that inflates a thousandfold is never held whole.
     """
 
-    # With this many attributes, a dict would cost each connection a kilobyte more.
     __slots__ = (
-        "_changing_state",
-        "_conversation",
-        "_decode",
-        "_excess",
-        "_finder",
-        "_framing",
-        "_greeted",
-        "_has_detour",
-        "_head_restored",
-        "_head_size",
-        "_in_step",
-        "_layers",
-        "_lead",
-        "_max_frame",
-        "_max_size",
-        "_measure",
-        "_origin",
-        "_pieces",
-        "_plain",
-        "_prefix",
-        "_scan",
-        "_start",
-        "_state",
-        "_take",
-        "_transform",
-        "_unwrapper",
-        "_wanted",
-        "_wire",
-        "ended",
-        "failure",
-        "frame",
-        "intake",
+        "_changing_state", "_conversation", "_decode", "_excess", "_finder", "_framing", "_has_detour",
+        "_head_restored", "_head_size", "_in_step", "_lead", "_max_frame", "_max_size", "_measure", "_native",
+        "_prefix", "_scan", "_state", "_unwrapper", "_wanted", "frame",
     )  # fmt: skip
 
     def __init__(
         self, conversation: Conversation, origin: Origin, max_frame: int | None, envelope: Envelope | None
     ) -> None:
+        super().__init__(conversation, origin)
         self.frame = b""  # the latest plain frame
-        self.ended = False
-        self.intake = Intake()
         self._conversation = conversation
         self._changing_state = conversation.codec.changing_state
-        self._origin = origin
-        self.failure: StreamError | None = None
-
-        self._transform = transform = conversation.transform
-        self._greeted = transform is None
-        self._head_size = transform.head_size(origin) if transform else 0
+        self._head_size = self._transform.head_size(origin) if self._transform else 0
         self._head_restored = False
-        self._layers = conversation.layers(origin)
-        self._pieces: list[Iterator[bytes]] = []  # what each layer in use has yet to give
-
-        self._wire = bytearray()
-        self._plain = self.intake.data
-        self._start = 0  # of the next frame, in _plain
         self._excess = 0  # bytes that have yet to be dropped of a frame that was too long
         self._prefix = envelope if isinstance(envelope, Prefixed) else None
         self._lead = self._prefix.size if self._prefix else 0
@@ -109,28 +66,6 @@ class Reader(Generic[M]):
         if self._finder:
             self._finder.max_size = self._max_size
 
-    @property
-    def buffered(self) -> int:
-        return len(self._wire) + len(self._plain) - self._start
-
-    @property
-    def unread(self) -> bytes:
-        return bytes(self._plain[self._start :] + self._wire)
-
-    def feed(self, data: bytes) -> None:
-        if self.failure:
-            return
-        if self._take is not None and not (self._wire or self._plain):
-            self._plain += data[:PIECE_SIZE]  # as `_fill` would
-            data = data[PIECE_SIZE:]
-        self._wire += data
-        if not self._greeted and self._transform:
-            # Not left for `read`: our own greeting may be waiting for this one.
-            try:
-                self._read_greeting(self._transform)
-            except Exception as error:
-                self._fail(error)
-
     def tick(self, now: float) -> float:
         """Once `read` has given None: note the time, and give the time at which to read again."""
         return self.intake.tick(now) if self._has_detour else math.inf
@@ -141,24 +76,6 @@ class Reader(Generic[M]):
             raise self.failure.with_traceback(None)
         if self._state is not self._conversation.state:
             self._enter_state()
-        while self._take is not None and self._scan is None and (not self._has_detour or self._in_step):
-            if taken := self._take(self._plain, self._start, self._max_size):
-                if finder := self._in_step:
-                    if type(taken[0]) is finder.doubted:
-                        break
-                    finder.previous = taken[1]
-                message: M
-                message, self.frame, self._start = taken
-                if type(message) in self._changing_state:
-                    self._conversation.follow(message)
-                return message
-            if self._start < len(self._plain) or self.ended:
-                break
-            if not self._wire:
-                self.intake.drop(self._start)
-                self._start = 0
-                return None
-            self._fill()
         if self._has_detour:
             return self._read_by_detour()
         plain, measure = self._plain, self._measure
@@ -181,10 +98,14 @@ class Reader(Generic[M]):
             return self._recover(error)
         self._start = end
         self.frame = frame
+        return self._deliver()
+
+    def _deliver(self) -> M:
+        """The message of the latest frame."""
         try:
-            message = self._decode(frame)
+            message: M = self._decode(self.frame)
         except DecodeError as error:
-            error.frame = frame
+            error.frame = self.frame
             raise
         if self._changing_state and type(message) in self._changing_state:
             self._conversation.follow(message)
@@ -291,16 +212,9 @@ class Reader(Generic[M]):
         if self._state is not self._conversation.state:
             self._enter_state()
         self.frame = datagram
-        try:
-            if self._transform:
-                self.frame = self._restore(self._transform, datagram)
-            message: M = self._decode(self.frame)
-        except DecodeError as error:
-            error.frame = self.frame
-            raise
-        if self._changing_state and type(message) in self._changing_state:
-            self._conversation.follow(message)
-        return message
+        if self._transform:
+            self.frame = self._restore(self._transform, datagram)
+        return self._deliver()
 
     def _undo(self, transform: Transform, frame: bytes) -> bytes:
         if (size := self._head_size) and not self._head_restored:
@@ -312,7 +226,9 @@ class Reader(Generic[M]):
         try:
             return self._undo(transform, datagram)
         except Exception as error:
-            raise DecodeError(f"the transform refused the datagram: {error}") from error
+            refusal = DecodeError(f"the transform refused the datagram: {error}")
+            refusal.frame = datagram
+            raise refusal from error
 
     def _enter_state(self) -> None:
         self._in_step = None
@@ -320,23 +236,22 @@ class Reader(Generic[M]):
         self._framing = framing = self._conversation.codec.framing(self._origin, self._state)
         self._decode = framing.decode
         self._measure = None if self._head_size or self._prefix else framing.measure
-        self._take = None if self._transform or self._unwrapper else framing.take_after(self._prefix)
         can_resync = framing.resync and not (self._transform or self._prefix or self._unwrapper)
         self._finder = Finder(self.intake, framing, self._decode) if can_resync else None
         self._has_detour = bool(self._finder or self._unwrapper or self._excess)
+        self._native = self._for_engine()
         if self._state.is_tls_handshake:
-            self._measure, self._take, self._has_detour = _refuse_encrypted, None, False
+            self._measure, self._native, self._has_detour = _refuse_encrypted, None, False
         self.limit(self._max_frame)
         self._scan = None
         self._wanted = 0
 
-    def _read_greeting(self, transform: Transform) -> None:
-        size = transform.read_greeting(self._origin, bytes(self._wire[:MAX_GREETING])) if self._wire else None
-        if size is not None:
-            del self._wire[:size]
-            self._greeted = True
-        elif len(self._wire) >= MAX_GREETING:
-            raise ValueError(f"the greeting is longer than the limit of {MAX_GREETING} bytes")
+    def _for_engine(self) -> tuple[object, object, type | None] | None:
+        """How `c/reader.c` finds a frame's end and decodes it, and which class it leaves to the finder."""
+        measure = self._prefix.order == "little" if self._prefix else self._framing.quick_measure
+        if measure is None or self._unwrapper or (self._prefix and self._head_size):
+            return None
+        return measure, self._decode, self._finder and self._finder.doubted
 
     def _measure_slowly(self) -> int:
         """Like `Framing.measure`, for frames that have a prefix, a masked head or no length."""
@@ -370,10 +285,6 @@ class Reader(Generic[M]):
             return int(done.value)
         return self._wanted
 
-    def _compact(self) -> None:
-        self.intake.drop(self._start)
-        self._start = 0
-
     def _refill(self) -> bool:
         """Add to the unfinished frame, if there is anything to add."""
         if len(self._plain) - self._start > self._max_size:
@@ -384,58 +295,27 @@ class Reader(Generic[M]):
             self._check_end()
         return False
 
-    def _fill(self) -> bool:
-        self._compact()
-        piece = self._pull(len(self._pieces)) if self._greeted else b""
-        self._plain += piece
-        return bool(piece)
-
-    def _check_end(self) -> None:
-        if self.buffered:
-            raise ValueError(f"the stream ends inside {'a frame' if self._greeted else 'its greeting'}")
-        for layer in self._layers:
-            if hasattr(layer, "check_end"):
-                layer.check_end()
-
-    def _pull(self, depth: int) -> bytes:
-        """The next bytes that have come through this many layers."""
-        if not depth:
-            piece = bytes(self._wire[:PIECE_SIZE])
-            del self._wire[:PIECE_SIZE]
-            return piece
-        while True:
-            for piece in self._pieces[depth - 1]:
-                if piece:
-                    return piece
-            if not (coded := self._pull(depth - 1)):
-                return b""
-            self._pieces[depth - 1] = iter(self._layers[depth - 1].decode(coded))
-
     def _start_layers(self) -> None:
-        """Send what lies behind the latest frame through the layers that the transform has just added."""
-        self._compact()
-        coded = bytes(self._plain)
-        self._plain.clear()
         self._scan = None
-        for layer in self._layers[len(self._pieces) :]:
-            self._pieces.append(iter(layer.decode(coded) if coded else ()))
-            coded = b""
-
-    def refuse(self, reason: str) -> StreamError:
-        """Give up on the stream. An earlier reason stands."""
-        return self.failure or self._fail(ValueError(reason))
+        super()._start_layers()
 
     def _too_long(self) -> ValueError:
         size = self._max_size - self._lead
         limit = "max_frame" if size == self._max_frame else "the description's limit"
         return ValueError(f"a frame is longer than {limit}, {size} bytes")
 
-    def _fail(self, error: Exception) -> StreamError:
-        data = bytes(self._plain[self._start :] or self._wire[:PIECE_SIZE])
-        reason = str(error) if isinstance(error, ValueError) else repr(error)
-        self.failure = StreamError(reason, self.intake.offset + self._start, data)
-        self.failure.__cause__ = error
-        self._compact()
-        self._plain.clear()
-        self._wire.clear()
-        return self.failure
+
+def new_reader(
+    conversation: Conversation, origin: Origin, max_frame: int | None, envelope: Envelope | None
+) -> Reader[Any]:
+    cls = _native_reader() if conversation.codec.engine == "native" else Reader
+    return cls(conversation, origin, max_frame, envelope)
+
+
+@cache
+def _native_reader() -> type[Reader[Any]]:
+    class NativeReader(Reader[Any]):
+        __slots__ = ()
+        read = program.machine.reader_method(Reader)  # see `engine/c/reader.c`
+
+    return NativeReader

@@ -12,7 +12,7 @@ from wirebook.runtime.message import Message, Origin
 from wirebook.runtime.net.conversation import Conversation
 from wirebook.runtime.net.errors import StreamError
 from wirebook.runtime.net.noise import Noise
-from wirebook.runtime.net.reader import Reader
+from wirebook.runtime.net.reader import Reader, new_reader
 from wirebook.runtime.net.transform import TransformFactory
 from wirebook.runtime.state import State
 
@@ -75,7 +75,7 @@ class Watcher(Generic[C, S]):
 
     def restart(self, origin: Origin) -> None:
         """Forget this side's unfinished frame or its error. The next byte that is fed starts a frame."""
-        self._readers[origin] = Reader(self._conversation, origin, self._max_frame, self._envelope)
+        self._readers[origin] = new_reader(self._conversation, origin, self._max_frame, self._envelope)
         self._readers[origin].intake.on_noise = self._noise[origin].append
         self._lost.discard(origin)
 

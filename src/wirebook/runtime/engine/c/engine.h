@@ -126,6 +126,7 @@ typedef struct {
 /* program.c */
 extern PyTypeObject ProgramType;
 const Word *routine_at(Program *program, Py_ssize_t place);
+Py_ssize_t slot_offset(PyObject *cls, const char *name);
 
 /* run.c */
 Outcome run(const Word *routine, const Arguments *arguments, PyObject **result);
@@ -134,7 +135,8 @@ Outcome run(const Word *routine, const Arguments *arguments, PyObject **result);
 extern PyTypeObject FunctionType;
 Outcome run_function(PyObject *function, PyObject *subject, uint64_t number, PyObject **result);
 
-/* noise.c, stuffing.c and json.c: the module's functions */
+/* reader.c, noise.c, stuffing.c and json.c: the module's functions */
+PyObject *reader_method(PyObject *module, PyObject *cls);
 PyObject *pass_over_noise(PyObject *module, PyObject *args);
 PyObject *undo_cobs(PyObject *module, PyObject *data);
 PyObject *undo_escapes(PyObject *module, PyObject *const *args, Py_ssize_t count);
@@ -144,6 +146,7 @@ PyObject *json_form(PyObject *module, PyObject *const *args, Py_ssize_t count);
 enum { LEAST_SMALL = -5, SMALL_COUNT = 262 };
 extern PyObject *small_integers[SMALL_COUNT];
 Outcome outcome_of_exception(void);
+PyObject *padded(Span span, uint64_t size);
 PyObject *look_up(Table *table, uint64_t key, PyObject *boxed_key);
 PyObject *float_from_bits(uint64_t bits, Format format);
 bool float_to_bits(PyObject *value, Format format, uint64_t *bits);

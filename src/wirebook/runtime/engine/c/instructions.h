@@ -85,6 +85,7 @@
     X(LENGTH, "i")                  /* of the buffer */ \
     X(SIZE, "io") \
     X(BYTES, "ooikik") \
+    X(PADDED, "ooikikik")           /* with zeros, to at least this size */ \
     X(FIND, "ioikikbk")             /* pattern, unit: its offset in the span, or -1 */ \
     X(STARTS, "ioikikoikik") \
     X(ENDS, "ioikikoikik") \

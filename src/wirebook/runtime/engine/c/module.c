@@ -5,6 +5,7 @@
 #define FUNCTION(name, flags) {#name, (PyCFunction)(void (*)(void))name, flags, NULL}
 
 static PyMethodDef functions[] = {
+    FUNCTION(reader_method, METH_O),
     FUNCTION(pass_over_noise, METH_VARARGS),
     FUNCTION(undo_cobs, METH_O),
     FUNCTION(undo_escapes, METH_FASTCALL),

@@ -18,6 +18,17 @@ static bool within(int64_t number, int64_t least, int64_t stop) { return least <
 
 static int64_t size_of(int64_t op) { return 1 + (int64_t)strlen(signatures[op]); }
 
+/* Where an instance keeps the attribute of this name, or 0 if that is no slot. */
+Py_ssize_t slot_offset(PyObject *cls, const char *name) {
+    PyObject *member = name ? PyObject_GetAttrString(cls, name) : NULL;
+    bool is_slot = member && Py_IS_TYPE(member, &PyMemberDescr_Type) &&
+                   PyType_IsSubtype((PyTypeObject *)cls, PyDescr_TYPE(member)) &&
+                   ((PyMemberDescrObject *)member)->d_member->type == T_OBJECT_EX;
+    Py_ssize_t offset = is_slot ? ((PyMemberDescrObject *)member)->d_member->offset : 0;
+    Py_XDECREF(member);
+    return offset;
+}
+
 /* Records are made without calling their class, so it must consist of its fields and nothing else. */
 static Record *new_record(PyObject *cls) {
     PyObject *names = PyType_Check(cls) ? PyObject_GetAttrString(cls, "__struct_fields__") : NULL;
@@ -28,13 +39,9 @@ static Record *new_record(PyObject *cls) {
                     (size_t)type->tp_basicsize == sizeof(PyObject) + (size_t)count * sizeof(PyObject *);
     Record *record = is_plain ? PyMem_Malloc(sizeof(Record) + (size_t)count * sizeof(Py_ssize_t)) : NULL;
     for (Py_ssize_t index = 0; record && is_plain && index < count; index++) {
-        PyObject *member = PyObject_GetAttr(cls, PyTuple_GET_ITEM(names, index));
-        is_plain = member && Py_IS_TYPE(member, &PyMemberDescr_Type) && PyType_IsSubtype(type, PyDescr_TYPE(member)) &&
-                   ((PyMemberDescrObject *)member)->d_member->type == T_OBJECT_EX;
-        if (is_plain) record->offsets[index] = ((PyMemberDescrObject *)member)->d_member->offset;
+        is_plain = (record->offsets[index] = slot_offset(cls, PyUnicode_AsUTF8(PyTuple_GET_ITEM(names, index))));
         for (Py_ssize_t other = 0; is_plain && other < index; other++)
             is_plain = record->offsets[other] != record->offsets[index];
-        Py_XDECREF(member);
     }
     Py_XDECREF(names);
     if (!record || !is_plain) {

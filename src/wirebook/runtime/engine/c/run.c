@@ -166,6 +166,7 @@ dispatch:
     DO(LENGTH, I(1) = buffer.size)
     DO(SIZE, REQUIRE(bytes_of(O(2), &span)); I(1) = span.size)
     DO(BYTES, SPAN(2, span); GIVE(new_bytes(span)))
+    DO(PADDED, SPAN(2, span); REQUIRE(SUM(7) <= INT32_MAX); GIVE(padded(span, SUM(7))))
     DO(FIND, SPAN(2, span); I(1) = (uint64_t)find(span, pc[7].object, K(8)))
     DO(STARTS,
        SPAN(2, span);

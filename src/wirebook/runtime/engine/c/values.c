@@ -53,3 +53,13 @@ bool unbox_unsigned(PyObject *value, uint64_t *number) {
     PyErr_Clear();
     return false;
 }
+
+PyObject *padded(Span span, uint64_t size) {
+    size = Py_MAX(size, span.size);
+    PyObject *bytes = PyBytes_FromStringAndSize(NULL, (Py_ssize_t)size);
+    if (bytes) {
+        memcpy(PyBytes_AS_STRING(bytes), span.data, (size_t)span.size);
+        memset(PyBytes_AS_STRING(bytes) + span.size, 0, (size_t)(size - span.size));
+    }
+    return bytes;
+}
