@@ -198,9 +198,11 @@ class Body:
             case st.Need(at, end):
                 stop, limit = terms.number(at).plus(step.size), terms.number(end)
                 add("IF_LESS", limit.register, stop.plus(-limit.number), code.failure)
+            case st.Wait(length) if bounds(length)[0] >= 0 and fits(bounds(length)):
+                add("WAIT", terms.number(length))
             case st.Wait(length):
                 terms.branch(Op("<", (Length(), length), 0, 1), False, enough := Label())
-                add("LACK")
+                add("WAIT", Total(0, 2**64 - 1))
                 code.mark(enough)
             case st.LoadList(target, at, count, format):
                 word = format_word(format, "truth" if isinstance(item_shape(target), Boolean) else None)

@@ -43,7 +43,7 @@ class Inflow:
     def feed(self, data: bytes) -> None:
         if self.failure:
             return
-        if not (self._plain or self._wire or self._layers) and self._greeted and len(data) <= PIECE_SIZE:
+        if len(self._plain) + len(data) <= PIECE_SIZE and self._greeted and not (self._wire or self._layers):
             self._plain += data  # as `_fill` would
             return
         self._wire += data

@@ -68,7 +68,10 @@ class Reader(Inflow, Generic[M]):
 
     def tick(self, now: float) -> float:
         """Once `read` has given None: note the time, and give the time at which to read again."""
-        return self.intake.tick(now) if self._has_detour else math.inf
+        due = self.intake.tick(now) if self._has_detour else math.inf
+        if self.intake.is_late:
+            self._in_step = None
+        return due
 
     def read(self) -> M | None:
         """The next message, or None if its frame has not arrived."""
@@ -170,11 +173,9 @@ class Reader(Inflow, Generic[M]):
         self.intake.is_late = False
         if found or self.ended:
             self.intake.report()
+        self._in_step = self._finder if self._finder and self._finder.is_in_step else None
         if not found:
             return None
-        self._in_step = (
-            self._finder if self._finder and self._finder.is_in_step and not self._unwrapper else None
-        )
         self.frame, message, _ = found
         if isinstance(message, DecodeError):
             message.frame = self.frame
@@ -251,7 +252,7 @@ class Reader(Inflow, Generic[M]):
         measure = self._prefix.order == "little" if self._prefix else self._framing.quick_measure
         if measure is None or self._unwrapper or (self._prefix and self._head_size):
             return None
-        return measure, self._decode, self._finder and self._finder.doubted
+        return measure, self._decode, self._finder.doubted if self._finder else None
 
     def _measure_slowly(self) -> int:
         """Like `Framing.measure`, for frames that have a prefix, a masked head or no length."""

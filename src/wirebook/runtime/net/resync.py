@@ -54,7 +54,7 @@ class Finder:
         self._finding: Waiting[Candidate | None] | None = None
         self._wanted = 0
         self._doubtful: Candidate | None = None  # at the front, while the bytes inside it are searched
-        self._looked_ahead = 0  # at a intake of this length
+        self._looked_ahead = 0  # at an intake of this length
 
     @property
     def is_idle(self) -> bool:
@@ -68,9 +68,13 @@ class Finder:
 
     def next_frame(self) -> Candidate | None:
         """Take the next frame from the intake. None if more bytes must come."""
-        if not self._finding and (found := self._next_in_step()):
-            return found
         if not self._finding:
+            # The usual cases, which `_find` would take several times as long for.
+            self._wanted = self._wanted_in_step()
+            if self._wanted > len(self._data) and self._waits:
+                return None
+            if 0 < self._wanted <= len(self._data) and (found := self._take_if_good(self._wanted)):
+                return found
             self._finding, self._wanted = self._find(), 0
         if self._wanted > len(self._data) and self._waits:
             return None
@@ -81,15 +85,20 @@ class Finder:
             return done.value and self._take(done.value)
         return None
 
-    def _next_in_step(self) -> Candidate | None:
-        """The usual case, which `_find` would take twice as long for: a whole message at the front."""
+    def _wanted_in_step(self) -> int:
+        """The size of the candidate at the front, or the least that it can be. 0 leaves it to `_find`."""
         data, measure = self._data, self._framing.measure
         if self._debt or self.is_lost or not measure:
-            return None
+            return 0
         try:
-            if not 0 < (size := measure(data, 0)) <= min(len(data), self.max_size):
-                return None
-            message = self._decode(frame := b"" + data[:size])
+            size = measure(data, 0) or len(data) + 1
+        except DecodeError:
+            return 0
+        return size if size <= self.max_size and self._starts.match(data) else 0
+
+    def _take_if_good(self, size: int) -> Candidate | None:
+        try:
+            message = self._decode(frame := b"" + self._data[:size])
         except DecodeError:
             return None
         if type(message) is self.doubted:

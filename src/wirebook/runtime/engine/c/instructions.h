@@ -27,7 +27,7 @@
     X(ENTER, "kk")                  /* starts a routine with so many integer and object registers */ \
     X(CALL, "pio")                  /* these two become the callee's registers 0 */ \
     X(RETURN, "")                   /* results are in the registers from 1 on, as arguments were */ \
-    X(LACK, "")                     /* ends the run with 0: the stream must bring more bytes */ \
+    X(WAIT, "ik")                   /* ends the run, as lacking, unless the buffer has so many bytes */ \
     X(DECLINE, "")                  /* ends it with no verdict */ \
     X(FAIL, "")                     /* ends it with a refusal, unless a TRY is open */ \
     X(TRY, "j")                     /* the next failure goes on from there */ \

@@ -148,7 +148,7 @@ static bool is_sound(const Routine *routine, int64_t at) {
 }
 
 static bool ends_the_flow(int64_t op) {
-    return op == OP_RETURN || op == OP_LACK || op == OP_DECLINE || op == OP_FAIL || op == OP_JUMP;
+    return op == OP_RETURN || op == OP_DECLINE || op == OP_FAIL || op == OP_JUMP;
 }
 
 /* The place of the first faulty instruction, or -1. */

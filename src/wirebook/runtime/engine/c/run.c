@@ -72,7 +72,7 @@ dispatch:
        Frame *caller = &m->calls[--m->depth];
        r = caller->r, o = caller->o;
        GO(caller->pc))
-    DO(LACK, return LACKING)
+    DO(WAIT, if (buffer.size < SUM(1)) return LACKING)
     DO(DECLINE, return DECLINED)
     DO(FAIL, STOP(FAILED))
     DO(TRY,
