@@ -4,6 +4,8 @@ import inspect
 import os
 from collections import Counter
 from contextlib import suppress
+from functools import partial
+from types import SimpleNamespace
 from unittest import mock
 
 import wirebook
@@ -158,6 +160,7 @@ class Pair:
         cuts = sorted(rng.choices(range(len(stream) + 1), k=rng.randint(0, 3)))
         pieces = [stream[start:stop] for start, stop in zip([0, *cuts], [*cuts, None], strict=True)]
         settings = rng.choice([None, None, 8, 40]), rng.choice(["tcp", "serial"])
+        settings += rng.choice([None, (rng.randrange(3), rng.randrange(30), rng.randrange(30))]), rng.random()
         found, expected = (
             events(each, origin, state, pieces, *settings) for each in (self.native, self.python)
         )
@@ -172,12 +175,40 @@ class Pair:
         self.counts["streams"] += 1
 
 
-def events(module, origin, state, pieces, max_frame, transport):
-    side = "server" if origin == "client" else "client"
-    connection, seen = wirebook.Connection(module, side, wirebook.Transform, max_frame, transport), []
+class Spy(wirebook.Transform):
+    """Changes no byte, but notes each call. At one of them it adds a layer, and at one it fails."""
+
+    def __init__(self, seen, head, layer_at, fail_at):
+        self.seen, self.head, self.layer_at, self.fail_at, self.calls = seen, head, layer_at, fail_at, 0
+
+    def head_size(self, origin):
+        return self.head
+
+    def read_head(self, origin, head):
+        return self.note("head", origin, head)
+
+    def read_frame(self, origin, frame):
+        if self.calls == self.layer_at:
+            self.add_layer(origin, SimpleNamespace(decode=lambda data: [data[:5], data[5:]]))
+        return self.note("frame", origin, frame)
+
+    def note(self, *call):
+        self.seen.append(list(call))
+        self.calls += 1
+        if self.calls == self.fail_at:
+            raise KeyError("no key")
+        return call[-1]
+
+
+def events(module, origin, state, pieces, max_frame, transport, spying, pause):
+    """All that a program can see of a connection. Each piece comes after a pause, in seconds."""
+    side, seen = "server" if origin == "client" else "client", []
+    transform = partial(Spy, seen, *spying) if spying else wirebook.Transform
+    connection = wirebook.Connection(module, side, transform, max_frame, transport)
     connection.state = state
     connection.on_noise(lambda noise: seen.append([str(noise), noise.frame, str(noise.cause)]))
-    for piece in [*pieces, None]:
+    for number, piece in enumerate([*pieces, None]):
+        seen.append([connection.tick(number * pause), connection.tick((number + 1) * pause)])
         connection.feed_eof() if piece is None else connection.feed(piece)
         while True:
             try:
@@ -187,5 +218,5 @@ def events(module, origin, state, pieces, max_frame, transport):
             except wirebook.DecodeError as error:
                 seen.append([error.frame, str(error), error.code, error.offset])
             except wirebook.StreamError as error:
-                return [*seen, str(error)]
+                return [*seen, str(error), error.data, type(error.__cause__)]
     return seen

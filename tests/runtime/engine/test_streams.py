@@ -1,4 +1,4 @@
-"""Noise and stuffing, which the engine deals with outside its programs."""
+"""Streams, their noise and their stuffing, which the engine deals with outside its programs."""
 
 import random
 
@@ -10,9 +10,10 @@ import wirebook
 from tests.conformance.suite import CASES
 from tests.engines import Pair
 from wirebook.compiler.compiled import compile_spec
-from wirebook.protocols import ubx
+from wirebook.protocols import kgs, ubx
 from wirebook.runtime.engine.streams import unstuffer
 from wirebook.runtime.envelopes import Cobs, Escaped
+from wirebook.runtime.net.reader import Reader
 from wirebook.runtime.net.resync import Finder
 
 ACK = bytes.fromhex("b562 0501 0200 0601 0f38")
@@ -27,6 +28,32 @@ def test_noise_around_the_conformance_streams(case):
     for entry in case.streams:
         noise = [bytes(rng.choices(entry.data + b"\0\xff", k=150)) for _ in range(2)]
         pair.check_stream(entry.origin, pair.codec.start, entry.data.join([b"", *noise, b""]), rng)
+
+
+@pytest.mark.parametrize("side", ["client", "server"])
+def test_python_reads_few_of_the_frames_behind_a_transform(side, monkeypatch):
+    ends = {"client": wirebook.Connection.client(kgs), "server": wirebook.Connection.server(kgs)}
+    ends["server"].feed(ends["client"].data_to_send())
+    sender = ends["server" if side == "client" else "client"]
+    sent = [getattr(kgs, sender.side).MsgRoom(n, "ann", "good game" * (n % 3)) for n in range(2000)]
+    for message in sent:
+        sender.send(message)
+    undo, undone = Reader._undo, []
+    monkeypatch.setattr(Reader, "_undo", lambda *given: undone.append(1) or undo(*given))
+    ends[side].feed(sender.data_to_send())
+    assert list(ends[side]) == sent
+    assert 0 < len(undone) < 20
+
+
+def test_a_frame_that_came_just_in_time_does_not_hurry_the_next():
+    holding_an_ack = bytes.fromhex("b562 7777 2000") + ACK
+    connection = wirebook.Connection.client(ubx)
+    connection.feed(ACK + ACK[:7])
+    assert len(list(connection)) == 1
+    assert connection.tick(connection.tick(0)) == 0.5
+    connection.feed(ACK[7:] + holding_an_ack)
+    assert len(list(connection)) == 1
+    assert connection.skipped == 0
 
 
 def test_false_starts_run_up_the_same_debt():

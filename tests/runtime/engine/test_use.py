@@ -10,6 +10,7 @@ import sys
 import traceback
 from array import array
 from contextlib import suppress
+from functools import partial
 from unittest import mock
 
 import pytest
@@ -17,7 +18,7 @@ import pytest
 import wirebook
 from tests.conformance.suite import CASES
 from tests.damage import damaged, spoiled
-from tests.engines import Pair, module_on
+from tests.engines import Pair, events, module_on
 from tests.support import ROOT
 from wirebook.compiler.compiled import compile_spec
 from wirebook.protocols import modbus
@@ -83,8 +84,8 @@ def test_a_million_frames_leak_nothing():
 
 
 def check_for_leaks():
-    """Good and bad frames and values, of every conformance case. Constants must keep their counts too."""
-    rng, calls = random.Random(0), []
+    """Good and bad frames, values and streams, of every conformance case. Constants must keep their counts too."""
+    rng, calls, streams = random.Random(0), [], []
     for case in CASES:
         pair = Pair(case.compiled)
         for entry in case.frames:
@@ -93,6 +94,11 @@ def check_for_leaks():
             calls += [(decode, entry.data), (decode, damaged(entry.data, rng))]
             if isinstance(message := decode(entry.data), wirebook.Message):
                 calls += [(encode, message), (encode, spoiled(message, rng)), (pair.native.to_json, message)]
+        for entry in case.streams:
+            for spying in (None, (1, 2, 5)):
+                settings = None, "serial", spying, 0
+                read = partial(events, pair.native, entry.origin, pair.codec.start)
+                streams += [partial(read, [entry.data[:9], entry.data[9:] * 3], *settings)]
     watched = [None, True, False, 0, 1, *(argument for _, argument in calls)]
     watched += [type(argument) for _, argument in calls]
 
@@ -100,12 +106,14 @@ def check_for_leaks():
         for _ in range(rounds):
             for function, argument in calls:
                 function(argument)
+        for read in streams * (rounds // 10 + 1):
+            read()
         with suppress(wirebook.DecodeError):
             modbus.client.decode(b"")
         gc.collect()
         return array("q", [sys.getallocatedblocks(), *map(sys.getrefcount, watched)])  # one block
 
     rounds = 1_000_000 // len(calls) + 1
-    before = after(3)
+    before = after(rounds)  # Python's own caches fill meanwhile.
     drift = max(abs(late - early) for early, late in zip(before, after(rounds), strict=True))
-    assert drift < rounds / 2, f"a count moved by {drift} in {rounds} rounds"
+    assert drift < rounds / 20, f"a count moved by {drift} in {rounds} rounds"

@@ -75,7 +75,6 @@
     X(COPY, "oorf") \
     X(EXPECT, "orfc")               /* declines a value of any other class */ \
     X(MAKE, "oRo")                  /* empties the registers from the last operand on into a new record */ \
-    X(TUPLE, "ook")                 /* the same, of so many registers */ \
     X(NEW_LIST, "o") \
     X(APPEND, "oo")                 /* empties the second */ \
     X(COUNT, "iorf") \

@@ -136,7 +136,6 @@ static bool is_sound(const Routine *routine, int64_t at) {
     case OP_ENTER: return within(pc[1].number, 3, INT32_MAX) && within(pc[2].number, 2, INT32_MAX);
     case OP_MAKE: return pc[3].number + pc[2].record->count <= routine->objects;
     case OP_PYTHON: return within(pc[4].number, 0, routine->objects - pc[3].number + 1);
-    case OP_TUPLE: return within(pc[3].number, 0, routine->objects - pc[2].number + 1);
     case OP_FIND: return within(pc[8].number, 1, INT32_MAX);
     case OP_SUM: return within(pc[7].number, 1, (1LL << 32) + 1) && within(pc[8].number, 1, 5);
     case OP_LOAD_VARINT: return within(pc[7].number, 1, 65);

@@ -45,6 +45,7 @@ static Outcome execute(Machine *m, const Word *pc, const Arguments *arguments, P
     Outcome outcome;
     Span span, other;
     int64_t number;
+    const Word *jumped_to = NULL;
 #ifdef __GNUC__
     static const void *const labels[] = {INSTRUCTIONS(LABEL)};
     DISPATCH();
@@ -80,7 +81,9 @@ dispatch:
        m->handler.depth = m->depth;
        Py_XSETREF(m->handler.swapped, Py_XNewRef(m->swapped)))
     DO(END_TRY, m->handler.frame.pc = NULL)
-    DO(JUMP, GO(pc[1].place))
+    DO(JUMP,
+       if (is_same(pc[1].place, jumped_to)) GO(jumped_to);
+       GO(jumped_to = pc[1].place))
     DO(SWITCH, GO(chosen(pc + SIZE_OF_SWITCH, K(3), I(1) - K(2))))
     DO(SWITCH_CLASS,
        VALUE(1);
@@ -145,9 +148,6 @@ dispatch:
     DO(COPY, VALUE(2); GIVE(Py_NewRef(value)))
     DO(EXPECT, VALUE(1); REQUIRE(Py_IS_TYPE(value, pc[4].cls)))
     DO(MAKE, GIVE(make(pc[2].record, &O(3))))
-    DO(TUPLE,
-       for (uint64_t index = 0; index < K(3); index++) REQUIRE((&O(2))[index]);
-       GIVE(new_tuple(&O(2), pc[3].number)))
     DO(NEW_LIST, GIVE(PyList_New(0)))
     DO(APPEND,
        REQUIRE(O(1) && O(2) && PyList_CheckExact(O(1)));

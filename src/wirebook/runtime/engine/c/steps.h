@@ -118,6 +118,16 @@ INLINE bool case_of(Table *table, PyObject *value, int64_t *number) {
     return true;
 }
 
+/* The cases of a union in a list all jump to the loop's end. If that place comes from a register and not from the
+ * case, the processor can start the next item before it knows which case this one is. So the compiler must not see
+ * that the two are the same. */
+INLINE bool is_same(const Word *place, const Word *guess) {
+#ifdef __GNUC__
+    __asm__("" : "+r"(guess));
+#endif
+    return place == guess;
+}
+
 INLINE const Word *chosen(const Word *jumps, uint64_t count, uint64_t index) {
     return index < count ? jumps[SIZE_OF_JUMP * index + 1].place : jumps + SIZE_OF_JUMP * count;
 }
@@ -129,15 +139,6 @@ INLINE PyObject *make(const Record *record, PyObject **values) {
         values[index] = NULL;
     }
     return made;
-}
-
-INLINE PyObject *new_tuple(PyObject **items, int64_t count) {
-    PyObject *tuple = PyTuple_New((Py_ssize_t)count);
-    for (Py_ssize_t index = 0; tuple && index < count; index++) {
-        PyTuple_SET_ITEM(tuple, index, items[index]);
-        items[index] = NULL;
-    }
-    return tuple;
 }
 
 /* Takes the reference, if it succeeds. */
