@@ -84,7 +84,7 @@ def test_a_million_frames_leak_nothing():
 
 
 def check_for_leaks():
-    """Good and bad frames, values and streams, of every conformance case. Constants must keep their counts too."""
+    """Good and bad frames, values and streams, of every conformance case. Constants count too."""
     rng, calls, streams = random.Random(0), [], []
     for case in CASES:
         pair = Pair(case.compiled)
