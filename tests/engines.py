@@ -10,7 +10,7 @@ from unittest import mock
 
 import wirebook
 from tests.damage import damaged, spoiled
-from wirebook.compiler.compiled import run_source
+from wirebook.compiler.running import run_source
 from wirebook.tools.sampler.choices import SeededChoices
 from wirebook.tools.sampler.sampler import NoSample, Sampler
 

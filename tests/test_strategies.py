@@ -8,7 +8,8 @@ import wirebook
 from tests.snippets import members
 from tests.support import DATA, protocol
 from wirebook import strategies
-from wirebook.compiler.compiled import compile_spec, run_source
+from wirebook.compiler.compiled import compile_spec
+from wirebook.compiler.running import run_source
 from wirebook.compiler.specs import bundled_names
 from wirebook.protocols import cow, kgs, mqtt
 

@@ -1,5 +1,6 @@
 """Gathers the commands, and turns errors into messages and exit statuses."""
 
+import gc
 import io
 import os
 import pkgutil
@@ -60,6 +61,7 @@ def main() -> None:
         try:
             _application()(prog_name="wirebook")
         finally:
+            gc.freeze()  # or Python would search all that was loaded for garbage before it exits
             sys.stdout.flush()
     except DescriptionError as error:
         sys.exit(str(error))

@@ -1,72 +1,79 @@
-"""Keeps the compiled codecs of large descriptions between runs, as `__pycache__` does for modules.
+"""Keeps what was made of large descriptions between runs, as `__pycache__` does for modules.
 
-It only saves time: where it cannot be read, written or trusted, the codec is generated again.
+It only saves time: where it cannot be read, written or trusted, the work is done again.
 """
 
 import functools
 import hashlib
-import marshal
 import os
 import sys
-import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from types import CodeType
 
-FEWEST_MESSAGES = 100
-MAX_KEPT = 16
+MAX_KEPT = 32
+"""Files. A description has one for its layout and one for its codec."""
 
 _SUFFIX = ".wirebook-codec"
 _DIGEST_SIZE = 32
 
 
-def kept(inputs: Sequence[bytes], make: Callable[[], list[CodeType]]) -> list[CodeType]:
-    """What `make` gave for these inputs before, or else gives now."""
-    if not (folder := _folder()):
-        return make()
-    key = hashlib.sha256(b"".join(hashlib.sha256(each).digest() for each in (_toolkit(), *inputs)))
-    path = folder / (key.hexdigest() + _SUFFIX)
-    with suppress(OSError):
-        stored = memoryview(path.read_bytes())
-        if hashlib.sha256(stored[_DIGEST_SIZE:]).digest() == stored[:_DIGEST_SIZE]:
-            path.touch()
-            pieces: list[CodeType] = marshal.loads(stored[_DIGEST_SIZE:])
-            return pieces
-    pieces = make()
-    with suppress(OSError):
-        _store(path, marshal.dumps(pieces))
-    return pieces
+def fetch(key: Sequence[bytes]) -> bytes | None:
+    """What this Wirebook stored under the key."""
+    with suppress(OSError, RuntimeError):  # There may be no home.
+        if (folder := _folder()) and _is_private(folder):
+            stored = (path := folder / _name(key)).read_bytes()
+            if _digest(data := stored[_DIGEST_SIZE:]) == stored[:_DIGEST_SIZE]:
+                path.touch()
+                return data
+    return None
+
+
+def store(key: Sequence[bytes], data: bytes) -> None:
+    """Whole or not at all, since another process may be reading."""
+    import tempfile
+
+    with suppress(OSError, RuntimeError):
+        if not (folder := _folder()):
+            return
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        if _is_private(folder):
+            descriptor, scratch = tempfile.mkstemp(_SUFFIX, dir=folder)
+            with open(descriptor, "wb") as file:
+                file.write(_digest(data) + data)
+            os.replace(scratch, folder / _name(key))
+            for old in sorted(folder.glob(f"*{_SUFFIX}"), key=os.path.getmtime)[:-MAX_KEPT]:
+                old.unlink()
 
 
 def _folder() -> Path | None:
+    if (given := os.environ.get("WIREBOOK_CACHE")) == "":
+        return None
+    return Path(given or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "wirebook"))
+
+
+def _is_private(folder: Path) -> bool:
     """What is in it gets run, so no one else may be able to write there."""
-    with suppress(OSError, RuntimeError):  # There may be no home.
-        if (given := os.environ.get("WIREBOOK_CACHE")) == "":
-            return None
-        folder = Path(given or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "wirebook"))
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-        status = folder.stat()
-        if sys.platform == "win32" or (status.st_uid == os.geteuid() and not status.st_mode & 0o022):
-            return folder
-    return None
+    status = folder.stat()
+    return sys.platform == "win32" or (status.st_uid == os.geteuid() and not status.st_mode & 0o022)
+
+
+def _name(key: Sequence[bytes]) -> str:
+    parts = (hashlib.sha256(each).digest() for each in (os.fsencode(__file__), *key))
+    return hashlib.sha256(b"".join(parts)).hexdigest() + _SUFFIX
+
+
+def _digest(data: bytes) -> bytes:
+    """It does not fit data that is damaged, or that another Wirebook made."""
+    return hashlib.sha256(_toolkit() + data).digest()
 
 
 @functools.cache
 def _toolkit() -> bytes:
     """It changes with Python's version and with any edit to Wirebook, in a clone too."""
-    paths = sorted(
-        path for path in Path(__file__).parents[1].rglob("*") if path.suffix in (".py", ".h", ".xml")
-    )
-    states = [(str(path), (status := path.stat()).st_mtime_ns, status.st_size) for path in paths]
-    return repr((sys.version, sys.flags.optimize, states)).encode()
-
-
-def _store(path: Path, data: bytes) -> None:
-    """Whole or not at all, since another process may be reading."""
-    descriptor, scratch = tempfile.mkstemp(_SUFFIX, dir=path.parent)
-    with open(descriptor, "wb") as file:
-        file.write(hashlib.sha256(data).digest() + data)
-    os.replace(scratch, path)
-    for old in sorted(path.parent.glob(f"*{_SUFFIX}"), key=os.path.getmtime)[:-MAX_KEPT]:
-        old.unlink()
+    states = []
+    for folder, inner, names in os.walk(Path(__file__).parents[1]):
+        inner[:] = set(inner) - {"__pycache__"}
+        for path in (os.path.join(folder, name) for name in names if name.endswith((".py", ".h", ".xml"))):
+            states.append((path, (status := os.stat(path)).st_mtime_ns, status.st_size))
+    return repr((sys.version, sys.flags.optimize, sorted(states))).encode()

@@ -1,39 +1,50 @@
-"""Reads and lowers a description, and runs the code generated for it."""
+"""Reads and lowers a description, and runs the code generated for it.
 
-import __future__
+Each step of the compiler is imported where it is taken, since a description from the cache needs none.
+"""
 
 import functools
+import marshal
 import os
-import re
+import pickle
 import sys
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wirebook.compiler import cache
+from wirebook.compiler.garbage import collector_paused
+from wirebook.compiler.postponed import run_postponing
+from wirebook.compiler.running import pieces_of, run_source
 from wirebook.compiler.specs import BUNDLED, Spec, bundled_name, bundled_names
 from wirebook.description.faults import DescriptionError, Fault, Faults
 from wirebook.description.includes import IncludedFile, Includes
-from wirebook.description.model import Position
-from wirebook.generate.python.module import generate
-from wirebook.importers.reader import MAX_DESCRIPTION_SIZE, read_description
-from wirebook.layout.protocol import Layout
-from wirebook.lowering.protocol import lower
-from wirebook.plan.protocol import Plan
-from wirebook.planning.protocol import plan_of
+from wirebook.description.model import MAX_DESCRIPTION_SIZE, Position
 from wirebook.protocols import TRANSFORMS
 from wirebook.runtime.codec import Codec
+from wirebook.runtime.engine.program import default_engine
+
+if TYPE_CHECKING:
+    from wirebook.layout.protocol import Layout
+    from wirebook.plan.protocol import Plan
+    from wirebook.planning.planner import Planner
+
+LARGE = 100
+"""With this many messages, a description is cached, and its Python functions are postponed."""
 
 
 @dataclass
 class Compiled:
     """A description that has been read and lowered. Its codec is generated on first use."""
 
-    layout: Layout
+    _layout: "Layout | bytes"
+    """From the cache it is still pickled: a program that only loads the codec does not need it."""
+    is_large: bool
     faults: list[Fault]
     lines: dict[str, list[str]]
     """Of each of its files, for later faults to quote."""
@@ -45,17 +56,30 @@ class Compiled:
     """Of a description that was read from a file: all that its codec depends on, other than Wirebook."""
 
     @property
+    def layout(self) -> "Layout":
+        if not isinstance(stored := self._layout, bytes):
+            return stored
+        with collector_paused():
+            layout: Layout = vars(self).setdefault("_unpickled", pickle.loads(stored))  # one for all threads
+        self._layout = layout
+        return layout
+
+    @property
     def transform(self) -> str | None:
         """As `module:Class`."""
         return self.layout.description.transform
 
     @property
-    def plan(self) -> Plan:
+    def plan(self) -> "Plan":
         """Made anew each time, since it takes several times the memory of the layout."""
+        from wirebook.planning.protocol import plan_of
+
         return plan_of(self.layout)
 
     @functools.cached_property
     def source(self) -> str:
+        from wirebook.generate.python.module import generate
+
         return generate(self.plan)
 
     @functools.cached_property
@@ -63,10 +87,11 @@ class Compiled:
         if self.bundled:
             return import_module(f"wirebook.protocols.{self.bundled}")
         name = self.module_name or f"<codec of {self.layout.name}>"
-        if self.inputs and len(self.layout.messages) >= cache.FEWEST_MESSAGES:
-            module = _run(cache.kept(self.inputs, lambda: list(_pieces(self.source))), name)
-        else:
-            module = run_source(self.source, name)
+        with collector_paused():
+            if self.is_large:
+                module = run_postponing(self._outlined_code(), name, self._outline)
+            else:
+                module = run_source(self.source, name)
         if self.module_name:  # where pickle and `typing.get_type_hints` look for a class's module
             sys.modules[self.module_name] = module
         return module
@@ -75,6 +100,27 @@ class Compiled:
     def codec(self) -> Codec[Any, Any]:
         codec: Codec[Any, Any] = self.module.CODEC
         return codec
+
+    def _outline(self) -> "tuple[Planner, Plan]":
+        from wirebook.planning.planner import Planner
+        from wirebook.planning.protocol import plan_with
+
+        return (planner := Planner(self.layout)), plan_with(planner, postpones=True)
+
+    def _outlined_code(self) -> list[CodeType]:
+        """A module's code, without the messages' Python functions."""
+        key = [b"codec", default_engine().encode(), *self.inputs]
+        if self.inputs and (stored := cache.fetch(key)):
+            return list(marshal.loads(stored))
+        from wirebook.generate.python.module import generate
+
+        planner, plan = self._outline()
+        if is_native := default_engine() == "native":
+            planner.define(plan.postponed)
+        pieces = list(pieces_of(generate(plan, is_native=is_native)))
+        if self.inputs:
+            cache.store(key, marshal.dumps(pieces))
+        return pieces
 
 
 # Kept for good, like imported modules: loading a file again, by whatever path, must give the same classes.
@@ -87,7 +133,7 @@ def compile_spec(spec: Spec, *, despite_faults: bool = False) -> Compiled:
     real_path = os.path.realpath(path)
     versions = _loaded.setdefault((real_path, name, data), [])  # one for each state of its includes
     if not (current := [each for each in versions if all(part.is_current for part in each.included)]):
-        compiled = _compile(data, file, name, path)
+        compiled = _compile(data, file, name, path) if name else _compile_or_fetch(data, file, real_path)
         contents = [data, *(part.data for part in compiled.included)]
         compiled.inputs, checksum = [os.fsencode(path.name), *contents], zlib.crc32(b"".join(contents))
         compiled.module_name = f"wirebook.compiler.loaded.x{os.fsencode(real_path).hex()}_{checksum:08x}"
@@ -126,37 +172,32 @@ def _accepted(compiled: Compiled, despite_faults: bool) -> Compiled:
     return compiled
 
 
+def _compile_or_fetch(data: bytes, file: str, real_path: str) -> Compiled:
+    key = [
+        b"layout",
+        os.fsencode(file),
+        os.fsencode(real_path),
+        data,
+    ]  # Faults name the file as it was given.
+    if stored := cache.fetch(key):
+        compiled: Compiled = pickle.loads(stored)
+        if all(part.is_current for part in compiled.included):
+            return compiled
+    compiled = _compile(data, file, None, Path(real_path))
+    if compiled.is_large:
+        with suppress(RecursionError):  # A long chain of structs that hold one another is too deep to pickle.
+            cache.store(key, pickle.dumps(replace(compiled, _layout=pickle.dumps(compiled.layout))))
+    return compiled
+
+
+@collector_paused()
 def _compile(data: bytes, file: str, bundled: str | None, path: Path | None) -> Compiled:
+    from wirebook.importers.reader import read_description
+    from wirebook.lowering.protocol import lower
+
     description, faults = read_description(data, file, includes := Includes(path))
     if bundled:
         description.transform = TRANSFORMS.get(bundled)
-    return Compiled(
-        lower(description, faults), faults.sorted(), faults.lines, bundled, included=includes.files
-    )
-
-
-# About 100,000 characters, up to the next definition at the top level.
-_PIECE = re.compile(r".{1,100000}+.*?(?:\n\n(?=def |class |@|#)|\Z)", re.DOTALL)
-
-
-def run_source(source: str, name: str, **given: object) -> ModuleType:
-    """Run generated code. A description's text is in it only as escaped literals and checked names."""
-    return _run(_pieces(source), name, **given)
-
-
-def _run(pieces: Iterable[CodeType], name: str, **given: object) -> ModuleType:
-    module = ModuleType(name)
-    vars(module).update(given)
-    for code in pieces:
-        exec(code, vars(module))
-    return module
-
-
-def _pieces(source: str) -> Iterator[CodeType]:
-    """Python's compiler takes a hundred times the memory of its input, so it is given a piece at a time."""
-    flags = 0
-    for found in _PIECE.finditer(source):
-        piece = "\n" * source.count("\n", 0, found.start()) + found[0]  # keeps the line numbers
-        code = compile(piece, "<generated codec>", "exec", flags)
-        flags = code.co_flags & __future__.annotations.compiler_flag
-        yield code
+    layout = lower(description, faults)
+    is_large = len(layout.messages) >= LARGE
+    return Compiled(layout, is_large, faults.sorted(), faults.lines, bundled, included=includes.files)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from wirebook.compiler.compiled import Compiled
 from wirebook.compiler.examples import example_faults, with_plain_examples
+from wirebook.compiler.garbage import collector_paused
 from wirebook.compiler.reference import page_of
 from wirebook.description.faults import DescriptionError, Faults
 from wirebook.description.model import Position
@@ -52,6 +53,7 @@ TARGETS: dict[str, Callable[[Build], dict[str, str]]] = {
 USUAL_TARGETS = ("python", "html", "wireshark")
 
 
+@collector_paused()
 def outputs_of(
     compiled: Compiled, transform: str | None, targets: Iterable[str] = USUAL_TARGETS
 ) -> dict[str, str]:

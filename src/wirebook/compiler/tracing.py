@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from wirebook.compiler.compiled import run_source
+from wirebook.compiler.garbage import collector_paused
+from wirebook.compiler.postponed import run_postponing
+from wirebook.compiler.running import pieces_of
 from wirebook.generate.python.module import generate
 from wirebook.layout.protocol import Layout, Message
 from wirebook.layout.types import Field
-from wirebook.plan.statements import TracedMember
 from wirebook.planning.planner import Planner
 from wirebook.planning.protocol import plan_with
 from wirebook.runtime.codec import Codec
@@ -73,8 +74,8 @@ class Attempt:
 
 
 class _Recorder:
-    def __init__(self, fields: dict[TracedMember, Field]) -> None:
-        self._members = list(fields.items())
+    def __init__(self, planner: Planner) -> None:
+        self._members, self._fields = planner.members, planner.fields
         self.restart()
 
     def restart(self) -> list[Span]:
@@ -84,7 +85,8 @@ class _Recorder:
 
     def open(self, name: str | int, pos: int, member_number: int | None) -> None:
         holder = self._open[-1]
-        member, field = (None, None) if member_number is None else self._members[member_number]
+        member = None if member_number is None else self._members[member_number]
+        field = self._fields[member] if member else None
         step = f"[{name}]" if isinstance(name, int) else name
         path = holder.path + ("." if holder.path and isinstance(name, str) else "") + step
         span = Span(step, path, self._in_frame(pos), field, holder.secret or bool(member and member.secret))
@@ -112,11 +114,14 @@ class _Recorder:
 class Tracer:
     """For one thread at a time. Its values are of its own `codec`'s classes."""
 
+    @collector_paused()
     def __init__(self, layout: Layout) -> None:
         planner = Planner(layout, traced=True)
-        source = generate(replace(plan_with(planner), transform=None))
-        self._recorder = _Recorder(planner.fields)
-        module = run_source(source, layout.name, _trace=self._recorder)
+        plan = replace(plan_with(planner, postpones=True), transform=None)
+        self._recorder = _Recorder(planner)
+        module = run_postponing(
+            pieces_of(generate(plan)), layout.name, lambda: (planner, plan), _trace=self._recorder
+        )
         self.codec: Codec[Any, Any] = module.CODEC
         self._messages = {
             kind.cls: message

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from wirebook.runtime.message import ORIGINS, Origin
 
+MAX_DESCRIPTION_SIZE = 8 * 1024 * 1024
+
 BLOCK_TAGS = frozenset(["p", "h2", "h3", "pre", "ul", "ol", "li", "dl", "dt", "dd", "table", "tr"])
 PROSE_TAGS = BLOCK_TAGS | {"em", "strong", "b", "i", "code", "tt", "sub", "sup", "br", "a", "th", "td", "ref"}
 

@@ -5,7 +5,6 @@ import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
-from xml.sax.saxutils import unescape
 
 from wirebook.description.faults import Faults
 from wirebook.description.model import PROSE_TAGS, Description, Node
@@ -60,6 +59,8 @@ def translate(html: Node, notices: list[str], faults: Faults) -> Description:
     root.content += [Node("h2", content=["Built into the dialect"]), *frame, *_used(supplies, root)]
     _name_apart(root)
     _resolve_links(root, faults)
+    from xml.sax.saxutils import unescape  # Only here, since it brings urllib and ssl with it.
+
     # Its author escaped < and > in comments too, where XML does not undo that.
     notices = [unescape(textwrap.dedent(notice)) for notice in notices]
     return Description(root, notices, "the 2004 dialect", lenient=True, transform=TRANSFORMS["kgs"])

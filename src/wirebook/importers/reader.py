@@ -5,10 +5,8 @@ from wirebook.description.faults import Faults
 from wirebook.description.grammar import LANGUAGE_VERSION, check_grammar
 from wirebook.description.includes import Includes
 from wirebook.description.markup import parse
-from wirebook.description.model import Description, Node, Position
+from wirebook.description.model import MAX_DESCRIPTION_SIZE, Description, Node, Position
 from wirebook.importers import dbc, dialect_2004, mavlink
-
-MAX_DESCRIPTION_SIZE = 8 * 1024 * 1024
 
 
 def read_description(data: bytes, file: str, includes: Includes | None = None) -> tuple[Description, Faults]:

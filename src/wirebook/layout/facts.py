@@ -3,8 +3,9 @@
 import contextlib
 import graphlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import TypeAlias
+
+from msgspec.structs import replace
 
 from wirebook.layout.expressions import Expression, Header, Number, Remaining, is_late, parts
 from wirebook.layout.types import (
@@ -127,6 +128,8 @@ def followers(fields: Sequence[Field], index: int) -> tuple[list[Field], bool]:
 def reveals_secret(fields: Sequence[Field], index: int) -> bool:
     """Whether a member must be hidden. Beside a secret that is any checksum over one, or over such a
     checksum: a short secret can be found by trying until the checksum fits."""
+    if not isinstance(fields[index].role, ChecksumOf):
+        return fields[index].secret
     covered, waiting = set[int](), [index]
     while waiting:
         if isinstance(role := fields[waiting.pop()].role, ChecksumOf):

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from struct import pack
 from typing import Literal, TypeAlias
 
+import msgspec
+
 from wirebook.description.model import Node
 from wirebook.layout.expressions import Expression, Header, Number
 from wirebook.plan.statements import Coding
@@ -74,7 +76,8 @@ class Int:
 
     @property
     def without_hints(self) -> "Int":
-        return replace(self, display=None, epoch=0, unit=None)
+        has_hints = self.display or self.epoch or self.unit
+        return replace(self, display=None, epoch=0, unit=None) if has_hints else self
 
     @property
     def is_plain(self) -> bool:
@@ -389,9 +392,8 @@ class Field:
         return self.bits.positions(self.type.bits)
 
 
-@dataclass(frozen=True)
-class Facts:
-    """What follows from a type as a whole. See `layout.facts`."""
+class Facts(msgspec.Struct, frozen=True):
+    """What follows from a type as a whole. See `layout.facts`. Unlike a dataclass, it is quick to copy."""
 
     least: int = 0
     most: int | None = 0
@@ -430,7 +432,7 @@ class Struct:
     name: str
     source: Node
     fields: list[Field] = field(default_factory=list)
-    facts: Facts = Facts()
+    facts: Facts = field(default_factory=Facts)
     recursive: bool = False
     """It holds itself, or something that does, so readers and writers count their depth."""
     faulty: bool = False
@@ -463,7 +465,7 @@ class Union:
     source: Node
     tag: Int | None = None
     cases: list[Case] = field(default_factory=list)
-    facts: Facts = Facts()
+    facts: Facts = field(default_factory=Facts)
     recursive: bool = False
     faulty: bool = False
 

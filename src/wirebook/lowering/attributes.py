@@ -32,9 +32,9 @@ class Attributes:
         sized = any(name in self._given for name in _EXTENTS)
         scaled = any(name in self._given for name in _STEPS)
         for name in FACETS if names is None else names:
-            overridden = name in self._given or (sized and name in (*_EXTENTS, "null"))
-            overridden |= scaled and name in _STEPS
-            if name in node.attributes and not overridden:
+            if name not in node.attributes or name in self._given:
+                continue
+            if not ((sized and name in (*_EXTENTS, "null")) or (scaled and name in _STEPS)):
                 self._given[name] = node
                 self._unused.add(name)
 

@@ -21,6 +21,7 @@ ListResolver: TypeAlias = Callable[[tuple[str, ...], Expression | None, tuple[st
 
 _WORDS = {"and", "or", "not", "in", "if", "else"}
 _TOKEN = re.compile(r"""'(?:\\.|[^'])*'|"(?:\\.|[^"])*"|\d\w*|`(?P<quoted>[^`]+)`|(?P<name>[^\W\d]\w*)""")
+_PLAIN_NUMBER = re.compile(r"0|[1-9][0-9]*|0x[0-9a-fA-F]+")
 _SYMBOLS: dict[type[ast.AST], str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.FloorDiv: "//", ast.Mod: "%"},
     **{ast.LShift: "<<", ast.RShift: ">>", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"},
@@ -41,6 +42,8 @@ def parse_expression(text: str, resolve: Resolver, of_list: ListResolver | None 
 def parse_list(text: str, resolve: Resolver, of_list: ListResolver | None = None) -> list[Expression]:
     if len(text) > MAX_EXPRESSION_LENGTH:
         raise Mistake(f"the expression is longer than {MAX_EXPRESSION_LENGTH} characters", "simplify it")
+    if _PLAIN_NUMBER.fullmatch(text):  # as nearly all are
+        return [Number(int(text, 0))]
     names: dict[str, str] = {}
 
     def disguise(token: re.Match[str]) -> str:

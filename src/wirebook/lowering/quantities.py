@@ -19,6 +19,8 @@ def scale_of(attributes: Attributes, *, is_float: bool = False) -> Scale | None:
     """None if the value is the number on the wire."""
     if "scale" in attributes and "multiplier" in attributes:
         raise attributes.mistake("scale", "scale and multiplier each give the step", "keep one")
+    if not any(name in attributes for name in ("scale", "multiplier", "offset", "round")):
+        return None
     step = attributes.parsed("scale", _rational)
     if step is None:
         step = Fraction(1, attributes.number("multiplier", 1, 2**64) or 1)

@@ -1,5 +1,6 @@
 """Rivals are messages that could take the same frame, such as two with one id. The first that fits wins."""
 
+import functools
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
@@ -26,7 +27,7 @@ MAX_RIVALS = 500
 def find_rivals(context: Context, messages: Sequence[Message], *, on_stream: bool) -> None:
     """Mark the messages that an earlier one could displace, and report those that it always does."""
     earlier: dict[tuple[str, int | None], list[Message]] = {}
-    forms = {message: _wire_form(message.body) for message in messages}
+    form = functools.cache(_wire_form)
     for message in messages:
         exact = message.id if message.mask is None else None
         groups = [(message.origin, exact), (message.origin, None)] if exact is not None else earlier
@@ -42,7 +43,7 @@ def find_rivals(context: Context, messages: Sequence[Message], *, on_stream: boo
             hint = f"{own.key} could take its frames, so share both or neither"
             context.faults.error(message.source, "the two sides cannot share this message", hint)
         for other in (rival for rival in rivals if _comes_up_whenever(rival, message)):
-            if forms[other] == forms[message] or _takes_all_bodies(other.body, message.body):
+            if form(other.body) == form(message.body) or _takes_all_bodies(other.body, message.body):
                 hint = "comes first and takes all its frames"
             elif on_stream and _takes_every_start(other, message):
                 hint = "comes first, and a stream cannot show that more belongs to the frame"

@@ -194,7 +194,7 @@ def _check_fit(variable: VariableValue, value: Expression, body: Struct, frame: 
             case Count():
                 return 0, frame.max_size * 8
             case Operation(symbol, operands):
-                return result_bounds(symbol, [bounds(operand) for operand in operands])
+                return result_bounds(symbol, tuple(map(bounds, operands)))
         way = _way(part, body, frame)
         type = unwrapped(way[-1].type)
         assert isinstance(type, Int)

@@ -190,12 +190,11 @@ class TypeLowering:
                     "an integer may be varint, zigzag if it is signed, or bcd if it is u4, u8, u12 and so on"
                 )
                 raise attributes.mistake("encoding", f"{name} cannot have the encoding {other}", hint)
-        if packing == "fixed" and not (type.signed or type.bcd):
+        if packing == "fixed" and not (type.signed or type.bcd) and "escapes" in attributes:
             type = replace(
                 type, escapes=attributes.parsed("escapes", lambda text: self._escapes(text, type)) or ()
             )
-        if packing == "fixed" and not type.escapes:
-            type = replace(type, words_swapped=self._swaps_words(type))
+        swapped = packing == "fixed" and not type.escapes and self._swaps_words(type)
         least, most = type.span
         minimum = attributes.number("min", least, most)
         display = self._display(name, _INTEGER_DISPLAYS, bits)
@@ -204,6 +203,7 @@ class TypeLowering:
         return replace(
             type,
             packing="escaped" if type.escapes else packing,
+            words_swapped=swapped,
             minimum=minimum,
             maximum=attributes.number("max", least if minimum is None else minimum, most),
             scale=None if self._names else scale_of(attributes),

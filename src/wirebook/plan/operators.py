@@ -1,5 +1,6 @@
 """The operators on integers, with Python's meaning, and the range of what each gives."""
 
+import functools
 import itertools
 import operator
 from collections.abc import Callable, Sequence
@@ -42,7 +43,8 @@ OPERATORS: dict[str, Callable[..., int]] = {
 }
 
 
-def result_bounds(symbol: str, operands: Sequence[Bounds]) -> Bounds:
+@functools.lru_cache(4096)
+def result_bounds(symbol: str, operands: tuple[Bounds, ...]) -> Bounds:
     """What an operation can give, if it neither divides by zero nor shifts too far."""
     if all(least == most for least, most in operands):
         return _extremes(symbol, *([least] for least, _ in operands))

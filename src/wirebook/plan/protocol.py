@@ -120,8 +120,14 @@ class Plan:
     dispatch: dict[tuple[Origin, str | None], Dispatch]
     """For each origin and phase, the first phase first. The phase is None if the protocol has none."""
     procedures: list[Procedure]
+    postponed: list[Procedure]
+    """Of a plan that is only an outline: the messages' own, which have no bodies yet and are not among
+    `procedures`. Only the Python back end takes an outline."""
+    has_index: bool
+    """Some writer has a NewIndex."""
+    is_traced: bool
     members: list[TracedMember]
-    """Of a traced plan: those that its spans name."""
+    """Of a traced plan: those that its spans name. It grows as postponed procedures get their bodies."""
 
     def sent_by(self, origin: Origin) -> list[MessagePlan]:
         return [message for message in self.messages if message.origin == origin]

@@ -287,17 +287,19 @@ def item_shape(term: Term) -> Shape:
 
 
 def raw_bounds(shape: Shape) -> tuple[int, int]:
-    if isinstance(shape, Boolean | Real):
-        return 0, 1 if isinstance(shape, Boolean) else 2**shape.bits - 1
-    assert isinstance(shape, Integer | Scaled)
-    return shape.least, shape.most
+    if isinstance(shape, (Integer, Scaled)):
+        return shape.least, shape.most
+    assert isinstance(shape, Boolean | Real)
+    return 0, 1 if isinstance(shape, Boolean) else 2**shape.bits - 1
 
 
 def bounds(term: Term) -> tuple[int, int]:
     """The least and greatest value of an integer term."""
     if isinstance(term, Op):
         return term.least, term.most
-    return (term.value, term.value) if isinstance(term, Const) else raw_bounds(shape_of(term))
+    if isinstance(term, Const):
+        return term.value, term.value
+    return raw_bounds(term.shape if isinstance(term, Var) else shape_of(term))
 
 
 def binary(data: bytes) -> Term:
@@ -324,7 +326,7 @@ def exists(term: Term) -> Term:
 
 def op(symbol: str, *given: Term | int) -> Term:
     """An operation, or what it comes to. So the planner can state every check, and the needless ones go."""
-    operands = tuple(Const(each) if isinstance(each, int) else each for each in given)
+    operands = [Const(each) if isinstance(each, int) else each for each in given]
     if symbol in ("+", "-"):
         return _sum(operands[0], operands[1], 1 if symbol == "+" else -1)
     match symbol, operands:
@@ -348,7 +350,7 @@ def op(symbol: str, *given: Term | int) -> Term:
 
 
 def _operation(symbol: str, *operands: Term) -> Term:
-    least, most = result_bounds(symbol, [bounds(operand) for operand in operands])
+    least, most = result_bounds(symbol, tuple(map(bounds, operands)))
     return Const(least) if least == most else Op(symbol, operands, least, most)
 
 
@@ -356,6 +358,8 @@ def _sum(left: Term, right: Term, sign: int) -> Term:
     """With its constants gathered last, and `(pos + n + 4) - pos` as `n + 4`."""
     if type(left) is Const and type(right) is Const:
         return Const(left.value + sign * right.value)
+    if type(left) is Var and type(right) is Const:
+        return _plus(left, sign * right.value)
     added: list[Term] = []
     taken: list[Term] = []
     constant = 0
@@ -372,6 +376,10 @@ def _sum(left: Term, right: Term, sign: int) -> Term:
     total = added[0]
     for symbol, part in (*(("+", each) for each in added[1:]), *(("-", each) for each in taken)):
         total = _operation(symbol, total, part)
+    return _plus(total, constant)
+
+
+def _plus(total: Term, constant: int) -> Term:
     return _operation("+" if constant > 0 else "-", total, Const(abs(constant))) if constant else total
 
 

@@ -1,6 +1,6 @@
 """What the planning of all procedures shares: the types' shapes, and the procedures asked for so far."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 
 from wirebook.description.model import Node
 from wirebook.layout.expressions import Header
@@ -45,10 +45,12 @@ class Planner:
         self.union_of = {case.struct: union for union in unions for case in union.cases}
         self.fields: dict[TracedMember, Field] = {}
         """What each member of a traced plan is in the layout."""
+        self.members: list[TracedMember] = []
         self._procedures: dict[Hashable, Procedure] = {}
         self._tables: dict[Hashable, Table] = {}
         self._members: dict[Hashable, TracedMember] = {}
-        self._waiting: list[tuple[Callable[[Procedure], None], Procedure]] = []
+        self._undefined: dict[Procedure, Callable[[Procedure], None]] = {}
+        self._waiting: list[Procedure] = []
         self._flat_members: dict[Struct, int] = {}
 
     def procedure(
@@ -65,7 +67,8 @@ class Planner:
             self._procedures[subject, name] = procedure = Procedure(
                 name, mode, source_of(node), results=results
             )
-            self._waiting.append((define, procedure))
+            self._undefined[procedure] = define
+            self._waiting.append(procedure)
         return self._procedures[subject, name]
 
     def table(self, key: Hashable, make: Callable[[], Table]) -> Table:
@@ -73,10 +76,17 @@ class Planner:
             self._tables[key] = make()
         return self._tables[key]
 
-    def finish(self) -> list[Procedure]:
-        for define, procedure in self._waiting:  # which grows meanwhile
-            define(procedure)
-        return list(self._procedures.values())
+    @property
+    def undefined(self) -> list[Procedure]:
+        return list(self._undefined)
+
+    def define(self, procedures: Iterable[Procedure]) -> list[Procedure]:
+        """Gives bodies to these and to the new ones that they call. Returns all that got one."""
+        self._waiting = [each for each in procedures if each in self._undefined]
+        for procedure in self._waiting:  # which grows meanwhile
+            self._undefined.pop(procedure)(procedure)
+        defined, self._waiting = self._waiting, []
+        return defined
 
     def label(self, struct: Struct) -> str:
         return "_".join(self.owner(struct)[1:])
@@ -106,6 +116,7 @@ class Planner:
                 item_bits=leaf.bits if is_packed and isinstance(leaf, Int) else 0,
             )
             self.fields[member] = field
+            self.members.append(member)
         return self._members[key]
 
     def take_extras(self, code: Builder, struct: Struct) -> tuple[Scope, Term]:

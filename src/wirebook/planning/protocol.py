@@ -14,7 +14,8 @@ def plan_of(layout: Layout, *, traced: bool = False) -> Plan:
     return plan_with(Planner(layout, traced=traced))
 
 
-def plan_with(planner: Planner) -> Plan:
+def plan_with(planner: Planner, *, postpones: bool = False) -> Plan:
+    """What it postpones, `planner.define` does later."""
     layout = planner.layout
     frames = {frame: plan_frame(planner, frame) for frame in dict.fromkeys(layout.frames.values())}
     messages = [plan_message(planner, message, frames[message.frame]) for message in layout.messages]
@@ -24,7 +25,8 @@ def plan_with(planner: Planner) -> Plan:
         )
         for (origin, phase), frame in layout.frames.items()
     }
-    procedures = planner.finish()
+    bulky = {procedure for each in messages for procedure in (each.read, each.write, each.scan) if postpones}
+    procedures = planner.define(each for each in planner.undefined if each not in bulky)
     return Plan(
         layout.name,
         " ".join((layout.title or "").split()) or layout.name,
@@ -42,7 +44,10 @@ def plan_with(planner: Planner) -> Plan:
         messages,
         dispatch,
         procedures,
-        list(planner.fields),
+        planner.undefined,
+        planner.writes and any(message.whole.facts.points_back for message in layout.messages),
+        planner.traced,
+        planner.members,
     )
 
 

@@ -1,5 +1,6 @@
 """Integers of any width as arithmetic on words of 1, 2, 4 or 8 bytes, which is all that a back end loads."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TypeAlias
@@ -25,6 +26,7 @@ def words_of(size: int, little: bool, signed: bool = False, swapped: bool = Fals
     return found if little != swapped else found[::-1]
 
 
+@functools.cache
 def word_shape(format: Format) -> Integer:
     return Integer(*Int(format.bits, format.kind == "signed").span)
 

@@ -9,7 +9,8 @@ import pytest
 from tests.conformance.suite import CASES
 from tests.engines import Pair, module_on
 from wirebook import Record
-from wirebook.compiler.compiled import compile_bytes, compile_spec, run_source
+from wirebook.compiler.compiled import compile_bytes, compile_spec
+from wirebook.compiler.running import run_source
 from wirebook.generate.native.assembler import SIGNATURES
 from wirebook.generate.native.program import program_of
 from wirebook.generate.python.module import generate

@@ -139,7 +139,7 @@ class Arithmetic:
         if not isinstance(term, Op):
             return (term.value, term.value) if isinstance(term, Const) else self.leaf_span(term)
         if id(term) not in self._spans:
-            least, most = result_bounds(term.operator, [self.span(each) for each in term.operands])
+            least, most = result_bounds(term.operator, tuple(map(self.span, term.operands)))
             self._spans[id(term)] = term, (max(least, term.least), min(most, term.most))
         return self._spans[id(term)][1]
 
@@ -201,7 +201,7 @@ class Arithmetic:
 
     def _compared(self, left: Term, symbol: str, right: Term) -> Number:
         spans = [self.span(left), self.span(right)]
-        least, most = result_bounds(symbol, spans)
+        least, most = result_bounds(symbol, tuple(spans))
         if least == most:
             return Number("true" if least else "false")
         if isinstance(left, Const):  # `end < 8` reads better than `8 > end`.

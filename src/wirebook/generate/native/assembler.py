@@ -121,8 +121,8 @@ class Assembler:
                 self.declined.append(key)
                 (routine := Routine(self)).add("DECLINE")
             routine.finish()
-        numbers = [word.place if isinstance(word, Label) else word for word in self.words]
-        return struct.pack(f"<{len(numbers)}q", *numbers)
+        numbers = [word.place if isinstance(word, Label) else word % 2**64 for word in self.words]
+        return struct.pack(f"<{len(numbers)}Q", *numbers)
 
 
 class Routine:
@@ -142,15 +142,12 @@ class Routine:
         stop = len(words) + 1 + len(SIGNATURES[name])
         words.append(_NUMBERS[name])
         for operand in operands:
-            if isinstance(operand, Total):
-                words += operand.register, wrapped(operand.number)
+            if not isinstance(operand, tuple):
+                words.append(operand)
             elif isinstance(operand, Span):
-                register, start, end = operand
-                words += register, start.register, wrapped(start.number), end.register, wrapped(end.number)
-            elif isinstance(operand, Value):
-                words += operand
+                words += operand.register, *operand.start, *operand.stop
             else:
-                words.append(operand if isinstance(operand, Label) else wrapped(operand))
+                words += operand
         assert len(words) == stop, name
         if stop > _MAX_WORDS:
             raise TooLarge

@@ -12,7 +12,7 @@ from wirebook.generate.native.operands import is_number
 from wirebook.plan import statements as st
 from wirebook.plan.shapes import Binary, Boolean, Items, Record, Shape
 from wirebook.plan.statements import Format, Procedure, Statement
-from wirebook.plan.terms import Arithmetic, Const, Get, Given, Inner, Length, Op, Slice, Term, Var, shape_of
+from wirebook.plan.terms import Const, Get, Given, Inner, Length, Op, Slice, Term, Var, shape_of
 
 
 @dataclass(slots=True)
@@ -145,6 +145,8 @@ class Folding:
         if isinstance(node, Var):
             self._of(node).uses.append(_Use(self.size, self._block, is_sure))
             self._reads.add(node)
+        elif type(node) not in _HOLDING:
+            return
         elif isinstance(node, Op):
             is_lazy = node.operator in ("and", "or", "if", "in")
             for index, operand in enumerate(node.operands):
@@ -152,13 +154,13 @@ class Folding:
         elif isinstance(node, st.When):
             self._use(node.condition, is_sure)
             self._use(node.pieces, False)
-        elif isinstance(node, list | tuple):
+        elif isinstance(node, (list, tuple)):
             for each in node:
                 self._use(each, is_sure)
-        elif isinstance(node, _PARTS) and not isinstance(node, Const | Given):
-            if isinstance(node, Length | Slice | Loaded):
+        else:
+            if isinstance(node, (Length, Slice, Loaded)):
                 self._reads.add(_BUFFER)
-            for name in node.__match_args__:  # type: ignore[union-attr]
+            for name in node.__match_args__:  # type: ignore[attr-defined]
                 self._use(getattr(node, name), is_sure)
 
     def _inner(self, body: list[Statement], is_loop: bool, test: Term | None = None, *set: Var) -> None:
@@ -311,7 +313,8 @@ class Folding:
         return False
 
 
-_PARTS = (Arithmetic, Loaded, Decoded, Accepted, st.Fixed, st.Bytes, st.Fill, st.Varint, st.Packed)
+_HOLDING = {*Definition.__args__, *st.Piece.__args__, list, tuple} - {Const, Given}
+"""What may hold a variable."""
 
 
 def _is_holder(definition: Definition) -> bool:

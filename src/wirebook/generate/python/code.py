@@ -39,7 +39,10 @@ class Code:
         escaped = [printable(text.replace("\\", "\\\\").replace('"', '\\"')) for text in paragraphs]
         width = 104 - len(self._indent)
         wrapped = [
-            textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False) for text in escaped
+            textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
+            if text[width:]
+            else text
+            for text in escaped
         ]
         if lines := "\n\n".join(wrapped).splitlines():
             self.add(*([f'"""{lines[0]}"""'] if len(lines) == 1 else [f'"""{lines[0]}', *lines[1:], '"""']))
@@ -74,6 +77,8 @@ class Namer:
 
 def identifier(name: str) -> str:
     """The name itself if Python can take it. Two leading underscores would be mangled in a class."""
+    if name.isascii() and name.isidentifier() and not name.startswith("__"):
+        return name
     normal = unicodedata.normalize("NFKC", name)
     text = "".join(char if f"_{char}".isidentifier() else "_" for char in normal)
     return re.sub(r"^_+", "_", text if text.isidentifier() else f"_{text}")

@@ -14,10 +14,10 @@ from wirebook.plan.shapes import Enumeration, Record
 _LINE = 104
 
 
-def engine_code(plan: Plan, unit: Unit) -> Code:
+def engine_code(plan: Plan, unit: Unit, is_native: bool) -> Code:
     code = Code()
     program = None
-    if not unit.is_traced and all(message.write for message in plan.messages):
+    if is_native and not plan.is_traced:
         with suppress(TooLarge):
             program = program_of(plan)
     if not program:

@@ -6,7 +6,7 @@ from wirebook.generate.python.code import Code, Namer, ascii_name
 from wirebook.generate.python.names import PythonNames
 from wirebook.plan.protocol import Plan
 from wirebook.plan.shapes import Record, Shape
-from wirebook.plan.statements import Format, Mode, NewIndex, Table
+from wirebook.plan.statements import Format, Mode, Procedure, Table, TracedMember
 
 _CODES = {"unsigned": "BHIQ", "signed": "bhiq", "float": " efd"}
 
@@ -28,13 +28,23 @@ class Unit:
         self.remembers = bool(plan.variables)
         """If so, every function takes the state first."""
         self.constants, self.tables = Code(), Code()
-        self.member_numbers = {member: number for number, member in enumerate(plan.members)}
-        self.is_traced = bool(plan.members)
-        self.has_index = any(NewIndex() in each.body for each in plan.procedures)
+        self.member_numbers: dict[TracedMember, int] = {}
+        self.is_traced = plan.is_traced
+        self.has_index = plan.has_index
         """Pointers need places in the whole frame, so all writers then share one buffer."""
-        self._private = Namer(["_records", "_BIT", "_STATES", "_ENGINE", "_index"])
-        self.functions = {each: self._private.claim(f"_{ascii_name(each.name)}") for each in plan.procedures}
+        self._private = Namer(["_records", "_BIT", "_STATES", "_ENGINE", "_index", "_postponed"])
+        self.functions: dict[Procedure, str] = {}
+        self._members = plan.members
         self._named: dict[object, str] = {}
+        self.admit([*plan.procedures, *plan.postponed])
+
+    def admit(self, procedures: Sequence[Procedure]) -> None:
+        """Names those that are new, and numbers the members that came with them."""
+        for procedure in procedures:
+            if procedure not in self.functions:
+                self.functions[procedure] = self._private.claim(f"_{ascii_name(procedure.name)}")
+        known = len(self.member_numbers)
+        self.member_numbers |= {member: number for number, member in enumerate(self._members[known:], known)}
 
     def constant(self, wish: str, code: str, annotation: str = "", *, names_functions: bool = False) -> str:
         if code not in self._named:

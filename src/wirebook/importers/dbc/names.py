@@ -8,7 +8,9 @@ _ROOM = MAX_NAME_LENGTH - len(" (-9223372036854775808)")
 
 
 def tidy(text: str) -> str:
-    words = " ".join("".join(each if each.isprintable() else " " for each in text).split())
+    if not text.isprintable():
+        text = "".join(each if each.isprintable() else " " for each in text)
+    words = " ".join(text.split())
     return words if len(words) <= MAX_NAME_LENGTH else words[: _ROOM - 1] + "…"
 
 

@@ -82,13 +82,16 @@ _FAMILIAR_WORDS = {
     "delimited": ("length", "itself", "datagram"),
 }
 _COMPARED_APART = Struct | Union | Names | protocol.Message | protocol.Frame
+_PLAIN = {type(None), bool, int, str}
 
 
 def is_unfamiliar(value: object, *, deep: bool = False) -> bool:
     """Whether it uses anything unknown to the rules. If `deep`, the types that it names count too."""
     waiting, seen = [value], set()
     while waiting:
-        if isinstance(item := waiting.pop(), list | tuple):
+        if type(item := waiting.pop()) in _PLAIN:
+            continue
+        if isinstance(item, list | tuple):
             waiting += item
         elif _is_record(item) and id(item) not in seen and (deep or not isinstance(item, _COMPARED_APART)):
             seen.add(id(item))
