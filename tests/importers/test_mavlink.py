@@ -54,7 +54,7 @@ def test_units_and_prose_reach_the_page():
         "cm/s",
         "Not known if INT16_MAX.",
         "Deprecated since 2024-05",
-        "param1, Depth",
+        "<th>param1</th><td><strong>Depth",
         "_LAMP_NONE",
     ):
         assert words in page

@@ -222,3 +222,31 @@ def test_a_diff_shows_all_that_a_change_reaches(show):
     expect(page.locator("#client-message-ping .cell.hue1 b")).to_have_text(["id", "flag"])
     paragraphs = page.locator("#client-message-move .words > div").last.locator("p")
     assert paragraphs.all_inner_texts() == ["New.", "Second.", "a  b\n  c"]
+
+
+def test_a_long_page_lays_out_what_is_in_sight_and_reaches_the_rest(show):
+    frame = "<frame>{id u16 selects='message'}{x u8}{y u8}{z u8}{w u8}{v u8}{u u8}{t u8}<body/></frame>|"
+    messages = (
+        message(f"{'word ' * 9 * (at % 40)}{{depth_{at} u8}}", f"m{at}", f"id='{at}'") for at in range(210)
+    )
+    page = show(page_of(compiled(description(frame + "".join(messages)))))
+    last = page.locator("#client-m209 table")
+    is_laid_out = "element => element.checkVisibility({contentVisibilityAuto: true})"
+    assert not last.evaluate(is_laid_out)
+    assert page.locator("#client-m0 .cell b").all_text_contents() == ["header", "depth_0"]
+
+    page.goto(f"{page.url}#client-m150")
+    expect(page.locator("#client-m150 h3")).to_be_in_viewport()
+    page.wait_for_function("() => history.state?.at > 0")
+    page.reload()
+    expect(page.locator("#client-m150 h3")).to_be_in_viewport()
+    expect(page.locator("#index [aria-current] span")).to_have_text("m150")
+    page.fill("#filter", "depth_77")
+    page.keyboard.press("Enter")
+    expect(page.locator("tr:target .name")).to_have_text("depth_77")
+    expect(page.locator("tr:target")).to_be_in_viewport()
+    page.go_back()
+    expect(page.locator("#client-m150 h3")).to_be_in_viewport()
+    assert page.evaluate("find('depth_190')")
+    page.emulate_media(media="print")
+    assert last.evaluate(is_laid_out)

@@ -173,7 +173,7 @@ def test_an_example_ties_bytes_to_members():
     rows = page.xpath("//*[@id='client-guess']//tbody/tr")
     assert (
         [each.get("class").split()[1] for each in pieces]
-        == [row.get("class") for row in rows]
+        == [row.get("class").split()[1] for row in rows]
         == ["hue0", "hue1"]
     )
     assert texts(page, "server-score", "figure[1]/div") == ["12 0001 exact 1 0010 near 2"]
@@ -320,3 +320,22 @@ def test_the_size_of_a_message_with_a_coded_body_is_that_on_the_wire(coding, siz
     frame = f'<frame><member name="v" type="u8"/><body coding="{coding}"/></frame>'
     message = '<message name="m" origin="client"><member name="a" type="u64"/></message>'
     assert texts(parsed(protocol(frame + message)), "client-m", ".//*[@class='extent']") == [size]
+
+
+def test_a_dialect_gives_its_sizes_extensions_and_warnings_as_its_users_know_them():
+    page = parsed(DATA / "mavlink" / "rover.xml")
+    assert texts(page, "client-ROVER_STATE", "header") == [
+        "ROVER_STATE id 200 body of 5 bytes, 8 bytes with extensions"
+    ]
+    assert texts(page, "client-ROVER_STATE", "div[@class='prose']/p")[0].startswith("Deprecated")
+    assert page.xpath("//*[@id='client-ROVER_STATE']/div/p/a/@href") == ["#client-ROVER_LOG"]
+    rows = table(page, "client-ROVER_STATE")
+    assert (rows[0][2:5], rows[3][2]) == (["speed", "i16", "cm/s"], "wheels extension")
+
+
+def test_addresses_and_names_in_capitals_are_links_but_not_within_one():
+    enum = "<enum name='e' type='u8'><value name='GO_ON' is='1'/><value name='go_off' is='2'/></enum>|"
+    prose = "GO_ON, go_off, NO_SUCH (https://x.example/a?b&amp;c). <a href='#frame'><b>GO_ON</b></a>"
+    page = parsed(description(enum + prose))
+    links = page.xpath("//div[@class='prose']//a/@href")
+    assert links == ["#type-e.GO_ON", "https://x.example/a?b&c", "#frame"]

@@ -178,9 +178,9 @@ def test_hostile_names_and_bytes_stay_text(show):
     assert page.locator("img").count() == 0 and not overflows(page)
 
 
-# Opens each example, makes the form encode it again, and reports those that do not come back.
-CHECK_EXAMPLES = """() => [...document.querySelectorAll("figure[data-frame]")].flatMap((figure) => {
-    figure.querySelector("button").click();
+# Opens an example, makes the form encode it again, and reports it if it does not come back.
+CHECK_EXAMPLE = """async (figure) => {
+    await figure.querySelector("button").onclick();
     const panel = document.getElementById("trial");
     panel.querySelector(".settings [type=checkbox]")?.click();
     panel.querySelector(".values input:not([type=checkbox])")?.dispatchEvent(new InputEvent("input"));
@@ -188,14 +188,14 @@ CHECK_EXAMPLES = """() => [...document.querySelectorAll("figure[data-frame]")].f
     const isSame = found.replaceAll(" ", "") === JSON.parse(figure.dataset.frame).hex;
     const isRead = panel.querySelector(".verdict a")?.hash === `#${figure.closest("article").id}`;
     return isSame && isRead && !panel.querySelector(".unread") ? [] : [figure.dataset.frame + found];
-})"""
+}"""
 
 
 @pytest.mark.parametrize("name", ["mqtt", "dns", "websocket"])
 def test_each_example_comes_back_through_the_form(show, name):
     page = show(bundled(name))
     assert page.locator("figure button").count() > 1
-    assert page.evaluate(CHECK_EXAMPLES) == []
+    assert not any(each.evaluate(CHECK_EXAMPLE) for each in page.locator("figure[data-frame]").all())
 
 
 def test_the_page_reads_the_same_without_scripts_or_with_too_large_a_one(show, monkeypatch):

@@ -48,7 +48,9 @@ def encodings_of(field: Field) -> list[str]:
             pass
         case _:
             assert_never(field.role)
-    if field.bits:
+    if field.is_placed:
+        keys.append("start bit")
+    elif field.bits:
         keys.append("little-endian bits" if field.bits.little else "bits")
     return list(dict.fromkeys(keys))
 

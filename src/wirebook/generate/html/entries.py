@@ -15,10 +15,13 @@ from wirebook.layout.facts import facts_of, fixed_size, nested_types
 from wirebook.layout.protocol import Alias, Example, Frame, Layout, Message
 from wirebook.layout.types import Body, Coded, Field, Int, Names, String, Struct, Union
 from wirebook.runtime.errors import counted
+from wirebook.runtime.net.can import EXTENDED, MAX_EXTENDED_ID
 from wirebook.wording import bytes_text, envelope_text, id_text
 
 MOST_REPEATED_MEMBERS = 16
 """Of a frame. A longer header is drawn in each message as one cell, so that the page stays small."""
+MOST_REPEATED_CELLS = 1500
+"""So is a shorter one, if all messages together would have more cells for it."""
 
 
 @dataclass
@@ -49,6 +52,9 @@ class Entry:
     name: str = ""
     size: str = ""
     id: str = ""
+    number: int | None = None
+    """The id as people give it, which on CAN is without the mark of an extended one."""
+    id_note: str = ""
     rows: list[Row] = field(default_factory=list)
     diagram: list[Row] = field(default_factory=list)
     server_diagram: list[Row] = field(default_factory=list)
@@ -74,7 +80,19 @@ class Entry:
     def ids(self) -> str:
         """For the filter box: `id/mask` in decimal, if it is a message that has one."""
         message = self.message
-        return f"{message.id}/{message.id_mask}" if message and message.id is not None else ""
+        if not message or message.id is None:
+            return ""
+        return " ".join(f"{id}/{message.id_mask}" for id in dict.fromkeys([self.number, message.id]))
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether all its members state their place, as the signals of a CAN message do."""
+        return bool(self.rows) and all(row.field.is_placed for row in self.rows)
+
+    @property
+    def listed_rows(self) -> list[Row]:
+        """Where the order means nothing, those that come together stand together."""
+        return sorted(self.rows, key=lambda row: row.guard_order) if self.is_placed else self.rows
 
     @functools.cached_property
     def columns(self) -> set[str]:
@@ -82,18 +100,19 @@ class Entry:
         rows = self.all_rows
         nodes = [*(row.field.source for row in rows), *(part.node for part in self.parts)]
         filled = {
+            "unit": any(row.unit for row in rows),
             "value": any(row.has_value for row in rows),
-            "guard": any("guard" in node.attributes for node in nodes),
-            "description": any(node.paragraphs for node in nodes) or any(row.is_label for row in rows),
+            "guard": any("guard" in node.attributes for node in nodes) and not self.is_placed,
+            "description": any(node.paragraphs for node in nodes)
+            or any(row.is_label or row.listed_values for row in rows),
         }
         return {name for name, is_filled in filled.items() if is_filled}
 
     @property
     def keywords(self) -> str:
         """What the filter box looks in."""
-        id = self.message.id if self.message else None
         words = [self.name, self.node.tag, self.node.attributes.get("origin", ""), self.id]
-        words += [] if id is None else [str(id), hex(id)]
+        words += [] if self.number is None else [str(self.number), hex(self.number)]
         words += ["client", "server"] if "both" in words[2:3] else []
         words += [row.name for row in self.all_rows]
         words += [part.node.name for part in self.parts]
@@ -103,6 +122,8 @@ class Entry:
 class Entries:
     def __init__(self, layout: Layout, links: Links, traces: Traces) -> None:
         self._links, self._traces, self._envelopes = links, traces, layout.envelopes
+        self._is_can = layout.transports == ("can",)
+        self._most_repeated = min(MOST_REPEATED_MEMBERS, MOST_REPEATED_CELLS // max(1, len(links.messages)))
         self._declared = {declared.source: declared for declared in layout.declarations.values()}
         self._frames = {frame.struct.source: frame for frame in layout.frames.values()}
         self._by_phase: dict[str | None, dict[Node, None]] = {}
@@ -190,21 +211,24 @@ class Entries:
         has_one_frame = message.frame is both[-1].frame
         start = fixed_size(message.whole.fields[: message.frame.body_index]) if has_one_frame else None
         rows = rows_of(message.body.fields, self._anchor(node), start or 0, sign="+" if start is None else "")
-        entry = Entry(node, message.key, id=id_text(message), rows=rows, message=message)
+        entry = Entry(node, message.key, id=id_text(message), number=message.id, rows=rows, message=message)
         header, body, trailer = self._in_frame(message, rows)
         if has_one_frame:
             entry.rows, entry.size = body, total_size(header + body + trailer, message.frame.max_size)
             if _is_resized(message):
                 facts, limit = message.whole.facts, message.frame.max_size
                 entry.size = bytes_text(facts.least, facts.most and min(facts.most, limit))
-        header, trailer = _summary(header, "header"), _summary(trailer, "trailer")
-        entry.diagram = header + body + trailer
-        if has_one_frame:
-            entry.carried = [row for row in header + trailer if row.field.role is None]
-        else:
+            if rows and _is_slack(rows[-1]):
+                entry.size = _body_size(rows[:-1])
+        entry.diagram = self._summary(header, "header") + body + self._summary(trailer, "trailer")
+        if not has_one_frame:
             header, body, trailer = self._in_frame(both[-1], rows)
-            entry.server_diagram = _summary(header, "header") + body + _summary(trailer, "trailer")
+            entry.server_diagram = self._summary(header, "header") + body + self._summary(trailer, "trailer")
             entry.size = f"body of {total_size(rows)}"
+        elif self._is_can:
+            _as_on_a_bus(entry, message, self._anchor(node))
+        elif entry.diagram == header + body + trailer:
+            entry.carried = [row for row in header + trailer if row.field.role is None]
         by_source = {row.field.source: row for row in entry.diagram + entry.server_diagram}
         examples = {
             each.source: (one, each) for one in both for each in one.examples if each.source in self._traces
@@ -218,6 +242,15 @@ class Entries:
         anchor = self._anchor(frame) if frame in self._links.anchors else ""
         header = rows_of(fields[:index], anchor, grey=True)
         return narrowed(header, body, _trailer(fields, index, anchor, grey=True), message.frame.max_size)
+
+    def _summary(self, rows: list[Row], name: str) -> list[Row]:
+        if len(rows) <= max(2, self._most_repeated):
+            return rows
+        anchor = rows[0].anchor.partition(".")[0]  # the frame's
+        least = sum(row.least for row in rows)
+        most = least if all(row.least == row.most for row in rows) else None
+        whole = Field(name, String(), Node("member"), role=Body())
+        return [Row(whole, anchor, rows[0].offset, least, most, None)]
 
     def _figure(self, message: Message, example: Example, rows: dict[Node, Row]) -> Figure:
         spans, given = self._traces[example.source], example.source.attributes
@@ -237,6 +270,29 @@ def _is_prose(item: Node | str) -> bool:
     return isinstance(item, str) or item.tag in PROSE_TAGS - {"h2", "h3"}
 
 
+def _is_slack(row: Row) -> bool:
+    """Whether it passes over all that follows, so that the size of the whole frame would tell nothing."""
+    given = row.field.source.attributes
+    return row.is_padding and given.get("size") == "remaining" and "to" not in given
+
+
+def _body_size(rows: list[Row]) -> str:
+    base = [row for row in rows if not row.field.is_extension]
+    return f"body of {total_size(base)}" + f", {total_size(rows)} with extensions" * (base != rows)
+
+
+def _as_on_a_bus(entry: Entry, message: Message, anchor: str) -> None:
+    """CAN's users see an id and data bytes. The header around those is only SocketCAN's."""
+    rows = rows_of(message.body.fields, anchor)
+    if rows and _is_slack(rows[-1]) and not rows[-1].field.source.paragraphs:
+        rows.pop()
+    entry.rows, entry.diagram, entry.size = rows, rows, total_size(rows)
+    if message.id is not None and message.mask is None:
+        entry.number, is_extended = message.id & MAX_EXTENDED_ID, bool(message.id & EXTENDED)
+        entry.id = f"0x{entry.number:0{8 if is_extended else 3}x}"
+        entry.id_note = f"{entry.number}{', extended' * is_extended}"
+
+
 def _is_resized(message: Message) -> bool:
     """Whether a coding gives its body another size than its members have."""
     body = message.whole.fields[message.frame.body_index]
@@ -248,14 +304,3 @@ def _trailer(frame: list[Field], body_index: int, anchor: str, *, grey: bool) ->
     fields = frame[body_index + 1 :]
     size = fixed_size(fields)
     return rows_of(fields, anchor, None if size is None else -size, grey=grey)
-
-
-def _summary(rows: list[Row], name: str) -> list[Row]:
-    if len(rows) <= MOST_REPEATED_MEMBERS:
-        return rows
-    anchor = rows[0].anchor.partition(".")[0]  # the frame's
-    least = sum(row.least for row in rows)
-    most = least if all(row.least == row.most for row in rows) else None
-    return [
-        Row(Field(name, String(), Node("member"), role=Body()), anchor, rows[0].offset, least, most, None)
-    ]

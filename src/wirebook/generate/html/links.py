@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from wirebook.description.model import Node, origins_of
 from wirebook.layout.protocol import Layout, Message
+from wirebook.layout.types import Names
 from wirebook.runtime.message import ORIGINS, Origin
 
 _TYPE_ATTRIBUTES = ("type", "prefix", "count-prefix")
@@ -43,6 +44,12 @@ class Links:
             wish = _wish(node)
             taken[wish] = taken.get(wish, 0) + 1
             self.anchors[node] = [wish if taken[wish] == 1 else f"{wish}~{taken[wish]}"]
+        self._by_name: dict[str, str] = {}
+        for node in (*self._types.values(), *self.messages):
+            self._by_name.setdefault(node.name, self.anchors[node][0])
+        for name, declared in layout.declarations.items():
+            for value in declared.values if isinstance(declared, Names) else ():
+                self._by_name.setdefault(value, inner_anchor(self.to_type(name).anchor, value))
         self.replies: dict[Node, dict[Node, None]] = defaultdict(dict)
         self.requests: dict[Node, dict[Node, None]] = defaultdict(dict)
         self.users: dict[Node, dict[Node, None]] = defaultdict(dict)
@@ -53,6 +60,10 @@ class Links:
     def of_message(self, origin: Origin, key: str) -> str:
         """The anchor of its article."""
         return self.anchors[self._named[origin, key]][0]
+
+    def of_name(self, name: str) -> str | None:
+        """The anchor of the first type, message or value with this name."""
+        return self._by_name.get(name)
 
     def _follow(self, holder: Node) -> None:
         for node in (holder, *holder.descendants()):

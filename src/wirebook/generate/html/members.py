@@ -1,9 +1,11 @@
 """Where each member lies and what it holds: the rows of a table, and the cells of a diagram."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from wirebook.description.grammar import REPEATS
+from wirebook.description.model import Node
 from wirebook.display import shown
 from wirebook.generate.html.encodings import encodings_of
 from wirebook.generate.html.links import inner_anchor
@@ -12,11 +14,13 @@ from wirebook.layout.facts import field_facts, fixed_size
 from wirebook.layout.narrowing import possible, with_fixed_alignment
 from wirebook.layout.types import Array, Body, Constant, Field, Float, Int, Nothing, Padding, Value, unwrapped
 from wirebook.runtime.errors import counted
-from wirebook.wording import bytes_text, clipped, ends_text, size_text, type_name, value_notes
+from wirebook.wording import bytes_text, clipped, size_text, type_name, type_notes, value_notes
 
 HUES = 8
 MOST_DRAWN_BYTES = 12
 MOST_DRAWN_BITS = 16
+MOST_LISTED_VALUES = 8
+"""An enum with no more, and no prose for them, is spelt out beside each of its members."""
 
 
 @dataclass(frozen=True)
@@ -76,8 +80,6 @@ class Row:
         """Which bits of its run it takes, the lowest being 0."""
         if not (place := self.field.bits):
             return ""
-        if self.field.is_placed:
-            return "–".join(dict.fromkeys(ends_text(self.field)))
         ends = sorted({place.shift, place.shift + self.width - 1}, reverse=not place.little)
         return "–".join(map(str, ends))
 
@@ -100,7 +102,8 @@ class Row:
 
     @property
     def default(self) -> str:
-        return "" if self.field.default is None else self._shown(self.field.default, "default")
+        is_implied = self.field.is_extension and not self.field.default
+        return "" if self.field.default is None or is_implied else self._shown(self.field.default, "default")
 
     def _shown(self, value: Value, attribute: str) -> str:
         """A plain number stays in the base that its author chose."""
@@ -108,8 +111,59 @@ class Row:
         return written if text.isdigit() and written.lower().startswith(("0x", "0b")) else text
 
     @property
+    def unit(self) -> str:
+        """Of its value. That of a size is part of `value_notes`."""
+        given = self.field.source.attributes
+        return "" if "size-of" in given else given.get("unit", "")
+
+    @property
+    def scaling(self) -> str:
+        """What makes the value of the number on the wire: "× 0.5 − 40"."""
+        given = self.field.source.attributes
+        steps = [
+            f"{sign}\xa0{given[name]}" for name, sign in (("scale", "×"), ("offset", "+")) if name in given
+        ]
+        return " ".join(steps).replace("+\xa0-", "−\xa0")
+
+    @property
+    def notes(self) -> list[str]:
+        """What it adds to its type, less what has a place of its own in the table."""
+        apart = {"unit", "scale", "offset", *["round"] * bool(self.scaling)}
+        order = []
+        if self.field.bits and self.field.is_placed:  # Each has its own byte order, so each says it.
+            apart |= {"word", "byte-order", "bit-order"}
+            order = ["little-endian" if self.field.bits.little else "big-endian"] * (self.width > 1)
+        return order + type_notes(self._without(apart))
+
+    @property
+    def limits(self) -> list[str]:
+        """Which values it takes."""
+        return value_notes(self._without({"extension"}))
+
+    def _without(self, names: set[str]) -> Node:
+        node = self.field.source
+        return replace(
+            node, attributes={key: text for key, text in node.attributes.items() if key not in names}
+        )
+
+    @property
+    def listed_values(self) -> dict[str, int]:
+        type = self.field.type
+        names = type.names if isinstance(type, Int) and not self.field.role else None
+        if not names or names.is_set or len(names.values) > MOST_LISTED_VALUES:
+            return {}
+        return {} if any(each.paragraphs for each in names.source.children("value")) else names.values
+
+    @property
+    def guard_order(self) -> list[tuple[int, str]]:
+        """Sorts no guard first, and `page == 2` before `page == 10`."""
+        parts = re.split(r"(\d+)", self.field.guard_text)
+        return [(len(part) * (at % 2), part) for at, part in enumerate(parts)]
+
+    @property
     def has_value(self) -> bool:
-        return not self.is_label and bool(self.constant or self.default or value_notes(self.field.source))
+        said = self.constant or self.default or self.scaling or self.limits
+        return not self.is_label and bool(said)
 
     @property
     def caption(self) -> str:
@@ -147,27 +201,20 @@ def rows_of(
         if not field.bits or field.bits.is_first:
             run = "" if used is None or start is None else f"{sign}{start + used}".replace("-", "−")
         plain = grey or field.role in (Padding(), Body()) or isinstance(field.type, Nothing)
-        offset = ends_text(field)[0] if field.is_placed else run  # That counts from the start of its run.
+        offset = _start_bit(field) if field.is_placed else run
         rows.append(Row(field, inner_anchor(anchor, field.name), offset, least, most, None if plain else hue))
         hue = (hue + (not plain)) % HUES
         used = used + least if used is not None and least == most else None
     return rows
 
 
+def _start_bit(field: Field) -> str:
+    """As DBC files number it: the lowest bit if little-endian, or else the highest."""
+    assert field.bits
+    return f"bit\xa0{field.positions[0 if field.bits.little else -1]}"
+
+
 def total_size(rows: Sequence[Row], limit: int | None = None) -> str:
     bounds = [row.most for row in rows if row.most is not None]
     most = sum(bounds) if len(bounds) == len(rows) else None
     return bytes_text(sum(row.least for row in rows), most and min(most, limit or most))
-
-
-def drawn(rows: Sequence[Row]) -> list[list[Row]]:
-    """The rows that take bytes, each run of bit fields as one group."""
-    groups: list[list[Row]] = []
-    for row in rows:
-        if row.field.is_placed:  # There may be gaps between them, so each is drawn apart, with its place.
-            groups.append([row])
-        elif row.field.bits and not row.field.bits.is_first:
-            groups[-1].append(row)
-        elif row.most != 0:
-            groups.append([row])
-    return groups

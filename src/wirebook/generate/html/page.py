@@ -4,14 +4,14 @@ import functools
 from collections.abc import Mapping
 
 from wirebook.description.grammar import REPEATS
+from wirebook.generate.html.diagrams import drawn
 from wirebook.generate.html.encodings import BASIC, crc_models, used_in
 from wirebook.generate.html.entries import Entries
 from wirebook.generate.html.examples import Traces
 from wirebook.generate.html.links import Links, escaped
-from wirebook.generate.html.members import drawn
-from wirebook.generate.html.prose import Prose
+from wirebook.generate.html.prose import Prose, breakable
 from wirebook.generate.html.rendering import render
-from wirebook.generate.html.trial import trial_script
+from wirebook.generate.html.trial import trial_scripts
 from wirebook.layout.protocol import Layout
 from wirebook.layout.types import Field
 from wirebook.plan.protocol import Plan
@@ -23,15 +23,16 @@ def generate(layout: Layout, traces: Traces, plan: Plan, fields: Mapping[TracedM
     """The plan is traced and has writers; `fields` says what its members are in the layout."""
     links, used = Links(layout), used_in(layout)
     entries = Entries(layout, links, traces).all
-    trial = trial_script(plan, fields, entries, links)
+    trial = trial_scripts(plan, fields, entries, links)
     bit_order = layout.description.root.attributes.get("bit-order")
     return render(
         __package__,
         "reference.html",
-        trial or "",
+        *trial,
         layout=layout,
         entries=entries,
         can_try=bool(trial),
+        has_sides=any(each.source.attributes["origin"] != "both" for each in layout.messages),
         links=links,
         prose_in=functools.partial(Prose, links),
         used=used,
@@ -40,6 +41,7 @@ def generate(layout: Layout, traces: Traces, plan: Plan, fields: Mapping[TracedM
         crc_models=crc_models(used),
         low_first=bit_order == "low" if bit_order else layout.little,
         encoding_anchor=lambda key: f"encoding-{escaped(key.replace(' ', '-'))}",
+        breakable=breakable,
         drawn=drawn,
         escaped=escaped,
         type_notes=type_notes,

@@ -10,6 +10,8 @@ from wirebook.description.model import BLOCK_TAGS, PROSE_TAGS, Node
 from wirebook.generate.html.links import Links
 
 _SAFE_LINK = re.compile(r"(https?://|mailto:|#)", re.IGNORECASE)
+# What is a link without being marked as one: an address, and a name such as MAV_CMD, which is no plain word.
+_MENTION = re.compile(r"""(\bhttps?://[^\s<>"()]*[\w/]|\b[A-Z][A-Z0-9]*_[A-Z0-9_]+\b)""")
 _RENAMED = {"tt": "code", "h2": "h4", "h3": "h4"}
 _HOMES = {"tr": ("table",), "td": ("tr",), "th": ("tr",), "li": ("ul", "ol"), "dt": ("dl",), "dd": ("dl",)}
 _WRAPPED = {"table": Markup("<tr><td>{}</td></tr>"), "tr": Markup("<td>{}</td>")}
@@ -20,6 +22,7 @@ class Prose:
 
     def __init__(self, links: Links, holder: Node) -> None:
         self._links, self._holder = links, holder
+        self._open_links = 0
 
     def of(self, node: Node) -> Markup:
         return self.blocks(node.content)
@@ -40,18 +43,32 @@ class Prose:
         parts = []
         for item in content:
             if isinstance(item, str) or item.tag in PROSE_TAGS:
-                html = escape(item) if isinstance(item, str) else self._element(item, parent)
+                html = self._text(item) if isinstance(item, str) else self._element(item, parent)
                 is_at_home = isinstance(item, Node) and parent in _HOMES.get(item.tag, ())
                 if parent in _WRAPPED and not is_at_home and html.strip():
                     html = _WRAPPED[parent].format(html)
                 parts.append(html)
         return Markup("").join(parts)
 
+    def _text(self, text: str) -> Markup:
+        if self._open_links:
+            return escape(text)
+        parts = _MENTION.split(text)
+        return Markup("").join(self._mention(part) if at % 2 else part for at, part in enumerate(parts))
+
+    def _mention(self, text: str) -> Markup:
+        if text.startswith("http"):
+            return Markup('<a href="{0}" rel="noreferrer">{0}</a>').format(text)
+        anchor = text != self._holder.name and self._links.of_name(text)
+        return Markup('<a href="#{}">{}</a>').format(anchor, text) if anchor else escape(text)
+
     def _element(self, node: Node, parent: str) -> Markup:
         tag = _RENAMED.get(node.tag, node.tag)
         if parent not in _HOMES.get(tag, (parent,)):
             tag = "div"
+        self._open_links += (is_link := tag in ("a", "ref"))
         inner = self._join(node.content, tag)
+        self._open_links -= is_link
         match tag:
             case "br":
                 return Markup("<br>") + inner
@@ -69,6 +86,11 @@ class Prose:
             case "table":
                 return Markup('<div class="scrolls"><table>{}</table></div>').format(inner)
         return Markup("<{0}>{1}</{0}>").format(tag, inner)
+
+
+def breakable(name: str) -> Markup:
+    """A name that may go on in the next line between its words: after `_`, or before a capital."""
+    return Markup("<wbr>").join(re.split(r"(?<=_)|(?<=[a-z])(?=[A-Z])", name))
 
 
 def is_inline(item: Node | str) -> bool:

@@ -23,9 +23,18 @@ def _environment(package: str) -> jinja2.Environment:
     )
 
 
-def render(package: str, template: str, more_script: str = "", /, **values: object) -> str:
-    """The template is in the package's `templates`, and extends `base.html`."""
+def render(
+    package: str, template: str, more_script: str = "", later_script: str = "", /, **values: object
+) -> str:
+    """The template is in the package's `templates`, and extends `base.html`.
+
+    `later_script` is not written out: the page's own script adds it, and the policy lets it run.
+    """
     script = files(__package__).joinpath("templates/page.js").read_text(encoding="utf-8") + more_script
     assert not re.search(r"(?i)</?script|<!--|\r", script), "HTML would not take the script as it is"
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    return _environment(package).get_template(template).render(values, script=Markup(script), digest=digest)
+    digests = [_digest(each) for each in (script, later_script) if each]
+    return _environment(package).get_template(template).render(values, script=Markup(script), digests=digests)
+
+
+def _digest(script: str) -> str:
+    return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

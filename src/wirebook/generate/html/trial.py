@@ -1,6 +1,8 @@
 """The script with which the page tries a frame: the JavaScript codec, and the panel in `js/`."""
 
+import base64
 import re
+import zlib
 from collections.abc import Mapping, Sequence
 from importlib.resources import files
 
@@ -9,7 +11,7 @@ from wirebook.generate.html.entries import Entry
 from wirebook.generate.html.links import Links
 from wirebook.generate.html.members import Row
 from wirebook.generate.typescript import library
-from wirebook.generate.typescript.code import object_literal, string
+from wirebook.generate.typescript.code import boolean, object_literal, string
 from wirebook.generate.typescript.module import codec
 from wirebook.generate.typescript.unit import Unit
 from wirebook.layout.types import Field, Float, Int, Nothing, Padding
@@ -17,15 +19,15 @@ from wirebook.plan.protocol import Plan
 from wirebook.plan.shapes import Binary, Integer, innermost, unit_of
 from wirebook.plan.statements import TracedMember
 
-MOST_CHARACTERS = 4 * 1024 * 1024
-"""Of the script. Each message's code repeats its frame's, so it can grow faster than the description."""
+MOST_CHARACTERS = 16 * 1024 * 1024
+"""Of the codec. Each message's code repeats its frame's, so it can grow faster than the description."""
 
 _FILES = ("dom", "hex", "pieces", "form", "readings", "panel")
 _FOR_THE_PANEL = """
 const $TRACE = new Tracer();
 $KINDS.forEach((kind, at) => Object.assign(kind, $MESSAGES[at]));
 return {
-  codec: $CODEC, tracer: $TRACE,
+  codec: $CODEC, tracer: $TRACE, isCan: $IS_CAN,
   hasSecrets: $KINDS.some((kind) => kind.holdsSecret),
   DecodeError, EncodeError, claims, faultOf, fromHex, toHex,
   BooleanType, BytesType, EnumType, FloatType, IntegerType, ListType, MaybeType, RecordType, ScaledType,
@@ -33,10 +35,13 @@ return {
 };"""
 
 
-def trial_script(
+def trial_scripts(
     plan: Plan, fields: Mapping[TracedMember, Field], entries: Sequence[Entry], links: Links
-) -> str | None:
-    """From a plan that is traced and has writers. None if it would be too large."""
+) -> list[str]:
+    """The panel, and the codec that it unpacks, from a plan that is traced and has writers.
+
+    Neither, if the codec would be too large.
+    """
     rows: dict[Node, Row] = {}
     for entry in entries:  # A frame's members are grey in a message.
         rows |= {row.field.source: row for row in entry.diagram + entry.server_diagram if entry.message}
@@ -50,11 +55,18 @@ def trial_script(
         for each in plan.messages
     ]
     tables = f"const $MEMBERS = [{', '.join(members)}];\nconst $MESSAGES = [{', '.join(messages)}];"
+    tables += f"\nconst $IS_CAN = {boolean('can' in plan.transports)};"
     body = f"{codec(plan, Unit(plan))}\n{tables}{_FOR_THE_PANEL}"
     panel = (files(__package__).joinpath("js", f"{name}.js").read_text(encoding="utf-8") for name in _FILES)
-    script = "\n".join(["{", "function loadCodec() {", library.used_by(body), body, "}", *panel, "}"])
-    compact = re.sub(r"(?m)^ *(//.*\n|\n)?", "", script)
-    return compact if len(compact) <= MOST_CHARACTERS else None
+    later = _compact('"use strict";', "function loadCodec() {", library.used_by(body), body, "}")
+    if len(later) > MOST_CHARACTERS:
+        return []
+    packed = base64.b64encode(zlib.compress(later.encode())).decode()
+    return [_compact("{", f'const PACKED_CODEC = "{packed}";', *panel, "}"), later]
+
+
+def _compact(*parts: str) -> str:
+    return re.sub(r"(?m)^ *(//.*\n|\n)?", "", "\n".join(parts))
 
 
 def _member(member: TracedMember, field: Field, row: Row | None) -> str:
@@ -69,6 +81,7 @@ def _member(member: TracedMember, field: Field, row: Row | None) -> str:
             width=field.type.bits,
             isLittle=place.little,
             isFirst=place.is_first,
+            byte=min(field.positions) // 8 if field.is_placed else None,
         )
     return object_literal(
         name=string("padding" if field.role == Padding() else member.name),

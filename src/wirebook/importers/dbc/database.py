@@ -74,7 +74,6 @@ def _message(id: int, message: CanMessage, names: Names, enums: Enums, faults: F
     notes = [f"Sent by {', '.join(message.senders)}."] * bool(message.senders)
     if (cycle := message.attributes.get("GenMsgCycleTime", "0")) != "0":
         notes.append(f"Every {cycle} ms.")
-    notes += [f"Extended id {id & MAX_EXTENDED_ID:#x}."] * bool(id & EXTENDED)
     new = Node("message", {"name": name, "origin": "both", "shared": "true", "id": hex(id)})
     new.position = message.position
     new.content += [Node("p", content=[text]) for text in (message.comment.strip(), " ".join(notes)) if text]

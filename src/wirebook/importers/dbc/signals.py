@@ -153,5 +153,5 @@ def _prose(signal: Signal, is_named: bool) -> list[Node | str]:
     if signal.table and not is_named:  # A number with a scale has no names.
         labels = sorted(signal.table.labels.items())
         notes += [f"{_physical(signal, raw)} means “{label.strip()}”." for raw, label in labels]
-    notes += [f"For {', '.join(signal.receivers)}."] * bool(signal.receivers)
+    notes += [f"Received by {', '.join(signal.receivers)}."] * bool(signal.receivers)
     return [Node("p", content=[text]) for text in (signal.comment.strip(), " ".join(notes)) if text]

@@ -1,16 +1,10 @@
 """What a dialect says in words, and in attributes that do not bear on the bytes."""
 
+from collections.abc import Iterator
+
 from wirebook.description.model import Node
 
 _STATES = {"deprecated": "Deprecated", "superseded": "Superseded", "wip": "Work in progress"}
-# The attributes of a field or of a command's parameter, each with the words for its value.
-_NOTES = {
-    "multiplier": "Multiply by {}.",
-    "minvalue": "At least {}.",
-    "maxvalue": "At most {}.",
-    "increment": "In steps of {}.",
-    "invalid": "Not known if {}.",
-}
 
 
 def link(enum: str) -> Node:
@@ -18,35 +12,59 @@ def link(enum: str) -> Node:
 
 
 def described(node: Node) -> list[Node | str]:
-    """Of a message, an enum or an entry."""
-    prose: list[Node | str] = [Node("p", content=[each.text]) for each in node.children("description")]
+    """Of a message, an enum or an entry. That it should not be used goes first."""
+    prose: list[Node | str] = []
     for state in node.children(*_STATES):
         since, heir = (state.attributes.get(key, "").strip() for key in ("since", "replaced_by"))
         words = _STATES[state.tag] + f" since {since}" * bool(since) + "."
         rest = f" Use {heir}." * bool(heir) + f" {state.text}"
         prose.append(Node("p", content=[Node("strong", content=[words]), rest]))
-    return prose
+    return prose + [Node("p", content=[each.text]) for each in node.children("description")]
 
 
 def sentences(node: Node) -> str:
     """Of a field or a parameter."""
-    notes = [words.format(node.attributes[key]) for key, words in _NOTES.items() if key in node.attributes]
-    notes += ["Tells instances apart."] * (node.attributes.get("instance") == "true")
-    text = node.text.strip()
-    return " ".join([text + "." * (bool(notes) and text[-1:].isalnum()), *notes]).strip()
+    text, notes = node.text.strip(), list(_notes(node))
+    return " ".join([text + "." * bool(notes and text and text[-1] not in ".!?"), *notes]).strip()
+
+
+def _notes(node: Node) -> Iterator[str]:
+    given = {key: value.strip() for key, value in node.attributes.items()}
+    if factor := given.get("multiplier"):
+        yield f"Multiply by {factor}."
+    least, most, step = (given.get(key) for key in ("minvalue", "maxvalue", "increment"))
+    span = f"from {least} to {most}" if least and most else f"at least {least}" if least else ""
+    span = span or (f"at most {most}" if most else "")
+    if limits := ", ".join(filter(None, [span, step and f"in steps of {step}"])):
+        yield f"{limits[0].upper()}{limits[1:]}."
+    if default := given.get("default"):
+        yield f"By default {default}."
+    if mark := given.get("invalid"):
+        # Of an array, [0] speaks of all its items and [0:] of the first.
+        value = mark.removeprefix("[").removesuffix("]")
+        subject = "the first is " if value.endswith(":") else "all are " if value != mark else ""
+        if subject or value.isdigit() or value not in node.text:  # Most fields say it themselves.
+            yield f"Not known if {subject}{value.removesuffix(':')}."
+    if given.get("instance") == "true":
+        yield "Tells instances apart."
 
 
 def parameters(entry: Node, enums: set[str]) -> list[Node]:
-    """What a command's param1 to param7 mean, as a list. Those that mean nothing are left out."""
-    items: list[Node | str] = []
+    """What a command's param1 to param7 mean, as a table. Those that mean nothing are left out."""
+    rows: list[Node | str] = []
     for param in entry.children("param"):
         given = {key: value.strip() for key, value in param.attributes.items()}
-        if not given.get("label") and param.text.strip(" \t\n.").lower() in ("", "empty", "reserved"):
+        label, said = given.get("label", ""), sentences(param)
+        if not label and param.text.strip(" \t\n.").lower() in ("", "empty", "reserved"):
             continue
-        head = f"param{given.get('index', '')}" + (f", {given['label']}" if given.get("label") else "")
-        unit = f" ({given['units']})" if given.get("units") else ""
-        words: list[Node | str] = [Node("strong", content=[head]), f"{unit}: {sentences(param)}"]
+        words: list[Node | str] = [Node("strong", content=[label])] if label else []
+        words += [f" ({given['units']})"] if given.get("units") else []
+        words += [": " * bool(words) + said] if said not in ("", label) else []
         if given.get("enum") in enums:
             words += [" See ", link(given["enum"]), "."]
-        items.append(Node("li", content=words))
-    return [Node("ul", content=items)] if items else []
+        cells: list[Node | str] = [
+            Node("th", content=[f"param{given.get('index', '')}"]),
+            Node("td", content=words),
+        ]
+        rows.append(Node("tr", content=cells))
+    return [Node("table", content=rows)] if rows else []

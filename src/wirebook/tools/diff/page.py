@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from wirebook.description.model import Node
+from wirebook.generate.html.diagrams import Grid, drawn
 from wirebook.generate.html.entries import Entries, Entry
 from wirebook.generate.html.links import Links, escaped
-from wirebook.generate.html.members import Row, drawn
+from wirebook.generate.html.members import Row
 from wirebook.generate.html.rendering import render
 from wirebook.layout.protocol import Layout
 from wirebook.tools.diff.changes import Change, Impact, Passage, Report, Subject
@@ -45,7 +46,7 @@ class Card:
     new: Entry | None = None
     lines: list[tuple[Line | None, Line | None, bool]] = field(default_factory=list)
     """Side by side, and whether they differ."""
-    diagrams: list[list[list[Row]]] = field(default_factory=list)
+    diagrams: list[list[list[Row] | Grid]] = field(default_factory=list)
 
     @property
     def keywords(self) -> str:
@@ -152,7 +153,7 @@ def _side_by_side(
             yield left, right, not is_same or right.node in marked
 
 
-def _diagram(entry: Entry | None, card: Card, hue: int) -> list[list[Row]]:
+def _diagram(entry: Entry | None, card: Card, hue: int) -> list[list[Row] | Grid]:
     """Grey but for what differs."""
     differing = {line.node for *sides, differs in card.lines for line in sides if line and differs}
     rows = entry.diagram if entry else []

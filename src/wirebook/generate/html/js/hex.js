@@ -18,9 +18,22 @@ function withoutOffsets(text) {
   return rows.join(" ");
 }
 
+// A line of candump, `123#aabb` or `can0  123  [2]  aa bb`, with SocketCAN's header. Other text stays as it is.
+function withCanHeader(wire, text) {
+  const [, id, data] =
+    /(?:^|\s)([\da-f]{3}|[\da-f]{8})(?:##[\da-f]|#|\s+\[\d+\])(.*)/i.exec(text.trim()) ?? [];
+  if (!id || text.trim().includes("\n")) return text;
+  const bytes = wire.fromHex(data.replace(/ [RT]$|'.*/, "").replaceAll(".", ""));
+  const header = new DataView(new ArrayBuffer(8));
+  header.setUint32(0, parseInt(id, 16) | (id.length === 8 ? 1 << 31 : 0));
+  header.setUint8(4, bytes.length);
+  return wire.toHex(new Uint8Array([...new Uint8Array(header.buffer), ...bytes]), " ");
+}
+
 // Each `**` stands for the next of the bytes that are hidden. Throws SyntaxError.
 function pastedBytes(wire, text, hidden) {
   if (text.length > 8 * MOST_BYTES) throw new SyntaxError(`this page reads up to ${MOST_BYTES} bytes`);
+  if (wire.isCan) text = withCanHeader(wire, text);
   if (/^\s*0{4,8}( [\da-f]{2}){2,} *(\r|\n|$)/i.test(text)) {
     throw new SyntaxError(
       "the zeros at the start may be an offset or bytes: take them out, or the space after them",

@@ -20,7 +20,9 @@ class Panel {
     Object.assign(this.hex, {
       ariaLabel: "Bytes",
       rows: 2,
-      placeholder: "Paste one frame as hex, or as a dump",
+      placeholder: wire.isCan
+        ? "Paste one frame as candump writes it: 123#aabb"
+        : "Paste one frame as hex, or as a dump",
     });
     this.hex.onblur = () => this.#maskHex();
     this.settings = element("div", { className: "settings" });
@@ -237,14 +239,21 @@ class Panel {
   }
 }
 
-// The codec is set up only when it is first needed.
-let panel;
+// The codec may be larger than all else on the page, so it stays packed until it is first needed.
+async function unpackedCodec() {
+  const packed = new Blob([Uint8Array.from(atob(PACKED_CODEC), (each) => each.charCodeAt(0))]);
+  const text = await new Response(packed.stream().pipeThrough(new DecompressionStream("deflate"))).text();
+  document.body.append(element("script", { text }));
+  return loadCodec();
+}
+
+let loading;
 
 function opener(label, ariaLabel, place, start) {
   const made = button(
     label,
-    () => {
-      panel ??= new Panel(loadCodec());
+    async () => {
+      const panel = await (loading ??= unpackedCodec().then((wire) => new Panel(wire)));
       panel.open(made, place, start(panel.wire));
     },
     { className: "try", ariaLabel },

@@ -61,7 +61,11 @@ function isNumber(wire, type) {
 
 // Where the last of them ends that was read whole.
 function endOf(spans, start) {
-  return spans.reduce((most, span) => Math.max(most, span.end ?? endOf(span.children, span.start)), start);
+  const end = ({ subject: { bits }, start, end, children }) => {
+    if (end === undefined) return endOf(children, start);
+    return bits?.byte === undefined ? end : start - bits.byte + bits.size;
+  };
+  return spans.reduce((most, span) => Math.max(most, end(span)), start);
 }
 
 class Dissection {
@@ -99,12 +103,15 @@ class Dissection {
     const groups = [];
     for (const span of spans.filter(({ subject }) => !subject.isLabel)) {
       const bits = !span.isCoded && span.end !== undefined && span.subject.bits;
-      if (bits && !bits.isFirst && groups.at(-1)?.isRun) groups.at(-1).spans.push(span);
-      else groups.push({ isRun: !!bits, spans: [span] });
+      // Where members state their place, the run's first member may be absent, and its first bytes unused.
+      const run = bits?.byte === undefined ? undefined : span.start - bits.byte;
+      const follows = run === undefined ? bits && !bits.isFirst : run === groups.at(-1)?.run;
+      if (follows && groups.at(-1)?.isRun) groups.at(-1).spans.push(span);
+      else groups.push({ isRun: !!bits, run, spans: [span] });
     }
     const wasElsewhere = this.#isElsewhere;
-    const drawn = groups.map(({ isRun, spans }) => {
-      const start = Math.min(...spans.map((span) => span.start));
+    const drawn = groups.map(({ isRun, run, spans }) => {
+      const start = run ?? Math.min(...spans.map((span) => span.start));
       const pieces = spans.map((span) =>
         this.#piece(span, holder, isRun ? this.#bits(span, start) : undefined),
       );

@@ -37,9 +37,14 @@ function bestMatch() {
   const named = shown.filter((entry) => !entry.classList.contains("section"));
   const nameOf = (entry) => entry.querySelector("span").textContent.toLowerCase();
   const withId = (radix) => named.find((entry) => typed.split(/\s+/).some((word) => /\d/.test(word) && hasId(entry, word, radix)));
-  return named.find((entry) => nameOf(entry) === typed)
-    ?? withId(10) ?? withId(16)
-    ?? named.find((entry) => nameOf(entry).includes(typed)) ?? named[0] ?? shown[0];
+  const linkOf = (entry) => entry?.firstChild.getAttribute("href");
+  // A member or value, such as one command of hundreds, is found in its own row.
+  const rows = named.flatMap((entry) => [...document.getElementById(linkOf(entry).slice(1)).querySelectorAll("tr[id] > .name")]);
+  const rowWith = (test) => rows.find((cell) => test(cell.textContent.toLowerCase()))?.parentNode.id.replace(/^/, "#");
+  return linkOf(named.find((entry) => nameOf(entry) === typed) ?? withId(10) ?? withId(16))
+    ?? linkOf(named.find((entry) => nameOf(entry).includes(typed)))
+    ?? rowWith((name) => name === typed) ?? rowWith((name) => name.includes(typed))
+    ?? linkOf(named[0] ?? shown[0]);
 }
 
 // On a phone the index is folded away until the filter box is touched.
@@ -58,7 +63,10 @@ document.addEventListener("keydown", (event) => {
     filter.focus({ preventScroll: true });
     filter.select();
   } else if (event.key === "Enter") {
-    bestMatch()?.querySelector("a").click();
+    const anchor = bestMatch();
+    if (!anchor) return;
+    location.assign(anchor);
+    unfold(false);
   } else if (event.key === "Escape") {
     filter.value = "";
     applyFilter();
@@ -84,11 +92,13 @@ theme.addEventListener("click", () => {
 });
 
 // A member lights up at once in the diagram, the table and the examples.
+const MEMBERS = ".diagram a, tr.member, [data-member]";
+const anchorOf = (part) => part.dataset.member ?? (part.id || part.getAttribute("href")?.slice(1));
 document.addEventListener("pointerover", (event) => {
   for (const lit of document.querySelectorAll(".lit")) lit.classList.remove("lit");
-  const member = event.target.closest("[data-member]");
-  for (const other of member?.closest("article")?.querySelectorAll("[data-member]") ?? []) {
-    other.classList.toggle("lit", other.dataset.member === member.dataset.member);
+  const member = event.target.closest(MEMBERS);
+  for (const other of member?.closest("article")?.querySelectorAll(MEMBERS) ?? []) {
+    other.classList.toggle("lit", !!anchorOf(member) && anchorOf(other) === anchorOf(member));
   }
 });
 
@@ -104,5 +114,27 @@ const watcher = new IntersectionObserver((changes) => {
   if (top < 0 || top > index.clientHeight - 60) index.scrollTop = link.offsetTop - index.clientHeight / 3;
 }, { rootMargin: "-5% 0px -90% 0px" });
 for (const id of links.keys()) watcher.observe(document.getElementById(id));
+
+// On a long page the articles not yet seen have guessed heights, so a place in pixels would not outlast Back or a
+// reload. The history keeps it by the article at the top instead.
+if (document.body.classList.contains("long")) {
+  const parts = [...document.querySelector("main").children];
+  const keepPlace = () => {
+    const at = parts.findIndex((part) => part.getBoundingClientRect().bottom > 0);
+    if (at >= 0) history.replaceState({ at, top: parts[at].getBoundingClientRect().top }, "");
+  };
+  const returnToPlace = () => {
+    const part = parts[history.state?.at];
+    if (!part) return;
+    part.style.contentVisibility = "visible";
+    scrollBy(0, part.getBoundingClientRect().top - history.state.top);
+  };
+  let timer;
+  addEventListener("scroll", () => (clearTimeout(timer), (timer = setTimeout(keepPlace, 100))));
+  addEventListener("click", keepPlace, { capture: true });
+  addEventListener("popstate", returnToPlace);
+  addEventListener("load", () => (returnToPlace(), keepPlace()));
+  history.scrollRestoration = "manual";
+}
 
 addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((each) => (each.open = true)));
