@@ -54,6 +54,8 @@ class Compiled:
     included: Sequence[IncludedFile] = ()
     inputs: Sequence[bytes] = ()
     """Of a description that was read from a file: all that its codec depends on, other than Wirebook."""
+    has_little_to_do: bool = False
+    """If it is also large, making the native engine's program would take longer than that could save."""
 
     @property
     def layout(self) -> "Layout":
@@ -109,13 +111,14 @@ class Compiled:
 
     def _outlined_code(self) -> list[CodeType]:
         """A module's code, without the messages' Python functions."""
-        key = [b"codec", default_engine().encode(), *self.inputs]
+        is_native = default_engine() == "native" and not self.has_little_to_do
+        key = [b"native" if is_native else b"python", *self.inputs]
         if self.inputs and (stored := cache.fetch(key)):
             return list(marshal.loads(stored))
         from wirebook.generate.python.module import generate
 
         planner, plan = self._outline()
-        if is_native := default_engine() == "native":
+        if is_native:
             planner.define(plan.postponed)
         pieces = list(pieces_of(generate(plan, is_native=is_native)))
         if self.inputs:

@@ -53,7 +53,8 @@ def command(
 ) -> None:
     """Open a page that shows traffic beside its meaning, and follows the description as you edit it."""
     traffic.check_hex_options(hex, origin, port, transform, midstream, raw, baud, bus)
-    watched, factory = Watched(spec), traffic.load_transform(transform)
+    size = capture.stat().st_size if capture and capture.is_file() else 0
+    watched, factory = Watched(spec, size), traffic.load_transform(transform)
     common.checked_state(watched.compiled.codec, phase, remember)
     name = bus or common.input_name(capture)
 

@@ -7,11 +7,13 @@ from wirebook.compiler.compiled import Compiled, compile_afresh
 from wirebook.compiler.examples import example_faults
 from wirebook.description.faults import DescriptionError, Fault
 
+_LITTLE_TRAFFIC = 4 * 1024 * 1024
+
 
 class Watched:
-    def __init__(self, spec: str) -> None:
-        """Raises DescriptionError."""
-        self._spec = spec
+    def __init__(self, spec: str, traffic_size: int = 0) -> None:
+        """`traffic_size` is the bytes to read again after each edit, if known. Raises DescriptionError."""
+        self._spec, self._traffic_size = spec, traffic_size
         self._paths = [Path(spec)]
         self._read = self._seen = self._stamps()
         self.faults: Sequence[Fault] = []
@@ -36,6 +38,7 @@ class Watched:
         return not self.is_stale
 
     def _accept(self, compiled: Compiled) -> Compiled:
+        compiled.has_little_to_do = self._traffic_size < _LITTLE_TRAFFIC
         _ = compiled.codec  # Generating it may take seconds, in which the page must still be answered.
         self._watch([self._paths[0], *(each.path for each in compiled.included)])
         self.faults = [] if compiled.bundled else [*example_faults(compiled), *compiled.faults]
