@@ -15,6 +15,7 @@ CONSTANTS = [
     'type="u8" prefix="u8" constant="2"', 'type="u24" constant="0x010203"', 'type="text" terminator="10" constant=""',
     'type="u16" encoding="bcd" constant="433"', 'type="u32" word-order="little" constant="258"',
     'type="f16" scale="2" constant="3"', 'type="u8" scale="-0.4" offset="1" constant="0.2"',
+    'type="speed" constant="invalid"',
 ]  # fmt: skip
 ODDITIES = [
     'type="u8" escapes="3: u16, 4: u32"', 'type="word" prefix="u8" coding="zlib"', 'type="u32" prefix="u8" coding="zeros"',
@@ -34,8 +35,12 @@ ODDITIES = [
     'type="text" encoding="windows-1252" terminator="0"', 'type="text" encoding="cp037" size="3"',
     'type="text" size="4" terminator="none" invalid="keep"', 'type="u8" last="item &lt; 128"', 'type="u16" while="remaining > 3"',
     'type="i8" while="index &lt; 2 or item > 0" max-count="9"', 'type="row"', 'type="row" prefix="u8"', 'type="row" count="2"',
+    'type="speed"', 'type="speed" default="parked"', 'type="speed" count="2"', 'type="lean" count="3"', 'type="drift"',
 ]  # fmt: skip
 DECLARATIONS = """<type name="row" type="u16" count-prefix="u8"/>
+<enum name="speed" type="u16" scale="0.01" unit="km/h"> <value name="parked" is="0"/> <value name="invalid" is="0xffff"/> </enum>
+<enum name="lean" type="i3" scale="-2.5" offset="1" round="true"> <value name="low" is="-4"/> <value name="lowest" is="-4"/> </enum>
+<enum name="drift" type="i32" scale="1e-17"> <value name="unknown" is="-1"/> </enum>
 <struct name="given"> <parameter name="n" type="u2"/> <member name="head" type="u8"/>
   <member name="data" type="bytes" size="n"/> <rule holds="head != n"/> </struct>
 <type name="cell" type="bytes" size="sizes[index] % 3"/>

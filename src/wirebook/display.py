@@ -19,6 +19,8 @@ def shown(value: object, type: Type) -> str:
             return "null"
         case int(number), Int(boolean=True):
             return "true" if number else "false"
+        case float(real), Int(names=Names() as names):
+            return names.name_of(real) or str(real)
         case int(number), Int(names=Names() as names) as integer:
             return _named(int(number), names, integer)
         case int(number), Int() as integer:
@@ -34,8 +36,7 @@ def shown(value: object, type: Type) -> str:
 
 def _named(number: int, names: Names, type: Int) -> str:
     if not names.is_set:
-        name = next((name for name, value in names.values.items() if value == number), None)
-        return name or show_integer(number, type)
+        return names.name_of(number) or show_integer(number, type)
     found = []
     for name, mask in names.values.items():
         if number & mask:
@@ -61,7 +62,10 @@ def text_of(value: str | dict[str, str], type: String) -> str:
 
 
 def with_unit(text: str, type: Type) -> str:
-    return f"{text} {leaf.unit}" if isinstance(leaf := unwrapped(type), Int | Float) and leaf.unit else text
+    """A value that is shown by its name has none."""
+    leaf = unwrapped(type)
+    is_name = isinstance(leaf, Int) and leaf.names and text in leaf.names.values
+    return f"{text} {leaf.unit}" if isinstance(leaf, Int | Float) and leaf.unit and not is_name else text
 
 
 def show_integer(number: int, type: Int) -> str:

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import enum
 import math
 import random
 import sys
@@ -27,14 +28,17 @@ def frame_of(message, data):
 
 def _with_known_cases(message, data, rng):
     """cantools refuses a multiplexer's value that no signal has."""
-    bits = int.from_bytes(data, "little")
     for switch in (signal for signal in message.signals if signal.is_multiplexer):
         cases = [n for s in message.signals if s.multiplexer_signal == switch.name for n in s.multiplexer_ids]
-        number, at = rng.choice(cases or [0]), switch.start
-        is_little = switch.byte_order == "little_endian"
-        for bit in range(switch.length) if is_little else reversed(range(switch.length)):
-            bits = bits & ~(1 << at) | (number >> bit & 1) << at
-            at = at + 1 if is_little else ((at ^ 7) + 1) ^ 7
+        data = _with_number(switch, rng.choice(cases or [0]), data)
+    return data
+
+
+def _with_number(signal, number, data):
+    bits, at, is_little = int.from_bytes(data, "little"), signal.start, signal.byte_order == "little_endian"
+    for bit in range(signal.length) if is_little else reversed(range(signal.length)):
+        bits = bits & ~(1 << at) | (number >> bit & 1) << at
+        at = at + 1 if is_little else ((at ^ 7) + 1) ^ 7
     return bits.to_bytes(len(data), "little")
 
 
@@ -54,11 +58,16 @@ def assert_same(compiled, message, data, tally):
         else:
             assert mine == wanted, slot.name
         if label := " ".join(getattr(labelled[slot.name], "name", "").split()):
-            if isinstance(mine, float):
-                tally["labels of scaled signals, given as numbers"] += 1
+            if message.get_signal_by_name(slot.name).is_float:
+                tally["labels of floats, given as numbers"] += 1
             else:
+                assert isinstance(mine, enum.Enum), slot.name
                 assert line["fields"][slot.name].startswith(label[:60]), slot.name
+                tally["labels of scaled signals"] += isinstance(mine, float)
+        else:
+            assert not isinstance(mine, enum.Enum), slot.name
     again = codec.encode(ours)
+    assert codec.encode(codec.from_json(line)) == again
     assert again[:8] == frame_of(message, data)[:8]
     raw = [repr(message.decode(each, decode_choices=False, scaling=False)) for each in (again[8:], data)]
     assert raw[0] == raw[1] or any(s.is_float and (s.scale, s.offset) != (1, 0) for s in message.signals)
@@ -74,6 +83,11 @@ def check_file(path, rounds):
             assert_same(
                 compiled, message, _with_known_cases(message, rng.randbytes(message.length), rng), tally
             )
+        # Chance would seldom hit the few labels of a wide signal.
+        for signal in (each for each in message.signals if (each.scale, each.offset) != (1, 0)):
+            for number in signal.choices or ():
+                data = _with_number(signal, number, rng.randbytes(message.length))
+                assert_same(compiled, message, _with_known_cases(message, data, rng), tally)
     return tally
 
 

@@ -24,7 +24,56 @@ def fields(compiled, frame):
 
 
 def test_the_sample_gives_the_values_of_cantools_and_encodes_back():
-    assert check_file(TRACTOR, 20)["frames"] == 260
+    tally = check_file(TRACTOR, 20)
+    assert tally["frames"] == 261 and tally["labels of scaled signals"] >= 1
+
+
+NO_SENSOR = "00000100 08 000000 0000ff0100000000"
+
+
+def test_a_label_of_a_scaled_signal_is_its_name_and_still_its_number():
+    tractor = wirebook.load(TRACTOR)
+    drive = tractor.server.decode(bytes.fromhex(NO_SENSOR))
+    assert drive.Coolant is tractor.CoolantValues.NO_SENSOR and drive.Coolant + 1 == 216
+    line = tractor.to_json(drive)
+    assert line["fields"]["Coolant"] == "No sensor"
+    for typed in ("No sensor", " no Sensor", 215):
+        again = tractor.from_json(line | {"fields": line["fields"] | {"Coolant": typed}})
+        assert again.Coolant is drive.Coolant and tractor.encode(again) == bytes.fromhex(NO_SENSOR)
+
+
+def test_a_signal_keeps_its_name_in_python_beside_its_table():
+    tractor = wirebook.load(TRACTOR)
+    assert (
+        tractor.server.decode(bytes.fromhex("00000200 04 000000 00000000")).Kind is tractor.KindValues.PLOUGH
+    )
+
+
+def test_people_are_shown_the_label_without_a_unit(tmp_path):
+    (log := tmp_path / "a.log").write_text(
+        "(1.0) can0 100#0000ff0100000000\n(2.0) can0 100#0000fe0100000000\n"
+    )
+    first, second = run("wirebook", "decode", TRACTOR, log, "--text").stdout.splitlines()
+    assert "Coolant=No sensor " in first and "Coolant=214.0 " in second
+    lines = run("wirebook", "explain", TRACTOR, log).stdout.splitlines()
+    assert [line.partition("Coolant")[2].strip() for line in lines if "Coolant" in line] == [
+        "No sensor",
+        "214.0 degC",
+    ]
+
+
+@pytest.mark.parametrize("scale", ["1,0", "1,10", "0.5,0"])
+def test_a_start_value_is_not_taken_for_a_label_that_looks_like_it(scale):
+    text = f"""BO_ 1 M: 1 A\n SG_ s : 0|8@1+ ({scale}) [0|0] "" A
+        BA_ "GenSigStartValue" SG_ 1 s 2;\nVAL_ 1 s 5 "1" 6 "2" 7 "12" ;"""
+    module = compile_bytes(text.encode(), "a.dbc").module
+    assert module.encode(module.server.M())[8:] == b"\2"
+
+
+def test_a_label_that_no_double_can_stand_for_stays_prose():
+    text = b'BO_ 1 M: 8 A\n SG_ s : 0|64@1+ (0.5,0) [0|0] "" A\nVAL_ 1 s 18446744073709551615 "None" ;'
+    compiled = compile_bytes(text, "a.dbc")
+    assert compiled.faults == [] and "means “None”" in convert(compiled)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -149,6 +198,9 @@ def test_the_converted_database_is_the_same_protocol(tmp_path):
         ("24|2@1+", "26|2@1+", "Gear: bits 3.0–3.1 → 3.2–3.3", True),
         ("24|2@1+", "48|2@1+", "1 break", True),
         ("(0.5,0)", "(0.25,0)", "Torque", True),
+        ("(1,-40)", "(1,-50)", "Coolant: offset -40.0 → -50.0", True),
+        ('255 "No sensor"', '254 "Shorted" 255 "No sensor"', "Shorted", False),
+        ('255 "No sensor"', '254 "No sensor"', "No sensor", True),
         ("Tool: 4", "Tool: 8", "4 → 8", True),
         ("Depth Kind 0-0", "Depth Kind 2-2", "guard", True),
         (' SG_ Tilt : 52|11@1- (1,0) [0|0] "" Cab', "", "Tilt: removed", True),

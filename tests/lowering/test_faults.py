@@ -19,6 +19,7 @@ FRAME = (
     """<frame><member name="id" type="u8" selects="message"/><member name="v" type="u8"/><body/></frame>"""
 )
 KIND = '<enum name="kind" type="u8"><value name="one" is="1"/></enum>'
+SPEED = '<enum name="speed" type="u8" scale="0.5"><value name="invalid" is="255"/></enum>'
 GIVEN = '<struct name="s"><parameter name="n" type="u8"/><member name="a" type="u8" count="n"/></struct>'
 PHASES = '<phase name="hello"/><phase name="talk"/>'
 TLS = '<phase name="tls" after-tls="talk"/>'
@@ -239,6 +240,12 @@ BAD = [
     (at('<struct name="s"><parameter name="n" type="text"/></struct>'), "n is not an integer", "enums"),
     (inside('<member name="a" type="u8"/><rule holds="1"/>'), "must be about members", "holds="),
     (inside('<rule holds="v"/>', FRAME), "no member for the rule", "<pin>"),
+    (at(message('<member name="a" type="kind" scale="2"/>'), KIND), "cannot have another scale", "<enum"),
+    (at(message('<member name="a" type="speed" offset="1"/>'), SPEED), "cannot have another scale", "<enum"),
+    (at(message('<member name="a" type="speed" default="invalld"/>'), SPEED), "no number or name", "invalid"),
+    (at('<enum name="e" scale="2"/>'), "scale needs an enum with a type", "u16"),
+    (at('<enum name="e" type="u64" scale="3"><value name="a" is="1 &lt;&lt; 60"/></enum>'), "cannot be", "from 0"),
+    (at('<set name="s" type="t"/><type name="t" type="u8" scale="2"/>'), "scale does not apply", "leave it"),
     (member('u8 scale="0"'), "scale cannot be 0", "constant"),
     (member('u8 scale="0,5"'), "'0,5' is no number", "0.05"),
     (member('u8 scale="1/0"'), "'1/0' is no number", "0.05"),

@@ -29,6 +29,13 @@ class Names:
     source: Node
     has_type: bool = True
     """If not, it only lists constants that plain integers may hold."""
+    scale: Scale | None = None
+    """That of every integer with these names. `values` are on the wire, before it."""
+
+    def name_of(self, value: float) -> str | None:
+        """In an enum."""
+        scaled = self.scale.value if self.scale else int
+        return next((name for name, number in self.values.items() if scaled(number) == value), None)
 
 
 @dataclass(frozen=True)

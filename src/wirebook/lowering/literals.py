@@ -13,7 +13,7 @@ from wirebook.lowering.scopes import constant, constants
 from wirebook.runtime.errors import EncodeError, counted
 from wirebook.runtime.reading import before
 from wirebook.runtime.scales import Scale
-from wirebook.runtime.typed_text import parse_hex
+from wirebook.runtime.typed_text import did_you_mean, parse_hex
 from wirebook.runtime.writing import FLOAT_CODES
 
 
@@ -55,8 +55,13 @@ def _real(text: str, bits: int, scale: Scale | None = None) -> float:
 
 
 def _scaled(text: str, type: Int, scale: Scale) -> float:
+    names = type.names.values if type.names else {}
     try:
-        number = scale.raw(_real(text, 64))
+        number = names[text.strip()] if text.strip() in names else scale.raw(_real(text, 64))
+    except Mistake:
+        if names:
+            raise Mistake(f"{text!r:.40} is no number or name", did_you_mean(text, names)) from None
+        raise
     except (EncodeError, OverflowError):
         start = f" from {float(scale.offset)}" if scale.plus else ""
         raise Mistake(f"{text!r:.40} is no multiple of {abs(scale.step)}{start}", "round it") from None

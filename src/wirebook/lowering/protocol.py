@@ -130,6 +130,12 @@ def _read_values(context: Context, names: Names) -> None:
                 kind = "an unsigned" if names.is_set else "a plain"
                 raise Mistake(f"{names.name} needs {kind} integer type", "write u8, say")
             least, most = type.span
+            if scale := type.scale:  # A name must lead back to its own integer.
+                names.scale, least, most = scale, max(least, -scale.safe), min(most, scale.safe)
+        elif own := sorted(
+            names.source.attributes.keys() & {"scale", "multiplier", "offset", "round", "unit"}
+        ):
+            raise Mistake(f"{own[0]} needs an enum with a type", 'write type="u16", say')
     for name, node in context.distinct(names.source.children("value")).items():
         with context.recording(node):
             number = bounded("the value", constant(context, node.attributes["is"]), least, most)

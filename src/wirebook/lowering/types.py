@@ -197,6 +197,10 @@ class TypeLowering:
         swapped = packing == "fixed" and not type.escapes and self._swaps_words(type)
         least, most = type.span
         minimum = attributes.number("min", least, most)
+        scale = None if self._names and self._names.is_set else scale_of(attributes)
+        if self._names and self._node is not self._names.source and scale != self._names.scale:
+            hint = f'give scale, offset and round to <enum name="{self._names.name}"> alone'
+            raise Mistake(f"the values of {self._names.name} cannot have another scale here", hint)
         display = self._display(name, _INTEGER_DISPLAYS, bits)
         epoch = attributes.parsed("epoch", epoch_of) if display in (None, "time") else None
         unit = attributes.text("unit") if "size-of" in self._node.attributes else unit_of(attributes)
@@ -206,7 +210,7 @@ class TypeLowering:
             words_swapped=swapped,
             minimum=minimum,
             maximum=attributes.number("max", least if minimum is None else minimum, most),
-            scale=None if self._names else scale_of(attributes),
+            scale=scale,
             names=self._names,
             display=display if epoch is None else "time",
             epoch=epoch or 0,

@@ -30,6 +30,13 @@ class Enumeration:
     values: dict[str, int]
     source: Source
     value_sources: dict[str, Source]
+    scale: Scale | None = None
+    """If it names some values of a Scaled. `values` are then the raw integers."""
+
+    @property
+    def meanings(self) -> dict[str, float]:
+        """The values as a program sees them."""
+        return {name: self.scale.value(raw) if self.scale else raw for name, raw in self.values.items()}
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,8 @@ class Scaled:
     most: int
     scale: Scale
     unit: str | None = None
+    names: Enumeration | None = None
+    """For special values, such as 0xffff for "invalid"."""
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,6 @@ from wirebook.layout.types import (
 )
 from wirebook.plan import shapes
 from wirebook.plan.shapes import Record, Shape, Source, optional
-from wirebook.runtime.scales import Scale
 
 
 def source_of(node: Node) -> Source:
@@ -60,7 +59,9 @@ class Shapes:
         match item:
             case Names():
                 notes = {node.name: source_of(node) for node in item.source.children("value")}
-                self._names[item] = shapes.Enumeration(item.name, item.is_set, item.values, source, notes)
+                self._names[item] = shapes.Enumeration(
+                    item.name, item.is_set, item.values, source, notes, item.scale
+                )
                 return self._names[item]
             case Struct():
                 self.records[item] = Record(item.name, source)
@@ -89,10 +90,10 @@ class Shapes:
         match type:
             case Int(boolean=True):
                 return shapes.Boolean()
-            case Int(scale=Scale() as scale):
-                return shapes.Scaled(*type.allowed, scale, type.unit)
             case Int():
                 names = self._names[type.names] if type.names else None
+                if type.scale:
+                    return shapes.Scaled(*type.allowed, type.scale, type.unit, names)
                 return shapes.Integer(*type.allowed, type.width, names, type.display, type.epoch, type.unit)
             case Float():
                 return shapes.Real(type.bits, type.scale, type.unit)

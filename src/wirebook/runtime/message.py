@@ -69,6 +69,10 @@ class Flags(enum.IntFlag):
         return flags
 
 
+class FloatEnum(float, enum.ReprEnum):
+    """The named values of a scaled number. As with an IntEnum, each is a number too."""
+
+
 E = TypeVar("E", bound=enum.IntEnum)
 F = TypeVar("F", bound=Flags)
 

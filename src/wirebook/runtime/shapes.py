@@ -8,15 +8,17 @@ import struct
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, SupportsFloat, TypeAlias
+from typing import Any, SupportsFloat, TypeAlias, TypeVar
 
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import EncodeError
 from wirebook.runtime.limits import MAX_DEPTH
-from wirebook.runtime.message import Flags
+from wirebook.runtime.message import Flags, FloatEnum
 from wirebook.runtime.scales import Scale
 from wirebook.runtime.typed_text import did_you_mean, parse_hex
 from wirebook.runtime.writing import BIT, FLOAT_CODES
+
+N = TypeVar("N", int, float)
 
 HIDDEN = {"hidden": True}
 _EXACT_IN_JSON = 2**53
@@ -122,14 +124,23 @@ class Named(Integer):
 
     def _number(self, item: object) -> int:
         if isinstance(item, str):
-            if item in self.names:
-                return self.names[item]
-            alike = {number for name, number in self.names.items() if name.lower() == item.strip().lower()}
-            if len(alike) == 1:
-                return alike.pop()
+            if (number := _named(item, self.names)) is not None:
+                return number
             if not _INTEGER.fullmatch(item):
-                raise EncodeError(f"no value is named {item!r:.40}; {did_you_mean(item, self.names)}")
+                raise _no_such_name(item, self.names)
         return integer_from_json(item)
+
+
+def _named(text: str, names: Mapping[str, N]) -> N | None:
+    """JSON is also typed by people: " Calm" will do."""
+    if text in names:
+        return names[text]
+    alike = {number for name, number in names.items() if name.lower() == text.strip().lower()}
+    return alike.pop() if len(alike) == 1 else None
+
+
+def _no_such_name(text: str, names: Mapping[str, float]) -> EncodeError:
+    return EncodeError(f"no value is named {text!r:.40}; {did_you_mean(text, names)}")
 
 
 @dataclass(frozen=True)
@@ -148,6 +159,27 @@ class Scaled(Shape):
 
     def from_json(self, value: Any, walk: Walk) -> Any:
         return float(super().from_json(_not_boolean(value), walk))
+
+
+@dataclass(frozen=True)
+class NamedScaled(Scaled):
+    """An enum with a scale."""
+
+    cls: type[FloatEnum]
+    names: Mapping[str, float]
+
+    @cached_property
+    def by_number(self) -> dict[float, str]:
+        return {number: name for name, number in reversed(list(self.names.items()))}
+
+    def to_json(self, value: Any, walk: Walk) -> Any:
+        return self.by_number.get(value, value)
+
+    def from_json(self, value: Any, walk: Walk) -> Any:
+        if isinstance(text := value, str) and (value := _named(text, self.names)) is None:
+            raise _no_such_name(text, self.names)
+        number = super().from_json(value, walk)
+        return self.cls(number) if number in self.by_number else number
 
 
 @dataclass(frozen=True)

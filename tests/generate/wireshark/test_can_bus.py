@@ -12,3 +12,12 @@ def test_the_dissector_claims_the_frames_that_it_knows(link_type, tshark):
     drive, position = tshark.info("tractor")
     assert drive.startswith("Drive Speed=12.5") and position.startswith("Position Height=1.5")
     assert tshark.column("frame.number", "-Y", "tractor.drive.coolant > 80") == ["1"]
+
+
+def test_a_named_value_of_a_scaled_signal_is_shown_by_name_and_filtered_by_number(tshark):
+    tshark.load(compile_spec(DATA / "dbc" / "tractor.dbc"))
+    write_capture(tshark.capture, 227)
+    tshark.capture.write_bytes(tshark.capture.read_bytes().replace(b"\xe2\x04\x7d", b"\xe2\x04\xff"))
+    assert "Coolant=No sensor" in tshark.info("tractor")[0]
+    assert "Coolant: No sensor (215 degC)" in tshark.run("-V")
+    assert tshark.column("frame.number", "-Y", "tractor.drive.coolant == 215") == ["1"]

@@ -112,6 +112,27 @@ def test_parquet_keeps_units_also_of_lists_and_in_structs(tabulate, tmp_path):
     assert table.field("cells").metadata == {b"unit": b"V"}
 
 
+def test_a_named_value_of_a_scaled_number_stays_a_number_beside_its_label(tabulate, tmp_path):
+    declarations = """<enum name="speed" type="u8" scale="0.5"><value name="invalid" is="255"/></enum>
+        <struct name="axle"><member name="wheels" type="speed" count="2"/></struct>
+        <message name="m" origin="client">
+          <member name="Own" type="speed"/><member name="own_label" type="u8"/>
+          <member name="axle" type="axle"/><member name="hidden" type="speed" secret="true"/></message>"""
+    tabulate(declarations, [bytes.fromhex("ff 07 03ff ff"), bytes.fromhex("05 08 ff00 00")], "parquet")
+    table = parquet.read_table(tmp_path / "out" / "client.m.parquet").to_pydict()
+    assert dict(list(table.items())[-6:]) == {
+        "Own": [127.5, 2.5],
+        "_Own_label": ["invalid", None],
+        "own_label": [7, 8],
+        "axle": [
+            {"wheels": [1.5, 127.5], "wheels_label": [None, "invalid"]},
+            {"wheels": [127.5, 0.0], "wheels_label": ["invalid", None]},
+        ],
+        "hidden": [None, None],
+        "hidden_label": [None, None],
+    }
+
+
 def test_csv_has_json_for_what_nests(tabulate, tmp_path):
     tabulate(EVERY_KIND, [FRAME])
     (row,) = csv_rows(tmp_path / "out" / "client.all.csv")

@@ -137,6 +137,19 @@ def test_a_can_signal_has_its_own_bits_and_its_bus(view):
     assert numbers(viewer, "connection:can1") == [3]
 
 
+def test_a_named_value_of_a_scaled_signal_is_shown_and_found_by_name_or_number(view):
+    log = b"(1.0) can0 100#0000fe0100000000\n(2.0) can0 100#0000ff0100000000\n"
+    viewer = view(str(DATA / "dbc" / "tractor.dbc"), log)
+    viewer.finished()
+    values = {each["name"]: each["value"] for each in viewer.get("frame", number=2)["branches"]}
+    assert values["Coolant"] == "No sensor"
+    assert [numbers(viewer, query) for query in ('Coolant="no sensor"', "Coolant=215", "Coolant<215")] == [
+        [2],
+        [2],
+        [1],
+    ]
+
+
 def test_a_live_bus_is_read_again_from_its_start():
     with bus_frames("virtual:viewer") as frames, can.Bus("viewer", "virtual") as sender:
         recording = Recording.of_bus(frames)

@@ -10,6 +10,7 @@ from wirebook.generate.c.types import Types
 from wirebook.plan.shapes import (
     Binary,
     Boolean,
+    Enumeration,
     Integer,
     Items,
     Maybe,
@@ -65,6 +66,8 @@ def initialiser(value: Any, shape: Shape, types: Types) -> str:
             return "true" if value else "false"
         case Integer():
             return _integer(value, shape, types)
+        case Scaled(names=Enumeration() as names) if isinstance(value, str):
+            return types.values[names][value]
         case Scaled():
             return literal(raw_number(value, shape)).text
         case Real():

@@ -95,7 +95,7 @@ class Types:
             item for item in plan.declarations if isinstance(item, Record | OneOf) and _holds_itself(item)
         }
         self._fields: dict[Slot, str] = {}
-        self._uses: dict[Enumeration, list[Integer]] = {item: [] for item in self.values}
+        self._uses: dict[Enumeration, list[Integer | Scaled]] = {item: [] for item in self.values}
         for record in [item for item in self.names if isinstance(item, Record)]:
             self._name_fields(record)
         for union in self.kind_types:
@@ -122,7 +122,7 @@ class Types:
             record.fields, key=lambda each: Namer().claim(identifier(each.name)) != each.name
         ):
             self._fields[field] = namer.claim(identifier(field.name))
-            if isinstance(leaf := innermost(field.shape), Integer) and leaf.names:
+            if isinstance(leaf := innermost(field.shape), Integer | Scaled) and leaf.names:
                 self._uses[leaf.names].append(leaf)
 
     def field(self, field: Slot) -> str:
@@ -135,18 +135,20 @@ class Types:
     def enum_type(self, names: Enumeration) -> IntType:
         uses = self._uses[names]
         ends = [0, *names.values.values(), *(end for use in uses for end in (use.least, use.most))]
-        return storage_type((min(ends), max(ends)), max((use.bits for use in uses), default=0))
+        return storage_type(
+            (min(ends), max(ends)), max((use.bits for use in uses if isinstance(use, Integer)), default=0)
+        )
 
     def int_type(self, shape: Shape) -> IntType:
-        if isinstance(shape, Integer):
-            return self.enum_type(shape.names) if shape.names else storage_type(raw_bounds(shape), shape.bits)
-        return storage_type(raw_bounds(shape))
+        if isinstance(shape, Integer | Scaled) and shape.names:
+            return self.enum_type(shape.names)
+        return storage_type(raw_bounds(shape), shape.bits if isinstance(shape, Integer) else 0)
 
     def of(self, shape: Shape) -> str:
         match shape:
             case Boolean():
                 return "bool"
-            case Integer(names=Enumeration() as names):
+            case Integer(names=Enumeration() as names) | Scaled(names=Enumeration() as names):
                 return self.names[names]
             case Integer() | Scaled():
                 return self.int_type(shape).name

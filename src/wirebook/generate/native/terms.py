@@ -21,7 +21,18 @@ from wirebook.generate.native.operands import (
 )
 from wirebook.plan import terms as tm
 from wirebook.plan.operators import Bounds
-from wirebook.plan.shapes import Binary, Boolean, Integer, Real, Record, Scaled, Shape, Text, required
+from wirebook.plan.shapes import (
+    Binary,
+    Boolean,
+    Enumeration,
+    Integer,
+    Real,
+    Record,
+    Scaled,
+    Shape,
+    Text,
+    required,
+)
 from wirebook.plan.statements import Format
 from wirebook.plan.terms import Const, Given, Op, Term, Var, bounds, raw_bounds, shape_of
 from wirebook.runtime.scales import Scale
@@ -368,13 +379,7 @@ class Terms:
         elif isinstance(shape, Integer) and shape.names and is_signed(within):
             self._add("NAMED", target, self.register(term), self._code.constant(shape.names))
         elif isinstance(shape, Integer) and shape.names:
-            names = self._code.constant(shape.names)
-            self.python(
-                Helper("named"),
-                lambda to: self._add("CONSTANT", to, names),
-                lambda to: self._plain(term, within, to),
-                target=target,
-            )
+            self._name(shape.names, lambda to: self._plain(term, within, to), target)
         else:
             self._plain(term, within, target)
 
@@ -430,13 +435,25 @@ class Terms:
             else:
                 self._add("FLOAT", target, *bits)
         elif _is_exact_in_doubles(shape):
-            self._add(
-                "SCALE", target, self.register(raw), shape.scale.times, shape.scale.plus, shape.scale.over
-            )
+            number, scale = self.register(raw), shape.scale
+            self._add("SCALE", target, number, scale.times, scale.plus, scale.over)
+            if shape.names and (named := shape.names.values.values()):
+                # Names mostly lie together at one end, so that few values need to be looked up.
+                self._add("IF_LESS", number, Total(0, min(named)), done := Label())
+                self._add("IF_NOT_LESS", number, Total(0, max(named) + 1), done)
+                self._name(shape.names, lambda to: self._add("COPY", to, Value(target)), target)
+                self._code.mark(done)
+        elif shape.names:
+            value = partial(self.python, _scale_helper(shape.scale, "value"), partial(self.exact, raw))
+            self._name(shape.names, lambda to: value(target=to), target)
         else:
             self.python(_scale_helper(shape.scale, "value"), partial(self.exact, raw), target=target)
 
-    def python(self, helper: Helper, *arguments: Callable[[int], None], target: int | None = None) -> int:
+    def _name(self, names: Enumeration, number: Callable[[int], object], target: int) -> None:
+        table = self._code.constant(names)
+        self.python(Helper("named"), lambda to: self._add("CONSTANT", to, table), number, target=target)
+
+    def python(self, helper: Helper, *arguments: Callable[[int], object], target: int | None = None) -> int:
         """Calls a helper. Each argument is a function that fills the register that it is given."""
         code = self._code
         target = target or code.new_object()

@@ -52,12 +52,12 @@ class Classes:
 
     def _enum(self, names: Enumeration) -> None:
         self.code.cite(names.source)
-        base = "_message.Flags" if names.is_set else "_enum.IntEnum"
+        base = "_message.Flags" if names.is_set else "_message.FloatEnum" if names.scale else "_enum.IntEnum"
         with self.code.block(f"class {self._names.classes[names]}({base}):"):
             self.code.docstring(names.source.paragraphs)
-            for name, member in self._names.members(names).items():
-                number = names.values[name]
-                self.code.add(f"{member} = {hex(number) if names.is_set else number}")
+            members = self._names.members(names)
+            for name, number in names.meanings.items():
+                self.code.add(f"{members[name]} = {number:{'#x' if names.is_set else ''}}")
                 self.code.docstring(names.value_sources[name].paragraphs)
             if names.is_set and not names.values:
                 self.code.add("NONE = 0")  # Python makes no flags of a class without members
@@ -138,6 +138,9 @@ class Classes:
                 code = f"Named({least}, {most}, {classes[names]}, {values})"
             case Integer(least, most):
                 code = f"Integer({least}, {most}{_unit(shape)})"
+            case Scaled(least, most, scale, names=Enumeration() as names):
+                arguments = f"_scales.{scale!r}, {classes[names]}, {names.meanings!r}{_unit(shape)}"
+                code = f"NamedScaled({least}, {most}, {arguments})"
             case Scaled(least, most, scale):
                 code = f"Scaled({least}, {most}, _scales.{scale!r}{_unit(shape)})"
             case Real(bits, float_scale):

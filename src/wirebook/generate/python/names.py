@@ -84,6 +84,8 @@ class PythonNames:
                 return f"{builtins}int"
             case Boolean():
                 return f"{builtins}bool"
+            case Scaled(names=Enumeration() as names):
+                return f"{self.classes[names]} | {builtins}float"
             case Scaled() | Real():
                 return f"{builtins}float"
             case Text():
@@ -99,9 +101,9 @@ class PythonNames:
         assert_never(shape)
 
     def literal(self, value: Literal, shape: Shape) -> str:
-        if not isinstance(shape := required(shape), Integer) or not (names := shape.names):
+        if not isinstance(shape := required(shape), Integer | Scaled) or not (names := shape.names):
             return repr(value)
-        name = next((name for name, number in names.values.items() if number == value), None)
+        name = next((name for name, number in names.meanings.items() if number == value), None)
         if name is not None:
             return f"{self.classes[names]}.{self.members(names)[name]}"
         return f"{self.classes[names]}({value!r})" if names.is_set else repr(value)

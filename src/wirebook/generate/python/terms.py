@@ -198,7 +198,8 @@ class Terms:
             case Boolean():
                 return f"{self(number, _LEVELS['!='] + 1)} != 0", "!="
             case Scaled(scale=scale):
-                return _scaled(self.atom(number), scale), "/"
+                code = _scaled(self.atom(number), scale)
+                return (self._named(code, shape), "") if shape.names else (code, "/")
             case Real(bits, float_scale):
                 code = f"_reading.float_from_bits({self(number)}, {FLOAT_CODES[bits]!r})"
                 return (_scaled(code, float_scale), "/") if float_scale else (code, "")
@@ -206,16 +207,18 @@ class Terms:
                 return self._named(self(number), shape), ""
         assert_never(shape)
 
-    def _named(self, number: str, shape: Integer) -> str:
+    def _named(self, number: str, shape: Integer | Scaled) -> str:
         """Gives a number its enum or set, at the price of a lookup."""
         if not shape.names:
             return f"({number})"
         cls, wish = self.unit.names.classes[shape.names], f"to_{shape.names.name}"
         if shape.names.is_set:
             return f"{self.unit.constant(wish, f'_message.FlagTable({cls})')}[{number}]"
-        if shape.least >= 0 and shape.most < 256:
+        if isinstance(shape, Integer) and shape.least >= 0 and shape.most < 256:
             return f"{self.unit.constant(wish, f'_message.by_byte({cls})')}[{number}]"
-        table = self.unit.constant(wish, f"{{each.value: each for each in {cls}}}", f"dict[int, {cls} | int]")
+        plain = "int" if isinstance(shape, Integer) else "float"
+        annotation = f"dict[{plain}, {cls} | {plain}]"
+        table = self.unit.constant(wish, f"{{each.value: each for each in {cls}}}", annotation)
         return f"{table}.get({number}, {number})"
 
     def raw(self, value: str, shape: Shape) -> str:

@@ -177,7 +177,7 @@ class _Declarations:
             case Boolean():
                 return "boolean"
             case Scaled():
-                return "number"
+                return self._names[shape.names] if shape.names else "number"
             case Real():
                 return "Float"
             case Text():

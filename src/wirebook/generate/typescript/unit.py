@@ -107,10 +107,11 @@ class Unit:
             case Boolean():
                 return self.constant("bool", "new BooleanType()")
             case Scaled(least, most, scale):
-                arguments = [self.type(Integer(least, most)), _scale(scale)]
+                arguments = [self.type(Integer(least, most, names=shape.names)), _scale(scale)]
+                cls = "ScaledEnumType" if shape.names else "ScaledType"
                 exactness = object_literal(safe=scale.safe, step=string(str(abs(scale.step))))
                 return self.constant(
-                    "scaled", f"new ScaledType({', '.join(arguments + [exactness] * (not scale.rounds))})"
+                    "scaled", f"new {cls}({', '.join(arguments + [exactness] * (not scale.rounds))})"
                 )
             case Real(bits, float_scale):
                 more = f", {_scale(float_scale)}" if float_scale else ""
@@ -165,4 +166,6 @@ class Unit:
             case int(raw), Integer(least, most, names=names) as plain:
                 code = integer(int(raw), needs_bigint(least, most))
                 return f"{self.type(plain)}.named({code})" if names else code
+            case _, Scaled(names=Enumeration()) as scaled:
+                return f"{self.type(scaled)}.named({number(float(value))})"
         return number(float(value))

@@ -74,7 +74,9 @@ def _leaf(shape: Shape) -> Lua:
             return table("integer", bits=bits, signed=least < 0, names=names.name if names else None, **hints)
         case Boolean():
             return table("boolean")
-        case Scaled() | Real():
+        case Scaled():
+            return table("real", unit=shape.unit, names=shape.names.name if shape.names else None)
+        case Real():
             return table("real", unit=shape.unit)
         case Text():
             return table("text")

@@ -135,6 +135,6 @@ def _names(names: Enumeration) -> Lua:
     words = distinct_words(names.values, ["count", "null"]) if names.is_set else {}
     values = [
         table(name=printable(name), number=number, filter=words.get(name))
-        for name, number in names.values.items()
+        for name, number in names.meanings.items()
     ]
     return tall_table(*values, is_set=names.is_set)

@@ -41,7 +41,7 @@ def translate(data: bytes, file: str, faults: Faults) -> Description:
     root.attributes |= {"name": name} | ({"revision": tidy(found.version)} if tidy(found.version) else {})
     about = [*found.comments, *(f"{node}: {comment}" for node, comment in found.node_comments.items())]
     root.content[:0] = [Node("p", content=[text]) for text in about]
-    enums, names = Enums(found.tables, faults), Names()
+    enums, names = Enums(found.tables, by_id.values(), faults), Names()
     root.content.append(Node("h2", content=["Messages"]))
     root.content += [_message(id, message, names, enums, faults) for id, message in sorted(by_id.items())]
     if enums.declared:

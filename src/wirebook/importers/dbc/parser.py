@@ -48,6 +48,10 @@ class Signal:
     comment: str = ""
     attributes: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def full_name(self) -> str:
+        return self.attributes.get("SystemSignalLongSymbol") or self.name
+
 
 @dataclass(eq=False)
 class CanMessage:

@@ -11,6 +11,7 @@ from wirebook.importers.dbc.statements import Slip
 from wirebook.importers.dbc.tables import Enums
 from wirebook.layout.types import Int
 from wirebook.lowering.parsing import MAX_EXPRESSION_LENGTH
+from wirebook.runtime.scales import Scale
 
 MAX_MULTIPLEXING_DEPTH = 8
 
@@ -71,24 +72,25 @@ class _Signals:
         self._conditions[signal] = self._condition(signal)
         if len(guard := " and ".join(self._conditions[signal])) > MAX_EXPRESSION_LENGTH:
             raise Slip("depends on too many ranges of its multiplexer")
-        wish = signal.attributes.get("SystemSignalLongSymbol") or signal.name
+        wish = signal.full_name
         if (
             name := self._names.claim(wish + "_" * (signal in self._switching and wish in _RESERVED))
         ) != wish:
             self._faults.warning(signal.position, f"the name {wish!r:.60} is taken", f"it is called {name}")
         type = f"{'f' if signal.is_float else 'i' if signal.is_signed else 'u'}{signal.bits}"
-        is_named = not (is_scaled or signal.is_float)
-        if signal.table and is_named:
-            type = self._enums.type_for(signal, signal.table, type)
-        given = {"name": name, "type": type, "at": str(_at(signal))}
-        given |= {"byte-order": "little"} if signal.is_little else {}
+        steps: dict[str, str] = {}
         if is_scaled:
-            given |= {"scale": scale} if scale != "1" else {}
-            given |= {"offset": offset} if offset != "0" else {}
-            given |= {} if signal.is_float else {"round": "true"}
+            steps |= {"scale": scale} if scale != "1" else {}
+            steps |= {"offset": offset} if offset != "0" else {}
+            steps |= {} if signal.is_float else {"round": "true"}
+        table = signal.table if _takes_names(signal, is_scaled) else None
+        enum = self._enums.enum_for(signal, table, {"type": type} | steps) if table else None
+        given = {"name": name, "type": enum.name if enum else type, "at": str(_at(signal))}
+        given |= {"byte-order": "little"} if signal.is_little else {}
+        given |= steps  # also beside its enum, so that the reference and `diff` tell of them at the signal
         given |= {"unit": unit} if (unit := tidy(signal.unit)) else {}
-        given |= {"guard": guard} if guard else _default(signal, is_scaled)
-        return Node("member", given, _prose(signal, is_named), signal.position)
+        given |= {"guard": guard} if guard else _default(signal, is_scaled, enum)
+        return Node("member", given, _prose(signal, is_scaled), signal.position)
 
     def _condition(self, signal: Signal) -> list[str]:
         """All that must hold for it to be there."""
@@ -136,21 +138,34 @@ def _physical(signal: Signal, raw: int) -> str:
     return repr(float(value)).removesuffix(".0")
 
 
-def _default(signal: Signal, is_scaled: bool) -> dict[str, str]:
+def _takes_names(signal: Signal, is_scaled: bool) -> bool:
+    """A float does not, nor a scaled integer with labels so far out that doubles skip steps there."""
+    if signal.is_float or not (is_scaled and signal.table):
+        return not signal.is_float
+    safe = Scale.of(Fraction(_decimal(signal.scale)), Fraction(_decimal(signal.offset))).safe
+    return all(abs(raw) <= safe for raw in signal.table.labels)
+
+
+def _default(signal: Signal, is_scaled: bool, enum: Node | None) -> dict[str, str]:
     start, (least, most) = (
         signal.attributes.get("GenSigStartValue", ""),
         Int(signal.bits, signal.is_signed).span,
     )
     if signal.is_float or not start.removeprefix("-").isdecimal() or not least <= float(start) <= most:
         return {}
-    return {"default": _physical(signal, int(start)) if is_scaled else str(int(start))}
+    text = _physical(signal, int(start)) if is_scaled else str(int(start))
+    names = {value.name for value in enum.children("value")} if enum else ()
+    # A label that looks like this number, as "1" for 0 may, would be taken in its place.
+    spellings = text, f"{float(text):.17e}" if is_scaled else f"{int(start):#x}"
+    return next(({"default": each} for each in spellings if each not in names), {})
 
 
-def _prose(signal: Signal, is_named: bool) -> list[Node | str]:
+def _prose(signal: Signal, is_scaled: bool) -> list[Node | str]:
     least, most = map(float, signal.limits)
-    says_nothing = least == most or (is_named and (least, most) == Int(signal.bits, signal.is_signed).span)
+    is_plain = not (is_scaled or signal.is_float)
+    says_nothing = least == most or (is_plain and (least, most) == Int(signal.bits, signal.is_signed).span)
     notes = [] if says_nothing else [f"From {least:.10g} to {most:.10g}."]
-    if signal.table and not is_named:  # A number with a scale has no names.
+    if signal.table and not _takes_names(signal, is_scaled):
         labels = sorted(signal.table.labels.items())
         notes += [f"{_physical(signal, raw)} means “{label.strip()}”." for raw, label in labels]
     notes += [f"Received by {', '.join(signal.receivers)}."] * bool(signal.receivers)

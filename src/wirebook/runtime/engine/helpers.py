@@ -40,11 +40,11 @@ def scaling(method: str, times: int, plus: int, over: int, rounds: bool) -> Any:
     return getattr(Scale(times, plus, over, rounds), method)
 
 
-def members(names: type[enum.IntEnum] | type[Flags]) -> dict[int, Any]:
+def members(names: type[enum.Enum]) -> dict[Any, Any]:
     return FlagTable(names) if issubclass(names, Flags) else {each.value: each for each in names}
 
 
-def named(table: dict[int, Any], number: int) -> Any:
+def named(table: dict[Any, Any], number: Any) -> Any:
     return table[number] if isinstance(table, FlagTable) else table.get(number, number)
 
 

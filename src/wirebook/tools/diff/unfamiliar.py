@@ -22,7 +22,7 @@ NOT_ON_THE_WIRE: dict[type, str] = {
     types.String: "display unknown",
     types.Field: "name source default secret guard_text",
     types.Rule: "subject words",
-    types.Names: "name source has_type",
+    types.Names: "name source has_type scale",
     types.Struct: "name source facts recursive faulty",
     types.Union: "name source facts recursive faulty",
     expressions.Member: "late",

@@ -20,7 +20,7 @@ def bounds(type: Int) -> tuple[int, int]:
 
 def any_integer(choices: Choices, type: Int) -> int:
     least, most = bounds(type)
-    if type.names and choices.index(8) < 7:
+    if type.names and choices.index(8) < (2 if type.scale else 7):  # Of a quantity, names are the exception.
         named = [number for number in type.names.values.values() if least <= number <= most]
         if named and not type.names.is_set:
             return named[choices.index(len(named))]

@@ -36,6 +36,11 @@ class Column:
     name: str = ""
     notes: dict[str, str] = field(default_factory=dict)
     """What the type does not tell, for formats that can keep it."""
+    field_name: str | None = None
+    """The field that fills it, if that has another name."""
+
+    def cell_in(self, values: dict[str, Any]) -> Any:
+        return self.cell(values.get(self.field_name or self.name))
 
     def cell(self, value: Any) -> Any:
         return None if value is None else self.convert(value)
@@ -52,13 +57,18 @@ class ColumnMaker:
         self._room = MAX_NESTED
 
     def columns(self, fields: Iterable[Field], depth: int = 0) -> tuple[Column, ...]:
-        return tuple(self._for_field(field, depth) for field in fields if field.role is None)
+        values = [field for field in fields if field.role is None]
+        taken = [field.name for field in values]
+        return tuple(column for field in values for column in self._for_field(field, depth, taken))
 
-    def _for_field(self, field: Field, depth: int) -> Column:
-        column = self._for_type(field.type, field.name, depth)
+    def _for_field(self, field: Field, depth: int, taken: list[str]) -> list[Column]:
+        columns = [replace(self._for_type(field.type, field.name, depth), name=field.name)]
+        if labels := _labels(field.type):
+            taken.append(free_name(f"{field.name}_label", taken))
+            columns.append(replace(labels, name=taken[-1], field_name=field.name))
         if field.secret and self._hide_secrets:
-            return replace(column, name=field.name, convert=lambda _: None, notes={"hidden": "true"})
-        return replace(column, name=field.name)
+            return [replace(each, convert=lambda _: None, notes={"hidden": "true"}) for each in columns]
+        return columns
 
     def _for_type(self, type: Type, name: str, depth: int) -> Column:
         self._room -= bool(depth)
@@ -90,6 +100,9 @@ class ColumnMaker:
     def _for_integer(self, type: Int, name: str) -> Column:
         if type.boolean:
             return Column("bool")
+        if type.names and type.scale:  # It stays a column of numbers, and `_labels` gives the names.
+            numbers = {name: type.scale.value(raw) for name, raw in type.names.values.items()}
+            return Column("float64", lambda value: numbers.get(value, value))
         if type.names:  # A value without a name is its number.
             return _list(Column("string", str)) if type.names.is_set else Column("string", str)
         if type.display == "time":
@@ -111,6 +124,14 @@ class ColumnMaker:
             return None
 
 
+def _labels(type: Type) -> Column | None:
+    """For an enum with a scale, or a list of them: the name of each value that has one."""
+    if isinstance(inner := unwrapped(type), Array):
+        return _list(item) if (item := _labels(inner.item)) else None
+    is_named = isinstance(inner, Int) and inner.scale and inner.names
+    return Column("string", lambda value: value if isinstance(value, str) else None) if is_named else None
+
+
 def _with_unit(column: Column, unit: str | None) -> Column:
     return replace(column, notes={"unit": unit}) if unit else column
 
@@ -122,7 +143,7 @@ def _list(item: Column) -> Column:
 def _struct(fields: tuple[Column, ...]) -> Column:
     if not fields:  # Parquet has no empty struct
         return Column("bool", lambda _: True)
-    return Column("struct", lambda values: {f.name: f.cell(values.get(f.name)) for f in fields}, fields)
+    return Column("struct", lambda values: {f.name: f.cell_in(values) for f in fields}, fields)
 
 
 def _union(cases: list[Column]) -> Column:
@@ -140,6 +161,6 @@ def _union(cases: list[Column]) -> Column:
 def free_name(name: str, taken: Iterable[str]) -> str:
     """Our own column gives way to the description's. SQL ignores letter case."""
     folded = {each.casefold() for each in taken}
-    while name in folded:
+    while name.casefold() in folded:
         name = f"_{name}"
     return name

@@ -133,7 +133,7 @@ class TableFolder:
         label = observed.flow.label if observed.flow and observed.packet else {}
         peers = [label.get(column.name) for column in self._peers]
         row = [observed.number, time, observed.packet or None, *peers, *[observed.phase] * self._has_phases]
-        row += [column.cell(values.get(column.name)) for column in table.columns]
+        row += [column.cell_in(values) for column in table.columns]
         table.rows.append(row)
         cost = _ROW_COST + _BYTE_COST * len(observed.frame) + 8 * len(row)
         table.cost += cost

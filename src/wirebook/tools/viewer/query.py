@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, get_args
 
 from wirebook.runtime.errors import WirebookError
 from wirebook.runtime.message import ORIGINS, Flags
-from wirebook.runtime.shapes import Named, Shape
+from wirebook.runtime.shapes import Named, NamedScaled, Shape
 from wirebook.runtime.typed_text import did_you_mean, parse_hex
 from wirebook.tools.viewer.members import Members, steps_of
 from wirebook.tools.viewer.reading import Reading
@@ -162,11 +162,9 @@ class _Comparison:
             return fits(value.casefold(), self._text)
         if isinstance(value, bytes):
             return any(fits(value, data) for data in self._data)
-        if isinstance(shape, Named) and self._number is None:
+        if isinstance(shape, Named | NamedScaled) and self._number is None:
             has = operator.and_ if issubclass(shape.cls, Flags) else operator.eq
-            return any(
-                has(int(value), n) and fits(name.casefold(), self._text) for name, n in shape.names.items()
-            )
+            return any(has(value, n) and fits(name.casefold(), self._text) for name, n in shape.names.items())
         return bool(value == self._number)
 
 

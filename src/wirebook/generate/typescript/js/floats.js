@@ -6,7 +6,7 @@ import { f64FromBits } from "./loading.js";
 import { f64Bits } from "./storing.js";
 import { wrongType } from "./words.js";
 
-/** @import {IntegerType} from "./integers.js" */
+/** @import {EnumType, IntegerType} from "./integers.js" */
 /** @import {Walk} from "./types.js" */
 
 // A value is (raw * times + plus) / over.
@@ -65,16 +65,16 @@ export class ScaledType {
     const steps = scale.steps(value);
     const number = rounded(steps);
     if (!(number >= numbers.least && number <= numbers.most)) {
-      const ends = [numbers.least, numbers.most].map((each) => this.fromRaw(each)).sort((a, b) => a - b);
+      const ends = [numbers.least, numbers.most].map((each) => scale.ofInteger(each)).sort((a, b) => a - b);
       throw new Fault("out_of_range", "", 0, ["the number", ...ends]);
     }
-    if (exactness && this.fromRaw(number) !== value) {
+    if (exactness && scale.ofInteger(number) !== value) {
       const noise = Math.min(
         0.01,
         Math.max(1e-9, (Math.abs(number) + Math.abs(scale.plus / scale.times)) * 1e-15),
       );
       if (Math.abs(number) > exactness.safe || Math.abs(steps - number) > noise) {
-        const [step, offset] = [exactness.step, this.fromRaw(0)];
+        const [step, offset] = [exactness.step, scale.ofInteger(0)];
         const what = offset ? `whole number of steps of ${step} from ${offset}` : `multiple of ${step}`;
         throw invalid(`${value} is no ${what}; round it first`);
       }
@@ -92,6 +92,48 @@ export class ScaledType {
   fromJson(value) {
     this.raw(value);
     return value;
+  }
+}
+
+// An enum with a scale. A value is its name, or its number if it has none.
+export class ScaledEnumType extends ScaledType {
+  /** @param {EnumType} names @param {Scale} scale @param {{safe: number, step: string}} [exactness] */
+  constructor(names, scale, exactness) {
+    super(names.numbers, scale, exactness);
+    this.names = names;
+    this.byValue = new Map([...names.byNumber].map(([number, name]) => [scale.ofInteger(number), name]));
+  }
+
+  /** @param {any} value @returns {any} */
+  named(value) {
+    return this.byValue.get(value) ?? value;
+  }
+
+  /** @param {any} number */
+  fromRaw(number) {
+    return this.named(super.fromRaw(number));
+  }
+
+  /** @param {any} value */
+  nearestRaw(value) {
+    return typeof value === "string" ? this.names.numberOf(value) : super.nearestRaw(value);
+  }
+
+  /** @param {any} value */
+  raw(value) {
+    return super.raw(typeof value === "string" ? super.fromRaw(this.names.numberOf(value)) : value);
+  }
+
+  /** @param {any} value @param {Walk} walk */
+  toJson(value, walk) {
+    const number = this.raw(value);
+    return walk.asWritten ? number : typeof value === "string" ? this.fromRaw(number) : this.named(value);
+  }
+
+  /** @param {any} value */
+  fromJson(value) {
+    if (typeof value !== "string") return this.named(super.fromJson(value));
+    return this.fromRaw(this.raw(this.names.alike(value) ?? value));
   }
 }
 

@@ -89,13 +89,19 @@ export class EnumType {
     throw invalid(`no value is named ${brief(value)}; ${didYouMean(value, this.byName.keys())}`);
   }
 
-  // JSON is also typed by people: " Calm" and "0x10" will do.
+  // The name that is meant, if any. JSON is also typed by people: " Calm" will do.
+  /** @param {string} text */
+  alike(text) {
+    if (this.byName.has(text)) return text;
+    const alike = [...this.byName].filter(([name]) => name.toLowerCase() === text.trim().toLowerCase());
+    return new Set(alike.map(([, number]) => number)).size === 1 ? alike[0][0] : undefined;
+  }
+
   /** @param {any} item */
   parsed(item) {
     if (typeof item !== "string") return integerFromJson(item);
-    if (this.byName.has(item)) return BigInt(this.byName.get(item));
-    const alike = [...this.byName].filter(([name]) => name.toLowerCase() === item.trim().toLowerCase());
-    if (new Set(alike.map(([, number]) => number)).size === 1) return BigInt(alike[0][1]);
+    const name = this.alike(item);
+    if (name !== undefined) return BigInt(this.byName.get(name));
     return integerFromJson(INTEGER_TEXT.test(item) ? item : this.numberOf(item));
   }
 

@@ -66,6 +66,12 @@ local function named(n, names, type)
   return found[1] and table.concat(found, "|") or "0"
 end
 
+local function name_of_real(x, type)
+  for _, value in ipairs(protocol.names[type.names] or {}) do
+    if value.number == x then return value.name end
+  end
+end
+
 function labels.value(value, type, longest)
   longest = longest or LONGEST_VALUE
   if type[1] == "text" then return '"' .. text.printable(text.shortened(value, longest)) .. '"' end
@@ -74,7 +80,7 @@ function labels.value(value, type, longest)
     if reads_as_text then return 'b"' .. text.printable(text.shortened(value, longest)) .. '"' end
     return labels.address(value, type) or "<" .. text.shortened(hex(value:sub(1, longest)), longest) .. ">"
   end
-  if type[1] == "real" then return real(value) end
+  if type[1] == "real" then return name_of_real(value, type) or real(value) end
   if type[1] == "boolean" then return value == 0 and "false" or "true" end
   return type.names and named(value, protocol.names[type.names], type) or integer(value, type)
 end
@@ -104,7 +110,10 @@ function labels.detail(node)
   if node.count then return integers.decimal(node.count) .. (node.count == 1 and " item" or " items") end
   if node.case then return node.case .. " " .. labels.summary(node) end
   if not node.value then return node.is_record and labels.summary(node) or "" end
-  local shown = labels.value(node.value, type) .. (type.unit and " " .. type.unit or "")
+  local unit = type.unit and " " .. type.unit or ""
+  local name = type[1] == "real" and name_of_real(node.value, type)
+  if name then return name .. " (" .. real(node.value) .. unit .. ")" end
+  local shown = labels.value(node.value, type) .. unit
   local hides_number = type.names or type.display == "char" or type.display == "time"
   local number = hides_number and type[1] == "integer" and integers.decimal(node.value)
   return number and number ~= shown and shown .. " (" .. number .. ")" or shown

@@ -61,11 +61,12 @@ INLINE bool unbox(PyObject *value, int64_t *number) {
     return !overflow;
 }
 
-/* A float, or an int that a float holds exactly. */
+/* A float, a member of an enum of floats, or an int that a float holds exactly. */
 INLINE bool unbox_real(PyObject *value, double *real) {
     int64_t number;
     if (PyFloat_CheckExact(value)) return *real = PyFloat_AS_DOUBLE(value), true;
-    if (!PyLong_CheckExact(value) || !unbox(value, &number)) return false;
+    if (!PyLong_CheckExact(value)) return PyFloat_Check(value) && (*real = PyFloat_AS_DOUBLE(value), true);
+    if (!unbox(value, &number)) return false;
     *real = (double)number;
     return -(1LL << 53) <= number && number <= 1LL << 53;
 }
