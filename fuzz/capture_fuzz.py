@@ -6,6 +6,7 @@ second picks the link or the tunnel.
 """
 
 import io
+import json
 import struct
 import sys
 
@@ -21,6 +22,7 @@ with atheris.instrument_imports(include=["wirebook.tools.capture", "wirebook.too
     from wirebook.tools.traffic.source import Source
     from wirebook.tools.traffic.state import Assumptions
 
+from tests.runtime.engine.test_captures import check_engine
 from tests.tools.capture.wrappers import WRAPPERS
 from tests.tools.traffic.lossy import PHASED
 
@@ -57,6 +59,7 @@ def read(compiled, file, **options):
     frames = list(source)
     assert 0 <= source.account.read <= source.account.total
     assert all(line.isprintable() for line in source.account.lines())
+    check_engine(file)
     return frames
 
 
@@ -83,7 +86,7 @@ def check(data):
     for secrecy in SECRECIES[index]:
         lines, export = Lines(secrecy), Export(plain := io.BytesIO(), secrecy)
         for observed in frames:
-            assert lines.json(observed)["number"] == observed.number
+            assert json.loads(lines.json(observed))["number"] == observed.number
             assert lines.text(observed).plain.isprintable()
             export.add(observed)
     frames = [

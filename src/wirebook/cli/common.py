@@ -5,13 +5,11 @@ To fail, raise WirebookError (status 1) or typer.BadParameter (status 2).
 
 import enum
 import io
-import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
-import msgspec
 import typer
 
 from wirebook.compiler.loading import load
@@ -23,9 +21,6 @@ from wirebook.runtime.state import State
 from wirebook.runtime.typed_text import did_you_mean, printable
 
 MAX_LINE = 128 * 1024 * 1024
-
-# JSON escapes only the first 32 control characters; the others could steer a terminal too.
-_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]")
 
 
 class Side(enum.StrEnum):
@@ -115,13 +110,6 @@ def lines_in(file: BinaryIO, name: str) -> Iterator[tuple[int, str]]:
                 raise WirebookError(f"{name}:{number}: this is binary or UTF-16, not UTF-8 text")
             if line.strip() and not line.lstrip().startswith("#"):
                 yield number, line.rstrip()
-
-
-def json_line(value: object) -> str:
-    text = msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
-    if text.isascii() and "\x7f" not in text:
-        return text
-    return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def error_json(origin: Origin, error: DecodeError) -> dict[str, Any]:

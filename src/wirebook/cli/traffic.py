@@ -18,7 +18,7 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from wirebook.cli.common import Side, checked_phase, checked_values, complain, input_name, json_line
+from wirebook.cli.common import Side, checked_phase, checked_values, complain, input_name
 from wirebook.cli.ports import is_port, opened_bus, opened_port
 from wirebook.compiler.compiled import Compiled
 from wirebook.description.hex.reader import looks_like_hex
@@ -35,7 +35,7 @@ from wirebook.tools.traffic.secrecy import Secrecy
 from wirebook.tools.traffic.source import Source
 from wirebook.tools.traffic.state import Assumptions
 
-_READ_SIZE = 256 * 1024
+_READ_SIZE = 64 * 1024
 _COMPRESSED = {b"\x28\xb5\x2f\xfd": "zstd", b"\x04\x22\x4d\x18": "lz4", b"\xfd7zX": "xz"}
 _MAGIC_SIZE = 4
 
@@ -182,7 +182,7 @@ def open_source(
         return
     with ExitStack() as stack:
         opened = stack.enter_context(io.FileIO(0 if is_stdin else name, closefd=not is_stdin))
-        if is_live := stat.S_ISFIFO(os.fstat(opened.fileno()).st_mode):
+        if is_live := not opened.seekable():
             _outlast_interrupt()
         advance = None
         if sys.stderr.isatty() and not (prints_meanwhile and not stat.S_ISREG(os.fstat(1).st_mode)):
@@ -306,7 +306,7 @@ def text_printer() -> Callable[[Text], None]:
 def line_printer(secrecy: Secrecy, as_json: bool) -> Callable[[ObservedFrame], object]:
     lines, write, print_text = Lines(secrecy), sys.stdout.write, text_printer()
     if as_json:
-        return lambda observed: write(json_line(lines.json(observed)) + "\n")
+        return lambda observed: write(lines.json(observed) + "\n")
     return lambda observed: print_text(lines.text(observed))
 
 

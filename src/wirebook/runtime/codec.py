@@ -198,7 +198,7 @@ class Codec(Generic[C, S]):
     def to_json(self, message: Message, *, hide_secrets: bool = False) -> dict[str, Any]:
         """The message's JSON form, as plain dicts and lists. Raises EncodeError."""
         try:
-            return self._json.write(message, hide_secrets)
+            return self._json.writers[1 if hide_secrets else 0](message)
         except (*_MISFITS, RecursionError) as error:
             if not (kind := self.kinds.get(type(message))):
                 raise self._foreign(message) from None

@@ -1,10 +1,11 @@
 """The JSON form of a whole message: its origin, name and id around its fields."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from wirebook.runtime.engine import program
-from wirebook.runtime.engine.outlines import Outline, Outlines
+from wirebook.runtime.engine.outlines import Outlines
 from wirebook.runtime.error_codes import ErrorCode
 from wirebook.runtime.errors import EncodeError
 from wirebook.runtime.kinds import Kind
@@ -30,17 +31,15 @@ class JsonForm:
                 each.origin == kind.origin and each.phases != kind.phases for each in self._by_name[kind.name]
             )
         }
-        self._walks = Walk(records, False), Walk(records, True)
-        self._outline: Outline | None = None
+        walks = Walk(records, False), Walk(records, True)
+        self.writers: list[Callable[[Message], dict[str, Any]]] = [
+            partial(self._write, walk=each) for each in walks
+        ]
+        """One that shows secrets, and one that hides them."""
         if is_native:
             forms = ((kind, self._form(kind, kind.id)) for kind, _ in self._by_class.values())
-            self._outline = Outlines(records).of_messages(forms, self._write)
-
-    def write(self, message: Message, hide_secrets: bool) -> dict[str, Any]:
-        walk, hidden = (self._walks[1], HIDDEN) if hide_secrets else (self._walks[0], None)
-        if self._outline is None:
-            return self._write(message, walk)
-        return program.machine.json_form(self._outline, message, walk, hidden)
+            natively = partial(program.machine.json_form, Outlines(records).of_messages(forms, self._write))
+            self.writers = [partial(natively, walks[0], None), partial(natively, walks[1], HIDDEN)]
 
     def _write(self, message: Message, walk: Walk) -> dict[str, Any]:
         if isinstance(message, Unknown):

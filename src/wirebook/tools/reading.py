@@ -114,4 +114,7 @@ def _frames(
         log = log_in(file, os.fspath(path), compiled.codec)
         if not (log or is_capture(file.peek())):
             raise CaptureError(f"{os.fspath(path)} is neither pcap nor pcapng")
-        yield from Source(compiled, log or file, ports=ports, transform=transform, assumed=assumed)
+        is_live = not file.seekable()
+        yield from Source(
+            compiled, log or file, ports=ports, transform=transform, assumed=assumed, is_live=is_live
+        )

@@ -19,9 +19,11 @@ import wirebook
 from tests.conformance.suite import CASES
 from tests.damage import damaged, spoiled
 from tests.engines import Pair, events, module_on
+from tests.runtime.engine.test_captures import PACKETS, pcapng, segments_in
 from tests.support import ROOT
 from wirebook.compiler.compiled import compile_spec
 from wirebook.protocols import modbus
+from wirebook.runtime.json_text import json_line
 
 READ = bytes.fromhex("0001 0000 0006 11 03 006b 0003")
 
@@ -99,6 +101,9 @@ def check_for_leaks():
                 settings = None, "serial", spying, 0
                 read = partial(events, pair.native, entry.origin, pair.codec.start)
                 streams += [partial(read, [entry.data[:9], entry.data[9:] * 3], *settings)]
+    capture = pcapng("<", PACKETS)
+    streams += [partial(segments_in, capture), partial(segments_in, capture[:-9])]
+    calls += [(json_line, {"a": [1, 2**70, 0.5, "é", None, {"b": "long" * 400}]})]
     watched = [None, True, False, 0, 1, *(argument for _, argument in calls)]
     watched += [type(argument) for _, argument in calls]
 

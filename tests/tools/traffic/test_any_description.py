@@ -55,7 +55,7 @@ def test_every_frame_is_shown_and_explained_to_its_last_byte(seed):
     )
     seen = list(frames(compiled))
     for observed in seen:
-        assert json.dumps(lines.json(observed), allow_nan=False)
+        assert json.dumps(json.loads(lines.json(observed)), allow_nan=False)
         assert lines.text(observed).plain.isprintable()
         spelled = {}
         for line in (line for line in explainer.explain(observed, "") if line.plain[:6].strip().isdigit()):

@@ -113,7 +113,7 @@ def test_damage_before_the_password_shows_it_only_in_a_frame_that_decodes(change
     compiled = compile_spec("mqtt")
     lines = Lines(Secrecy(Anatomy(compiled), show=False))
     for observed in Source(compiled, opened(mqtt_capture([PING] * after_ping + [bytes(frame)]))):
-        line = lines.json(observed)
+        line = json.loads(lines.json(observed))
         assert "fields" in line or not leaks(str(line | {"time": 0}))
 
 

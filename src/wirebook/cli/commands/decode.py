@@ -13,6 +13,7 @@ from wirebook.cli.hex_input import hex_frames
 from wirebook.compiler.compiled import compile_spec
 from wirebook.runtime.codec import Codec
 from wirebook.runtime.errors import DecodeError, EncodeError, counted
+from wirebook.runtime.json_text import json_line
 from wirebook.runtime.message import Message, Origin
 from wirebook.runtime.net.noise import Noise
 from wirebook.runtime.state import State
@@ -140,7 +141,7 @@ def _decode_hex(codec: Codec[Any, Any], file: Path | None, origin: Origin, state
         else:
             line = {"origin": origin, "error": str(message), "line": observed.number}
         all_fine &= isinstance(message, Message)
-        print(common.json_line(line), flush=file is None)
+        print(json_line(line), flush=file is None)
     return all_fine
 
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from wirebook.cli.common import json_line
+from wirebook.runtime.json_text import json_line
 
 _SIDE = "description: a file in either dialect, or a bundled one."
 

@@ -4,6 +4,7 @@ import typer
 
 from wirebook.cli import common
 from wirebook.cli.common import Side, Spec
+from wirebook.runtime.json_text import json_line
 
 
 def command(
@@ -46,7 +47,7 @@ def command(
             line = compiled.codec.to_json(sample.message) | {"origin": message.origin}
             line |= {"phase": sample.phase} if sample.phase else {}
             line |= {"remembered": sample.state.to_json()} if compiled.codec.variables else {}
-            print(sample.frame.hex() if hex else common.json_line(line | {"frame": sample.frame.hex()}))
+            print(sample.frame.hex() if hex else json_line(line | {"frame": sample.frame.hex()}))
         if len(failed) == len(messages):
             break
     if failed:

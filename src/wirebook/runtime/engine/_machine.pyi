@@ -1,5 +1,7 @@
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 INSTRUCTIONS: str
 
@@ -34,5 +36,18 @@ def pass_over_noise(
 def undo_cobs(data: bytes, /) -> bytes | None: ...
 def undo_escapes(table: bytes, data: bytes, /) -> bytes | None: ...
 def json_form(
-    outline: tuple[object, ...], value: object, walk: object, hidden: object, /
+    outline: tuple[object, ...], walk: object, hidden: object, value: object, /
 ) -> dict[str, Any]: ...
+def json_text(
+    of_real: Callable[[float], bytes], of_other: Callable[[object], str], /, *objects: dict[str, Any]
+) -> str: ...
+def usual_packets(
+    data: bytes,
+    is_pcapng: bool,
+    is_little: bool,
+    interfaces: list[tuple[Any, int]],
+    cls: type[T],
+    number: int,
+    /,
+) -> tuple[list[T], int]: ...
+def usual_segment(cls: type[T], packet: object, data: bytes, /) -> T | None: ...

@@ -16,7 +16,7 @@ except ImportError:
 else:
     IS_BUILT = True
 
-__all__ = ["EngineName", "Entry", "Program", "default_engine", "load", "machine", "version_of"]
+__all__ = ["IS_IN_USE", "EngineName", "Entry", "Program", "default_engine", "load", "machine", "version_of"]
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -32,6 +32,10 @@ def version_of(instructions: str) -> int:
 def default_engine() -> EngineName:
     is_unwanted = os.environ.get("WIREBOOK_ENGINE", "").strip().lower() == "python"
     return "native" if IS_BUILT and not is_unwanted else "python"
+
+
+IS_IN_USE = default_engine() == "native"
+"""For the work that belongs to no codec."""
 
 
 class Program:

@@ -36,7 +36,7 @@ class Reader(Inflow, Generic[M]):
     __slots__ = (
         "_changing_state", "_conversation", "_decode", "_excess", "_finder", "_framing", "_has_detour",
         "_head_restored", "_head_size", "_in_step", "_lead", "_max_frame", "_max_size", "_measure", "_native",
-        "_prefix", "_scan", "_state", "_unwrapper", "_wanted", "frame",
+        "_prefix", "_scan", "_unwrapper", "_wanted", "frame", "phase", "state",
     )  # fmt: skip
 
     def __init__(
@@ -77,7 +77,7 @@ class Reader(Inflow, Generic[M]):
         """The next message, or None if its frame has not arrived."""
         if self.failure is not None:
             raise self.failure.with_traceback(None)
-        if self._state is not self._conversation.state:
+        if self.state is not self._conversation.state:
             self._enter_state()
         if self._has_detour:
             return self._read_by_detour()
@@ -204,13 +204,13 @@ class Reader(Inflow, Generic[M]):
 
     def split(self, datagram: bytes) -> list[bytes]:
         """The parts of a datagram that `unpack` takes: one for each frame."""
-        if self._state is not self._conversation.state:
+        if self.state is not self._conversation.state:
             self._enter_state()
         return self._framing.split(datagram) if self._framing.measure and not self._transform else [datagram]
 
     def unpack(self, datagram: bytes) -> M:
         """The message in a datagram. Whatever is wrong with one is a DecodeError, as the next may be fine."""
-        if self._state is not self._conversation.state:
+        if self.state is not self._conversation.state:
             self._enter_state()
         self.frame = datagram
         if self._transform:
@@ -233,15 +233,16 @@ class Reader(Inflow, Generic[M]):
 
     def _enter_state(self) -> None:
         self._in_step = None
-        self._state = self._conversation.state
-        self._framing = framing = self._conversation.codec.framing(self._origin, self._state)
+        self.state = self._conversation.state  # in which the latest frame was read
+        self.phase = self.state.phase(self._origin)
+        self._framing = framing = self._conversation.codec.framing(self._origin, self.state)
         self._decode = framing.decode
         self._measure = None if self._head_size or self._prefix else framing.measure
         can_resync = framing.resync and not (self._transform or self._prefix or self._unwrapper)
         self._finder = Finder(self.intake, framing, self._decode) if can_resync else None
         self._has_detour = bool(self._finder or self._unwrapper or self._excess)
         self._native = self._for_engine()
-        if self._state.is_tls_handshake:
+        if self.state.is_tls_handshake:
             self._measure, self._native, self._has_detour = _refuse_encrypted, None, False
         self.limit(self._max_frame)
         self._scan = None

@@ -20,7 +20,7 @@ C = TypeVar("C", bound=Message)
 S = TypeVar("S", bound=Message)
 
 
-class Seen(msgspec.Struct, Generic[C, S], frozen=True):
+class Seen(msgspec.Struct, Generic[C, S], frozen=True, gc=False):
     """A plain frame that passed, what it holds, and the phase and whole state in which it was read.
 
     With a `StreamError`, `frame` is the bytes that could not be followed.
@@ -48,6 +48,7 @@ class Watcher(Generic[C, S]):
         max_frame: int | None = None,
         transport: Stream = "tcp",
     ) -> None:
+        self.codec = protocol.CODEC
         self._conversation = Conversation(protocol.CODEC, transform)
         self._max_frame, self._envelope = max_frame, protocol.CODEC.envelope(transport)
         self._readers: dict[Origin, Reader[C | S]] = {}
@@ -107,22 +108,17 @@ class Watcher(Generic[C, S]):
         return iter([self._unpack(origin, part) for part in self._readers[origin].split(datagram)])
 
     def _unpack(self, origin: Origin, datagram: bytes) -> Seen[C, S]:
-        reader, state = self._readers[origin], self.state
+        reader = self._readers[origin]
         message: C | S | DecodeError
         try:
             message = reader.unpack(datagram)
         except DecodeError as error:
             message = error
-        return Seen(origin, reader.frame, message, state.phase(origin), state)
+        return Seen(origin, reader.frame, message, reader.phase, reader.state)
 
     def _frames(self, origin: Origin) -> Iterator[Seen[C, S]]:
-        reader, conversation, noise = self._readers[origin], self._conversation, self._noise[origin]
-        state = conversation.state
-        phase = state.phase(origin)
+        reader, noise = self._readers[origin], self._noise[origin]
         while origin not in self._lost:
-            if state is not conversation.state:
-                state = conversation.state
-                phase = state.phase(origin)
             message: C | S | DecodeError | StreamError | None
             try:
                 message, frame = reader.read(), reader.frame
@@ -132,7 +128,7 @@ class Watcher(Generic[C, S]):
                 self._lost.add(origin)
                 message, frame = error, error.data
             while noise:
-                yield Seen(origin, noise[0].frame, noise.pop(0), phase, state)
+                yield Seen(origin, noise[0].frame, noise.pop(0), reader.phase, reader.state)
             if message is None:
                 return
-            yield Seen(origin, frame, message, phase, state)
+            yield Seen(origin, frame, message, reader.phase, reader.state)

@@ -3,12 +3,14 @@
 import gzip
 import struct
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from io import BufferedReader
+from typing import TypeAlias
 
 import msgspec
 
+from wirebook.runtime.engine import program
 from wirebook.runtime.errors import WirebookError
 
 MAX_BLOCK = 16 * 1024 * 1024
@@ -22,6 +24,7 @@ BYTE_ORDER_MARK = 0x1A2B3C4D
 
 _NUMBERED = 9, 0x204, 0x216, 0x221, 0xBAD, 0x40000BAD
 """Blocks that hold no packet, but get a number in Wireshark: journal entries, system calls, custom data."""
+_WITH_TIME = PACKET, OLD_PACKET
 _GZIP = b"\x1f\x8b\x08"
 _PCAPNG = SECTION.to_bytes(4)
 _PCAP = {
@@ -30,6 +33,8 @@ _PCAP = {
     for magic, ticks in ((0xA1B2C3D4, 10**6), (0xA1B23C4D, NANOSECONDS))
 }
 _ORDERS = {struct.pack(order + "I", BYTE_ORDER_MARK): order for order in "<>"}
+
+_Plain: TypeAlias = BufferedReader | gzip.GzipFile
 
 
 class CaptureError(WirebookError):
@@ -64,13 +69,13 @@ def is_capture(start: bytes) -> bool:
 
 def read_packets(file: BufferedReader) -> Iterator[Packet]:
     """Every packet in the file. Raises CaptureError where the file is damaged."""
-    read = gzip.GzipFile(fileobj=file).read if file.peek(3).startswith(_GZIP) else file.read
+    plain = gzip.GzipFile(fileobj=file) if file.peek(3).startswith(_GZIP) else file
     try:
-        magic = read(4)
+        magic = plain.read(4)
         if magic in _PCAP:
-            yield from _read_pcap(read, *_PCAP[magic])
+            yield from _read_pcap(plain, *_PCAP[magic])
         elif magic == _PCAPNG:
-            yield from _read_pcapng(read)
+            yield from _read_pcapng(plain)
         else:
             raise CaptureError("the file is neither pcap nor pcapng" if magic else "the file is empty")
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
@@ -81,7 +86,21 @@ def _damaged(what: str, position: int, packets: int) -> CaptureError:
     return CaptureError(f"{what} at byte {position} of the file, after packet {packets}")
 
 
-def _read_pcap(read: Callable[[int], bytes], order: str, ticks: int) -> Iterator[Packet]:
+def _usual_packets(
+    file: _Plain, order: str, interfaces: list[tuple[Interface, int]], number: int, is_pcapng: bool
+) -> tuple[list[Packet], int]:
+    """Those of the next packets that have arrived and that the native engine can read, and their bytes."""
+    if not program.IS_IN_USE:
+        return [], 0
+    packets, size = program.machine.usual_packets(
+        file.peek(1), is_pcapng, order == "<", interfaces, Packet, number
+    )
+    file.read(size)
+    return packets, size
+
+
+def _read_pcap(file: _Plain, order: str, ticks: int) -> Iterator[Packet]:
+    read = file.read
     if len(header := read(20)) < 20:
         raise CaptureError("the file ends inside its header")
     interface = Interface(struct.unpack_from(order + "I", header, 16)[0] & 0xFFFF)
@@ -96,12 +115,16 @@ def _read_pcap(read: Callable[[int], bytes], order: str, ticks: int) -> Iterator
         position += 16 + size
         number += 1
         yield Packet(number, seconds * NANOSECONDS + fraction * tick, interface, data)
+        packets, size = _usual_packets(file, order, [(interface, tick)], number, is_pcapng=False)
+        position, number = position + size, number + len(packets)
+        yield from packets
     if head:
         raise _damaged("the last packet is cut short", position, number)
 
 
-def _read_pcapng(read: Callable[[int], bytes]) -> Iterator[Packet]:
-    interfaces: list[Interface] = []
+def _read_pcapng(file: _Plain) -> Iterator[Packet]:
+    read = file.read
+    interfaces: list[tuple[Interface, int]] = []
     position = number = 0
     time: int | None = None
     head = _PCAPNG + read(8)  # no block is shorter than 12 bytes, and a section's has its byte order there
@@ -117,20 +140,25 @@ def _read_pcapng(read: Callable[[int], bytes]) -> Iterator[Packet]:
             raise _damaged(f"a block claims the impossible size {size}", position, number)
         if len(rest := read(size - 12)) < size - 12:
             break
-        if (rest or head)[-4:] != head[4:8]:
+        if not (rest or head).endswith(head[4:8]):
             raise _damaged("the two sizes of a block differ", position, number)
         try:
-            if kind in (PACKET, OLD_PACKET):
+            if kind in _WITH_TIME:
                 index = first_word if kind == PACKET else struct.unpack_from(order + "H", head, 8)[0]
-                interface = interfaces[index]
+                interface, tick = interfaces[index]
                 high, low, length = unpack_packet(rest)
                 if length > size - 32:
                     raise _damaged("a packet is longer than its block", position, number)
                 time = (high << 32 | low) * NANOSECONDS // interface.ticks + interface.epoch
                 number += 1
                 yield Packet(number, time, interface, rest[16 : 16 + length])
+                if tick:
+                    packets, more = _usual_packets(file, order, interfaces, number, is_pcapng=True)
+                    size, number = size + more, number + len(packets)
+                    time = packets[-1].time if packets else time
+                    yield from packets
             elif kind == SIMPLE_PACKET:
-                interface = interfaces[0]
+                interface, _ = interfaces[0]
                 number += 1
                 yield Packet(number, time, interface, rest[:-4][: min(first_word, interface.snap_length)])
             elif kind in _NUMBERED:
@@ -138,7 +166,9 @@ def _read_pcapng(read: Callable[[int], bytes]) -> Iterator[Packet]:
             elif kind == INTERFACE:
                 if len(interfaces) == MAX_INTERFACES:
                     raise _damaged(f"there are more than {MAX_INTERFACES} interfaces", position, number)
-                interfaces.append(_interface(head[8:] + rest[:-4], order))
+                interface = _interface(head[8:] + rest[:-4], order)
+                is_usual = not (interface.epoch or NANOSECONDS % interface.ticks)
+                interfaces.append((interface, NANOSECONDS // interface.ticks * is_usual))
         except IndexError:
             raise _damaged("a packet names an interface that is not described", position, number) from None
         except struct.error:

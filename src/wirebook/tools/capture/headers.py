@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 import msgspec
 
+from wirebook.runtime.engine import program
 from wirebook.tools.capture import links
 from wirebook.tools.capture.accounting import (
     DAMAGED,
@@ -44,8 +45,6 @@ _WITHOUT_TRANSPORT = {
 _IPV4 = struct.Struct(">BxHHHxB2x8s").unpack_from
 _IPV6 = struct.Struct(">4xHBx32s").unpack_from
 _IPV6_FRAGMENT = struct.Struct(">BxHI").unpack_from
-_PLAIN_TCP = struct.Struct(">12x3sxH2xHxB30x")
-"""Most packets are Ethernet, IPv4 without options, and TCP. This tells them at one look."""
 _TCP = struct.Struct(">HHIIBB").unpack_from
 _UDP = struct.Struct(">HHH2x").unpack_from
 
@@ -75,6 +74,9 @@ class Headers:
     def __init__(self, wanted: Collection[int] = ()) -> None:
         self.fragments = Fragments()
         self._wanted = wanted
+        self._usual_link = (
+            links.ETHERNET if program.IS_IN_USE else None
+        )  # The engine reads most of its packets.
 
     def read(self, packet: Packet) -> Segment | None:
         """The innermost TCP or UDP that the packet holds or completes. None for a fragment that must wait.
@@ -82,10 +84,10 @@ class Headers:
         Raises Skipped, or links.Aggregate.
         """
         data = packet.data
-        if packet.interface.link_type == links.ETHERNET and len(data) >= _PLAIN_TCP.size:
-            start, size, fragment, protocol = _PLAIN_TCP.unpack_from(data)
-            if start == b"\x08\x00\x45" and protocol == TCP and size and not fragment & 0x3FFF:
-                return _read_tcp(packet, data[26:34], data, 34, 14 + size)
+        if packet.interface.link_type == self._usual_link and (
+            segment := program.machine.usual_segment(Segment, packet, data)
+        ):
+            return segment
         try:
             header = links.LINK_TYPES[packet.interface.link_type]
         except KeyError:

@@ -26,7 +26,8 @@ LIVE_RESEND_PATIENCE = 60 * NANOSECONDS
 SEGMENT_COST = 500
 """Roughly what Python needs to hold a segment, beside its bytes."""
 
-_WRAP = 1 << 32
+_WRAP, _HALF = 1 << 32, 1 << 31
+_CONTROL = SYN | FIN | RST
 _MAX_WINDOW = 1 << 30  # RFC 7323, section 2.3
 _NEAR = 1 << 20
 
@@ -74,7 +75,7 @@ class Direction:
     def locate(self, sequence: int) -> int:
         """The offset with this sequence number that lies nearest to the present one."""
         assert self.start is not None
-        return self.offset + (sequence - self.start - self.offset + _WRAP // 2) % _WRAP - _WRAP // 2
+        return self.offset + (sequence - self.start - self.offset + _HALF) % _WRAP - _HALF
 
     def note_sent(self, offset: int, packet: Packet) -> None:
         if offset > self.sent:
@@ -136,7 +137,7 @@ class TcpConnection:
             side.start is not None
             and segment.sequence == (side.start + side.offset) % _WRAP
             and side.sent == side.offset
-            and not (segment.flags & (SYN | FIN | RST) or side.is_over or self.cost)
+            and not (segment.flags & _CONTROL or side.is_over or self.cost)
             and segment.size == len(segment.payload)
             and (self._note_receipt(side, segment) <= side.peer.offset or self._coupling is Coupling.NONE)
         ):
@@ -210,7 +211,7 @@ class TcpConnection:
             self.cost -= sum(map(_cost, side.early))
             side.early = []
             return []
-        lowest = early[0].sequence - _WRAP // 2
+        lowest = early[0].sequence - _HALF
         return [self._join_late(side, min(early, key=lambda each: (each.sequence - lowest) % _WRAP))]
 
     def _place_early(self) -> None:
@@ -226,6 +227,10 @@ class TcpConnection:
         """Note how many of the peer's bytes the sender had received, and say so."""
         peer = side.peer
         if not (segment.flags & ACK and segment.acknowledged) or peer.start is None:
+            return peer.sent
+        if self._acknowledges and segment.acknowledged == (peer.start + peer.sent) % _WRAP:  # as is usual
+            if peer.sent > peer.acknowledged:
+                peer.acknowledged = peer.sent
             return peer.sent
         received = peer.locate(segment.acknowledged)
         if not self._acknowledges:  # With no handshake to test them on, believe them once one fits.

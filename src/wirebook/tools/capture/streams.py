@@ -25,7 +25,7 @@ MAX_CLOSED = 1024
 MAX_WAITING = 64 * 1024 * 1024
 """The memory for segments behind holes. Past it, the holes of those that hold most count as gaps."""
 
-
+_BATCH_BYTES = 8192  # A processor that stays with one stage for a while predicts its jumps better.
 _SUBFRAMES = Interface(SUBFRAME)
 
 
@@ -51,18 +51,24 @@ class Streams:
         """Faults that belong to no flow come bare, and once each."""
         self._packets = Lookahead(packets)
         packet, fragmented = None, self._headers.fragments.waiting
+        batch: list[Chunk | CaptureError] = []
+        room = full_room = 0 if self._is_live else _BATCH_BYTES
         try:
             for packet in self._packets:
                 self.account.total += 1
-                yield from self._add_packet(packet)
+                batch += self._add_packet(packet)
                 if len(fragmented) > MAX_FRAGMENTED:
-                    yield from self._add_unfinished(MAX_FRAGMENTED)
+                    batch += self._add_unfinished(MAX_FRAGMENTED)
                 if self._stalled and not self.account.total % MAX_PACKETS_SINCE_HOLE:
-                    yield from self._skip_overdue(packet)
+                    batch += self._skip_overdue(packet)
+                if (room := room - len(packet.data)) <= 0:
+                    yield from batch
+                    batch, room = [], full_room
         except CaptureError as error:
-            yield error
-            if not packet:
-                return
+            batch.append(error)
+        yield from batch
+        if batch and not packet:  # The file is no capture at all.
+            return
         while fragmented:  # one may hold a fragment in turn
             yield from self._add_unfinished(0)
         if packet:

@@ -12,16 +12,16 @@ from wirebook.tools.capture.chunks import Chunk
 from wirebook.tools.capture.files import CaptureError
 from wirebook.tools.traffic.observed import ObservedFrame, SyncState
 
-_UNEXPLAINED = Exception, Unknown
+_SYNCED = SyncState.SYNCED  # Python 3.11 is slow to look a member up.
 
 
 class FlowDecoder:
     """The frames that it gives are not yet numbered."""
 
-    __slots__ = "_bases", "_sync", "broken", "offsets", "watcher"
+    __slots__ = "_bases", "_kinds", "_sync", "broken", "offsets", "watcher"
 
     def __init__(self, watcher: Watcher[Any, Any]) -> None:
-        self.watcher = watcher
+        self.watcher, self._kinds = watcher, watcher.codec.kinds
         self.offsets = dict.fromkeys(ORIGINS, 0)
         """Of each stream's next byte."""
         self.broken: tuple[Origin, ...] = ()
@@ -33,19 +33,19 @@ class FlowDecoder:
         flow, origin, content, packet = chunk.flow, chunk.origin, chunk.content, chunk.packet
         watcher, is_stream = self.watcher, flow.transport == "tcp"
         found: Iterable[Seen[Any, Any]]
-        if content == b"" and is_stream:
-            found = watcher.tick(origin, time.monotonic())
-        elif type(content) is bytes:
+        if type(content) is bytes and (content or not is_stream):
             self.offsets[origin] += len(content)
             found = watcher.feed(origin, content) if is_stream else watcher.feed_datagram(origin, content)
+        elif type(content) is bytes:
+            found = watcher.tick(origin, time.monotonic())
         elif content is None:
             found = watcher.feed_eof(origin) if is_stream else ()
         else:
             found = [Seen(origin, b"", content, watcher.state.phase(origin), watcher.state)]
         for seen in found:
             message, sync = seen.message, self._sync[origin]
-            if not isinstance(message, _UNEXPLAINED):
-                self._sync[origin] = SyncState.SYNCED
+            if type(message) in self._kinds:
+                self._sync[origin] = _SYNCED
             elif is_stream and (sync is SyncState.UNTESTED or type(message) is not Unknown):
                 self._sync[origin] = SyncState.LOST
                 if isinstance(message, StreamError):

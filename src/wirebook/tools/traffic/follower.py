@@ -1,5 +1,6 @@
 """From streams and datagrams to the frames in them, for captures, raw streams and traces alike."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
@@ -58,45 +59,48 @@ class Follower:
         self._finds_own_way = isinstance(states.envelope, Delimited) or (
             is_noisy and all(frame.resync for frame in compiled.layout.frames.values())
         )
+        self._unchecked = 0  # bytes since the memory was last looked at
         self._stateless = Watcher(self._module, Transform)
         self.on_end: Callable[[int, Flow], None] = lambda time, flow: None
         """Called after a flow's last frame."""
 
     def follow(self, chunks: Iterable[Chunk | CaptureError]) -> Iterator[ObservedFrame]:
         number = 0
-        for chunk in self._within_memory(chunks):
-            if isinstance(chunk, CaptureError):
-                number += 1
-                yield ObservedFrame(number, chunk)
-                continue
-            flow, content = chunk.flow, chunk.content
-            followed = self._flows.get(flow) or self._start(flow)
-            if not (decoder := followed.decoder):
-                continue
-            if type(content) is Gap and decoder.watcher.state.is_tls_handshake:
-                continue  # What it misses could not have been read anyway.
-            if type(content) is Gap and not followed.recovery:
-                followed.recovery = self._recovery(flow, decoder)
-            for observed in (followed.recovery or decoder).read(chunk):
+        for chunk in chunks:
+            for observed in self._read(chunk):
                 observed.number = number = number + 1
                 yield observed
-            if content is None or (flow.transport == "tcp" and isinstance(content, CaptureError)):
-                followed.ended.add(chunk.origin)
-                if len(followed.ended) == len(ORIGINS):
-                    del self._flows[flow]
-                    self.on_end(chunk.packet.time or 0, flow)
 
-    def _within_memory(self, chunks: Iterable[Chunk | CaptureError]) -> Iterator[Chunk | CaptureError]:
-        unchecked = 0
-        for chunk in chunks:
-            yield chunk
-            if type(chunk) is Chunk and type(chunk.content) is bytes:
-                unchecked += SEGMENT_COST + len(chunk.content)
-                if unchecked > MAX_UNFINISHED // 8:
-                    unchecked = 0
-                    yield from self._give_up_largest(chunk.packet)
+    def _read(self, chunk: Chunk | CaptureError) -> Iterable[ObservedFrame]:
+        if not isinstance(chunk, Chunk):
+            return [ObservedFrame(0, chunk)]
+        followed = self._flows.get(chunk.flow) or self._start(chunk.flow)
+        if not (decoder := followed.decoder):
+            return ()
+        if type(chunk.content) is not bytes:
+            return self._read_event(followed, decoder, chunk)
+        frames = (followed.recovery or decoder).read(chunk)
+        self._unchecked += SEGMENT_COST + len(chunk.content)
+        if self._unchecked <= MAX_UNFINISHED // 8:
+            return frames
+        self._unchecked = 0
+        return itertools.chain(frames, self._give_up_largest(chunk.packet))
 
-    def _give_up_largest(self, packet: Packet) -> Iterator[Chunk]:
+    def _read_event(self, followed: _Followed, decoder: FlowDecoder, chunk: Chunk) -> Iterator[ObservedFrame]:
+        """A gap, a fault or an end."""
+        flow, content = chunk.flow, chunk.content
+        if type(content) is Gap and decoder.watcher.state.is_tls_handshake:
+            return  # What it misses could not have been read anyway.
+        if type(content) is Gap and not followed.recovery:
+            followed.recovery = self._recovery(flow, decoder)
+        yield from (followed.recovery or decoder).read(chunk)
+        if content is None or (flow.transport == "tcp" and isinstance(content, CaptureError)):
+            followed.ended.add(chunk.origin)
+            if len(followed.ended) == len(ORIGINS):
+                del self._flows[flow]
+                self.on_end(chunk.packet.time or 0, flow)
+
+    def _give_up_largest(self, packet: Packet) -> Iterator[ObservedFrame]:
         sizes = {
             flow: {
                 origin: each.decoder.watcher.buffered(origin) + (each.recovery.queued if each.recovery else 0)
@@ -115,7 +119,8 @@ class Follower:
                 f"the connection is given up, as unfinished frames take over {MAX_UNFINISHED} bytes in all"
             )
             followed.recovery = None  # or the fault would wait in its queue
-            yield Chunk(packet, flow, origin, CaptureError(f"{reason}; is the frame's length right?"))
+            fault = CaptureError(f"{reason}; is the frame's length right?")
+            yield from self._read(Chunk(packet, flow, origin, fault))
             followed.decoder = None
             self._flows[flow] = followed  # even if both sides now count as ended, for more will come
 

@@ -7,6 +7,7 @@ from typing import Any
 from rich.text import Text
 
 from wirebook.runtime.errors import DecodeError
+from wirebook.runtime.json_text import json_line
 from wirebook.runtime.message import Message, Unknown
 from wirebook.runtime.net.errors import StreamError
 from wirebook.runtime.net.noise import Noise
@@ -37,19 +38,18 @@ class Lines:
         self._anatomy, self._secrecy, self._to_json = anatomy, secrecy, anatomy.codec.to_json
         self._remembers = bool(anatomy.codec.variables)
 
-    def json(self, observed: ObservedFrame) -> dict[str, Any]:
-        line: dict[str, Any] = {"number": observed.number}
-        if observed.packet:
-            line["packet"] = observed.packet
-        if observed.flow and (observed.packet or observed.time):
-            line["time"] = None if observed.time is None else observed.time // 1000 / 1e6
-            line |= observed.flow.label
-        if observed.phase:
-            line["phase"] = observed.phase
+    def json(self, observed: ObservedFrame) -> str:
+        number, packet, flow, time = observed.number, observed.packet, observed.flow, observed.time
+        content = self.content(observed)
         if self._remembers and observed.state:
-            line["remembered"] = observed.state.to_json()
-        line |= self.content(observed)
-        return line
+            content = {"remembered": observed.state.to_json(), **content}
+        if observed.phase:
+            content = {"phase": observed.phase, **content}
+        place: dict[str, Any] = {"number": number, "packet": packet} if packet else {"number": number}
+        if not (flow and (packet or time)):
+            return json_line(place, content)
+        place["time"] = None if time is None else time // 1000 / 1e6
+        return json_line(place, flow.label, content)
 
     def content(self, observed: ObservedFrame) -> dict[str, Any]:
         """The JSON line without its place."""

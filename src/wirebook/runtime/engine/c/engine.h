@@ -135,12 +135,15 @@ Outcome run(const Word *routine, const Arguments *arguments, PyObject **result);
 extern PyTypeObject FunctionType;
 Outcome run_function(PyObject *function, PyObject *subject, uint64_t number, PyObject **result);
 
-/* reader.c, noise.c, stuffing.c and json.c: the module's functions */
+/* The module's functions: reader.c, noise.c, stuffing.c, json.c, json_text.c and capture.c */
 PyObject *reader_method(PyObject *module, PyObject *cls);
 PyObject *pass_over_noise(PyObject *module, PyObject *args);
 PyObject *undo_cobs(PyObject *module, PyObject *data);
 PyObject *undo_escapes(PyObject *module, PyObject *const *args, Py_ssize_t count);
 PyObject *json_form(PyObject *module, PyObject *const *args, Py_ssize_t count);
+PyObject *json_text(PyObject *module, PyObject *const *args, Py_ssize_t count);
+PyObject *usual_packets(PyObject *module, PyObject *args);
+PyObject *usual_segment(PyObject *module, PyObject *const *args, Py_ssize_t count);
 
 /* values.c */
 enum { LEAST_SMALL = -5, SMALL_COUNT = 262 };

@@ -1,4 +1,4 @@
-/* json_form(outline, value, walk, hidden): the JSON form of a message, as `Shape.to_json` gives it.
+/* json_form(outline, walk, hidden, value): the JSON form of a message, as `Shape.to_json` gives it.
  *
  * outlines.py says what an outline is. Only plain values are dealt with here, and any other goes to its shape's
  * own method. `hidden` is the dict that stands for a secret, or None to show them. */
@@ -92,5 +92,5 @@ static PyObject *form_of(Pass *pass, PyObject *outline, PyObject *value) {
 
 PyObject *json_form(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize_t count) {
     if (count != 4) return PyErr_Format(PyExc_TypeError, "expected 4 arguments");
-    return form_of(&(Pass){args[2], args[3], 0}, args[0], args[1]);
+    return form_of(&(Pass){args[1], args[2], 0}, args[0], args[3]);
 }

@@ -10,6 +10,9 @@ static PyMethodDef functions[] = {
     FUNCTION(undo_cobs, METH_O),
     FUNCTION(undo_escapes, METH_FASTCALL),
     FUNCTION(json_form, METH_FASTCALL),
+    FUNCTION(json_text, METH_FASTCALL),
+    FUNCTION(usual_packets, METH_VARARGS),
+    FUNCTION(usual_segment, METH_FASTCALL),
     {0},
 };
 

@@ -4,7 +4,7 @@
 
 #define SLOTS(X) \
     X(failure) X(ended) X(frame) X(intake) X(_wire) X(_plain) X(_start) X(_layers) X(_pieces) X(_origin) \
-    X(_transform) X(_head_size) X(_head_restored) X(_conversation) X(_state) X(_changing_state) X(_native) \
+    X(_transform) X(_head_size) X(_head_restored) X(_conversation) X(state) X(_changing_state) X(_native) \
     X(_lead) X(_max_size) X(_scan) X(_has_detour) X(_in_step)
 #define NAMES(X) \
     X(state) X(follow) X(offset) X(previous) X(read_head) X(read_frame) X(_fail) X(_deliver)
@@ -41,7 +41,7 @@ static bool is_usual(PyObject *reader) {
     if (!(SLOTS(IS_SET) size_of(SLOT(_native), &PyTuple_Type) == 3)) return false;
     PyObject *state = PyObject_GetAttr(SLOT(_conversation), method.names.state);
     Py_XDECREF(state);
-    return state == SLOT(_state) && SLOT(failure) == Py_None && SLOT(_scan) == Py_None &&
+    return state == SLOT(state) && SLOT(failure) == Py_None && SLOT(_scan) == Py_None &&
            (SLOT(_has_detour) == Py_False || SLOT(_in_step) != Py_None) &&
            size_of(SLOT(_layers), &PyList_Type) == size_of(SLOT(_pieces), &PyList_Type);
 }
