@@ -125,11 +125,16 @@ def value_notes(node: Node) -> list[str]:
     return notes
 
 
-def ends_text(field: Field) -> tuple[str, str]:
-    """Where a member with `at` starts and ends. 2.7 is the highest bit of the third byte."""
+def start_text(field: Field) -> str:
+    """Of a member with `at`, as DBC files count: its lowest bit if little-endian, or else its highest."""
     assert field.bits
-    bits = field.positions[:: 1 if field.bits.little else -1]
-    return f"{bits[0] // 8}.{bits[0] % 8}", f"{bits[-1] // 8}.{bits[-1] % 8}"
+    return f"bit {field.positions[0 if field.bits.little else -1]}"
+
+
+def order_text(field: Field) -> str:
+    """Of a member with `at`. A single bit has none."""
+    assert field.bits
+    return ("little-endian" if field.bits.little else "big-endian") * (len(field.positions) > 1)
 
 
 def type_name(type: Type) -> str:

@@ -1,3 +1,4 @@
+import gzip
 import json
 import random
 import shutil
@@ -12,6 +13,7 @@ from tests.support import DATA, run
 from wirebook.compiler.compiled import compile_bytes, compile_spec
 from wirebook.tools.convert import convert
 from wirebook.tools.diff.comparison import compare
+from wirebook.tools.diff.text import as_text
 
 ROVER = DATA / "mavlink" / "rover.xml"
 COMMON = DIALECTS / "common.xml"
@@ -132,6 +134,17 @@ def test_damage_in_a_tlog_is_reported_and_costs_only_its_records(tmp_path):
     assert "checksum" in found[4] and found[6].startswith("skipped 12 bytes")
 
 
+def test_a_tlog_may_be_gzipped_and_its_clock_may_jump_but_not_for_one_record(tmp_path):
+    parts = records(heartbeats(6))
+    for at in (1, 4, 5):
+        parts[at] = b"\1" + parts[at][1:]
+    (path := tmp_path / "flight.tlog.gz").write_bytes(gzip.compress(b"".join(parts)))
+    first, fault, *rest = wirebook.read_capture(ROVER, path)
+    assert "the time of record 2 is damaged" in str(fault.message)
+    assert [each.message.custom_mode for each in (first, *rest)] == list(range(6))
+    assert [each.time is None for each in rest] == [True, False, False, False, False]
+
+
 def test_a_tlog_becomes_tables(tmp_path):
     (path := tmp_path / "flight.tlog").write_bytes(b"".join(records(heartbeats(3))))
     assert run("wirebook", "decode", ROVER, path, "--parquet", tmp_path).returncode == 0
@@ -189,6 +202,23 @@ def test_diff_knows_what_breaks_a_dialect(tmp_path, old, new, breaks):
     report = compare(compile_spec(ROVER).layout, compile_spec(changed(tmp_path, old, new)).layout)
     assert report.changes and report.breaks_wire == breaks
     assert {change.subject.tag for change in report.changes} == {"message"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('id="200"', 'id="600"', ["  message ROVER_STATE: id 200 → 600"]),
+        ("</messages>", '<message id="7" name="NEW"/></messages>', ["  message NEW: added (id 7)"]),
+        (
+            "</enum>",
+            '<entry value="9" name="GO"/></enum>',
+            ["  enum ROVER_TASK", "    GO: added, for 9", "    reaches ROVER_STATE"],
+        ),
+    ],
+)
+def test_diff_tells_each_change_once_and_without_sides(tmp_path, old, new, said):
+    report = compare(compile_spec(ROVER).layout, compile_spec(changed(tmp_path, old, new)).layout)
+    assert as_text(report).splitlines()[3:-2] == said
 
 
 @pytest.mark.parametrize(

@@ -215,6 +215,11 @@ class Layout:
         """Those of its transports on which a frame must show where it ends."""
         return [name for name in self.transports if name not in ("udp", "can") and name not in self.envelopes]
 
+    @property
+    def has_sides(self) -> bool:
+        """False if every message goes both ways, as on a bus."""
+        return any(message.source.attributes["origin"] != "both" for message in self.messages)
+
     def sent_by(self, origin: Origin) -> list[Message]:
         return [message for message in self.messages if message.origin == origin]
 

@@ -250,3 +250,21 @@ def test_a_long_page_lays_out_what_is_in_sight_and_reaches_the_rest(show):
     assert page.evaluate("find('depth_190')")
     page.emulate_media(media="print")
     assert last.evaluate(is_laid_out)
+
+
+def test_a_diff_of_a_long_enum_shows_the_values_near_a_change(show):
+    def revision(numbers):
+        values = "".join(f"<value name='v{number}' is='{number}'/>" for number in numbers)
+        return compiled(description(f"<enum name='e' type='u8'>{values}</enum>|{{a e}}")).layout
+
+    page = show(as_page(compare(revision([*range(20), *range(21, 50)]), revision(range(50)))))
+    shown = page.locator("#enum-e tr > td:last-child").all_inner_texts()
+    assert [each.strip() for each in shown] == [
+        "19 unchanged",
+        "v18",
+        "v19",
+        "v20",
+        "v21",
+        "v22",
+        "27 unchanged",
+    ]

@@ -82,3 +82,4 @@ def test_the_panel_shows_the_right_bits_where_the_first_bytes_are_unused(show):
     paste(page, "200#ffffff02")
     expect(page.locator("#trial .run > code")).to_have_text("ff ff ff 02")
     expect(page.locator("#trial .bits")).to_have_text(["10"])
+    expect(page.locator("#trial .verdict")).not_to_contain_text("also reads as")

@@ -1,6 +1,8 @@
+import gzip
 import json
 import signal
 import threading
+from datetime import datetime
 
 import can
 import pyarrow.parquet
@@ -20,7 +22,7 @@ POSITION = tractor.server.Position(Height=1.5, Area=5)
 WANTED = [DRIVE, POSITION, wirebook.Unknown("server", 0x80000100, bytes.fromhex("80000100 01 000000 01"))]
 
 
-@pytest.mark.parametrize("name", ["a.log", "a.asc", "a.BLF", "227.pcap", "113.pcap"])
+@pytest.mark.parametrize("name", ["a.log", "a.log.gz", "a.asc", "a.asc.gz", "a.BLF", "227.pcap", "113.pcap"])
 def test_every_kind_of_log_gives_the_same(name, tmp_path):
     path = tmp_path / name
     if path.suffix == ".pcap":
@@ -32,7 +34,7 @@ def test_every_kind_of_log_gives_the_same(name, tmp_path):
     found = list(wirebook.read_capture(TRACTOR, path))
     assert [each.message for each in found] == WANTED
     assert [round(each.time - found[0].time, 3) for each in found] == [0, 2, 3]
-    assert found[0].time == 1.7e9 or path.suffix == ".asc"  # whose writer takes the date from the clock
+    assert found[0].time == 1.7e9 or ".asc" in name  # whose writer takes the date from the clock
 
 
 @pytest.mark.parametrize(
@@ -72,6 +74,53 @@ def test_what_is_no_log_is_refused_with_the_cause(name, words, tmp_path):
     assert (
         result.returncode == 1 and words in result.stdout + result.stderr and "Traceback" not in result.stderr
     )
+
+
+def test_dates_explained_errors_and_lines_for_cansend_are_read(tmp_path):
+    lines = [
+        " (2023-11-14 22:13:20.250000)  can0  300   [0] ",
+        "  can0  20000004   [8]  00 04 00 00 00 00 00 00   ERRORFRAME",
+        "\tcontroller-problem{rx-error-warning}",
+        "100#E2047D0100C80000",
+        " (2023-13-14 22:13:20.250000)  can0  300   [0] ",
+    ]
+    (path := tmp_path / "dump").write_text("\n".join(lines))
+    wake, drive, fault = wirebook.read_capture(TRACTOR, path)
+    assert wake.time == datetime(2023, 11, 14, 22, 13, 20, 250000).timestamp()
+    assert (drive.message, drive.bus) == (DRIVE, None) and "line 5" in str(fault.message)
+
+
+@pytest.mark.parametrize(("name", "words"), [("a.blf", "is cut off"), ("a.log.gz", "gzip data is damaged")])
+def test_a_log_that_is_cut_off_gives_its_start_and_says_so(name, words, tmp_path):
+    with can.Logger(path := tmp_path / name) as writer:
+        for number in range(500):
+            writer(can.Message(1.7e9 + number**2 / 7, 0x300, is_extended_id=False))
+    path.write_bytes(path.read_bytes()[:-300])
+    *frames, fault = wirebook.read_capture(TRACTOR, path)
+    assert len(frames) > 100 and words in str(fault.message)
+
+
+def test_a_german_asc_file_is_read_and_its_other_lines_are_counted(tmp_path):
+    lines = [
+        "date Mit Mär 15 10:00:00.000 2023",
+        "base hex  timestamps absolute",
+        "internal events logged",
+        "// Prüfstand",
+        " 0.100000 1  100  Rx   d 8 E2 04 7D 01 00 C8 00 00",
+        " 0.2#0000 1  100  Rx   d 8 E2 04 7D 01 00 C8 00 00",
+        "",
+        " 0.300000 1  300  Rx   d 0",
+    ]
+    (path := tmp_path / "a.asc").write_bytes("\r\n".join(lines).encode("cp1252"))
+    result = run("wirebook", "decode", TRACTOR, path)
+    found = [(each["packet"], each["message"]) for each in map(json.loads, result.stdout.splitlines())]
+    assert found == [(5, "Drive"), (8, "Wake")]
+    assert "1 left out: packets that are lines without a CAN frame; the first is 6" in result.stderr
+
+
+def test_a_log_without_frames_says_so(tmp_path):
+    (path := tmp_path / "a.log.gz").write_bytes(gzip.compress(b"\n"))
+    assert [str(each.message) for each in wirebook.read_capture(TRACTOR, path)] == ["the log holds no frame"]
 
 
 def test_a_log_becomes_tables(tmp_path):

@@ -280,3 +280,21 @@ def test_what_cannot_be_viewed_is_refused_in_the_terminal(tmp_path):
             result = run("wirebook", "view", "ubx", *arguments, "--no-open", input="")
             assert (result.returncode, result.stdout) == (1, "")
             assert reason in result.stderr and "Traceback" not in result.stderr
+
+
+def test_a_tlog_is_listed_by_its_own_fields_whose_bytes_are_plain(view, tmp_path):
+    heartbeat = bytes.fromhex("fd0900000001010000000400000002035104037bae")
+    (log := tmp_path / "flight.tlog").write_bytes((1_700_000_000 * 10**6).to_bytes(8) + heartbeat)
+    viewer = view(str(DATA / "mavlink" / "rover.xml"), None, str(log))
+    viewer.finished()
+    assert viewer.rows()[0]["summary"].startswith("custom_mode=4 ")
+    assert {each.get("isCoded", False) for each in viewer.get("frame", number=1)["branches"]} == {False}
+
+
+def test_a_candump_log_has_units_after_numbers_and_not_after_names(view, tmp_path):
+    text = (DATA / "dbc" / "tractor.dbc").read_text().replace('[0|2] ""', '[0|2] "step"')
+    (database := tmp_path / "tractor.dbc").write_text(text)
+    viewer = view(str(database), (DATA / "dbc" / "field.log").read_bytes())
+    viewer.finished()
+    values = {each["name"]: each["value"] for each in viewer.get("frame", number=1)["branches"]}
+    assert (values["Speed"], values["Gear"]) == ("12.5 km/h", "Low")

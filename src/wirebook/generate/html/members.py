@@ -14,7 +14,16 @@ from wirebook.layout.facts import field_facts, fixed_size
 from wirebook.layout.narrowing import possible, with_fixed_alignment
 from wirebook.layout.types import Array, Body, Constant, Field, Float, Int, Nothing, Padding, Value, unwrapped
 from wirebook.runtime.errors import counted
-from wirebook.wording import bytes_text, clipped, size_text, type_name, type_notes, value_notes
+from wirebook.wording import (
+    bytes_text,
+    clipped,
+    order_text,
+    size_text,
+    start_text,
+    type_name,
+    type_notes,
+    value_notes,
+)
 
 HUES = 8
 MOST_DRAWN_BYTES = 12
@@ -130,9 +139,9 @@ class Row:
         """What it adds to its type, less what has a place of its own in the table."""
         apart = {"unit", "scale", "offset", *["round"] * bool(self.scaling)}
         order = []
-        if self.field.bits and self.field.is_placed:  # Each has its own byte order, so each says it.
+        if self.field.is_placed:  # Each has its own byte order, so each says it.
             apart |= {"word", "byte-order", "bit-order"}
-            order = ["little-endian" if self.field.bits.little else "big-endian"] * (self.width > 1)
+            order = [order_text(self.field)] * (self.width > 1)
         return order + type_notes(self._without(apart))
 
     @property
@@ -201,17 +210,11 @@ def rows_of(
         if not field.bits or field.bits.is_first:
             run = "" if used is None or start is None else f"{sign}{start + used}".replace("-", "−")
         plain = grey or field.role in (Padding(), Body()) or isinstance(field.type, Nothing)
-        offset = _start_bit(field) if field.is_placed else run
+        offset = start_text(field) if field.is_placed else run
         rows.append(Row(field, inner_anchor(anchor, field.name), offset, least, most, None if plain else hue))
         hue = (hue + (not plain)) % HUES
         used = used + least if used is not None and least == most else None
     return rows
-
-
-def _start_bit(field: Field) -> str:
-    """As DBC files number it: the lowest bit if little-endian, or else the highest."""
-    assert field.bits
-    return f"bit\xa0{field.positions[0 if field.bits.little else -1]}"
 
 
 def total_size(rows: Sequence[Row], limit: int | None = None) -> str:

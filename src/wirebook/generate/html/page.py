@@ -32,7 +32,7 @@ def generate(layout: Layout, traces: Traces, plan: Plan, fields: Mapping[TracedM
         layout=layout,
         entries=entries,
         can_try=bool(trial),
-        has_sides=any(each.source.attributes["origin"] != "both" for each in layout.messages),
+        has_sides=layout.has_sides,
         links=links,
         prose_in=functools.partial(Prose, links),
         used=used,

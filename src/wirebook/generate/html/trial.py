@@ -87,6 +87,7 @@ def _member(member: TracedMember, field: Field, row: Row | None) -> str:
         name=string("padding" if field.role == Padding() else member.name),
         secret=member.secret,
         isLabel=isinstance(field.type, Nothing),
+        isPadding=field.role == Padding(),
         isOfFrame=member.owner == ("frame",),
         anchor=row and bool(row.anchor) and string(row.anchor),
         hue=row and row.hue,

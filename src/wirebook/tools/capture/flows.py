@@ -145,7 +145,7 @@ class Selection:
 
     def why_nothing(self) -> str:
         ports = " or ".join(map(str, self.ports))
-        wanted = " or ".join(sorted(self.transports)).upper()
+        wanted = " or ".join(name.upper() for name in sorted(self.transports))
         reason = f"the capture has no {wanted} traffic{ports and f' on port {ports}'}"
         ranked = sorted(self._passed_over, key=lambda port: (-self._passed_over[port], port))
         if busiest := [f"{kind.upper()} {port}" for kind, port in ranked if kind in self.transports][:5]:

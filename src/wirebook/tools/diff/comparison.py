@@ -94,23 +94,28 @@ class _Comparison:
         return self._changes.setdefault(key, change)
 
     def _list_messages(self) -> None:
+        removed, added = _origins(self._messages.removed), _origins(self._messages.added)
         for message in self._messages.removed:
             finding = Finding(Impact.WIRE, _with_id("removed", message))
             if message.displaced_by:
                 finding = Finding(
                     Impact.API, f"removed; {message.displaced_by.key} took all its frames anyway"
                 )
-            self._add(Subject(message.source, None, message.origin), finding, [message])
+            self._add(Subject(message.source, None, removed[message.source]), finding, [message])
         for message in self._messages.added:
             finding = Finding(Impact.ADDITION, _with_id("added", message))
-            self._add(Subject(None, message.source, message.origin), finding, [message])
+            self._add(Subject(None, message.source, added[message.source]), finding, [message])
 
     def _compare_message(self, old: Message, new: Message) -> None:
         traversal, nodes = self._traversal, (old.frame.struct.source, new.frame.struct.source)
         own = traversal.start(self._subjects[new], new)
         frame = traversal.start(Subject(*nodes, nodes[1].attributes.get("origin", "")), new)
         around = traversal.members(frame, old.whole, new.whole, AtEnd.ALWAYS, None)
-        own.findings += [finding for finding in frame.findings if finding.cause == Cause.PIN]
+        own.findings += [
+            finding
+            for finding in frame.findings
+            if finding.cause == Cause.PIN and not (old.id != new.id and _is_of_id(finding))
+        ]
         frame.findings = [finding for finding in frame.findings if finding.cause != Cause.PIN]
         frame.findings += compare_limits(old, new)
         traversal.follow(frame, [each for each in around.nested if each.new is not new.body], None)
@@ -211,6 +216,18 @@ class _Comparison:
                 (change.new or change.old or Node("")).line,
             ),
         )
+
+
+def _origins(messages: Iterable[Message]) -> dict[Node, str]:
+    origins: dict[Node, str] = {}
+    for message in messages:
+        origins[message.source] = "both" if message.source in origins else message.origin
+    return origins
+
+
+def _is_of_id(finding: Finding) -> bool:
+    """An id in several members is told once, as a whole."""
+    return all(node and "selects" in node.attributes for node in (finding.old, finding.new))
 
 
 def _with_id(text: str, message: Message) -> str:

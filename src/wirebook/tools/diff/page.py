@@ -2,6 +2,7 @@
 
 import difflib
 import itertools
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,12 +15,22 @@ from wirebook.generate.html.members import Row
 from wirebook.generate.html.rendering import render
 from wirebook.layout.protocol import Layout
 from wirebook.tools.diff.changes import Change, Impact, Passage, Report, Subject
-from wirebook.tools.diff.text import HEADINGS, MOST_NAMED_MESSAGES, reached, side_name, verdict
+from wirebook.tools.diff.text import (
+    HEADINGS,
+    MOST_NAMED_MESSAGES,
+    has_sides,
+    reached,
+    side_name,
+    verdict,
+    with_origins,
+)
 from wirebook.tools.diff.words import Word, word_changes
 from wirebook.wording import type_notes, value_notes
 
 _RED, _GREEN = 5, 1
 """Of the reference's hues."""
+_MOST_LINES, _CONTEXT_LINES = 24, 2
+"""A card with more lines shows only those near a change."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,26 @@ class Card:
     lines: list[tuple[Line | None, Line | None, bool]] = field(default_factory=list)
     """Side by side, and whether they differ."""
     diagrams: list[list[list[Row] | Grid]] = field(default_factory=list)
+
+    @property
+    def stretches(self) -> Iterator[tuple[bool, list[tuple[Line | None, Line | None, bool]]]]:
+        """Its lines, in runs that are shown or only counted."""
+
+        def is_shown(at: int) -> bool:
+            near = self.lines[max(0, at - _CONTEXT_LINES) : at + _CONTEXT_LINES + 1]
+            return len(self.lines) <= _MOST_LINES or any(differs for *_, differs in near)
+
+        for shown, run in itertools.groupby(range(len(self.lines)), is_shown):
+            yield shown, [self.lines[at] for at in run]
+
+    def place(self, report: Report) -> str:
+        """Its line, and its file if that is an included one."""
+        file, line = self.subject.node.position
+        top = (report.new if self.subject.new else report.old).description.file
+        name = os.path.basename(file)
+        if self.subject.new:
+            return f"line {line}" + f" of {name}" * (file != top)
+        return f"line {line} of the old {name if file != top else 'file'}"
 
     @property
     def keywords(self) -> str:
@@ -80,7 +111,8 @@ def as_page(report: Report) -> str:
         most_named=MOST_NAMED_MESSAGES,
         names=(side_name(report.old), side_name(report.new)),
         verdict=verdict(report),
-        reached=reached,
+        has_sides=has_sides(report),
+        reached=lambda card: with_origins(reached(card.subject, card.changes)),
         marked_paragraphs=_marked_paragraphs,
     )
 

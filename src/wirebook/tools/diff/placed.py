@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from wirebook.runtime.errors import counted
 from wirebook.tools.diff.alignment import Alignment
 from wirebook.tools.diff.changes import Finding, Impact, became
 from wirebook.tools.diff.gaps import reads_zeros, skips_rest
 from wirebook.tools.diff.wire_members import WireMember
-from wirebook.wording import ends_text
+from wirebook.wording import order_text, start_text
 
 
 def _run_size(members: Sequence[WireMember]) -> int | None:
@@ -38,7 +39,7 @@ def compare_places(alignment: Alignment, old: WireMember, new: WireMember) -> It
         yield Finding(Impact.WIRE, f"{'now' if new.field.is_placed else 'no longer'} states its place")
         return
     if old.field.positions != new.field.positions:
-        yield Finding(Impact.WIRE, became("bits", *("–".join(ends_text(each.field)) for each in (old, new))))
+        yield Finding(Impact.WIRE, became("", _place(old), _place(new)))
     is_lone = is_lone_run(alignment, new)
     if not is_lone and _run_number(alignment.old, old) != _run_number(alignment.new, new):
         yield Finding(Impact.WIRE, "lies in other bytes")
@@ -47,6 +48,11 @@ def compare_places(alignment: Alignment, old: WireMember, new: WireMember) -> It
         yield Finding(
             Impact.WIRE, became("the bytes that it shares:", old.field.bits.size, new.field.bits.size)
         )
+
+
+def _place(member: WireMember) -> str:
+    field = member.field
+    return f"{counted(len(field.positions), 'bit')} from {start_text(field)} {order_text(field)}".strip()
 
 
 def _run_number(members: list[WireMember], member: WireMember) -> int:

@@ -3,6 +3,7 @@
 import itertools
 import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from wirebook.description.model import Node
@@ -48,12 +49,25 @@ def reached(subject: Subject, changes: Sequence[Change]) -> list[Message]:
     return [] if subject.tag == "message" else list(found)
 
 
+def has_sides(report: Report) -> bool:
+    return report.old.has_sides or report.new.has_sides
+
+
+def with_origins(messages: Sequence[Message]) -> list[tuple[str, Message]]:
+    """One that is reached in both directions stands once, with no origin."""
+    found: dict[Node, tuple[str, Message]] = {}
+    for message in messages:
+        found[message.source] = "" if message.source in found else message.origin, message
+    return list(found.values())
+
+
 def as_text(report: Report) -> str:
+    sided = has_sides(report)
     lines = [f"{side_name(report.old)} → {side_name(report.new)}", ""]
     for kind, of_kind in itertools.groupby(report.changes, lambda change: change.kind):
         lines.append(HEADINGS[kind])
         subjects = itertools.groupby(of_kind, lambda change: change.subject)
-        blocks = [list(_subject_lines(subject, list(changes))) for subject, changes in subjects]
+        blocks = [list(_subject_lines(subject, list(changes), sided)) for subject, changes in subjects]
         # Neighbours that changed in the same way share one account of it.
         for account, alike in itertools.groupby(blocks, lambda block: block[1:]):
             lines += [*(block[0] for block in alike), *account]
@@ -61,18 +75,19 @@ def as_text(report: Report) -> str:
     return "".join(printable(line) + "\n" for line in [*lines, verdict(report)])
 
 
-def _subject_lines(subject: Subject, changes: list[Change]) -> Iterator[str]:
+def _subject_lines(subject: Subject, changes: list[Change], sided: bool) -> Iterator[str]:
+    title = (subject if sided else replace(subject, origin="")).title
     said = [": ".join(filter(None, [each.member, each.text])) for each in changes if not each.passages]
     said += [each.text for each in changes if each.passages and not (subject.old and subject.new)]
     if len(said) == 1 and not changes[0].member:
-        yield f"  {subject.title}: {said[0]}"
+        yield f"  {title}: {said[0]}"
     else:
-        yield f"  {subject.title}"
+        yield f"  {title}"
         yield from (f"    {text}" for text in said)
     for passage in (passage for change in changes for passage in change.passages):
         yield from _wrapped(": ".join(filter(None, [passage.about, _marked(passage)])))
-    if messages := reached(subject, changes):
-        names = [f"{message.origin} {message.key}" for message in messages[:MOST_NAMED_MESSAGES]]
+    if messages := with_origins(reached(subject, changes)):
+        names = [f"{origin} {message.key}".lstrip() for origin, message in messages[:MOST_NAMED_MESSAGES]]
         more = f" and {len(messages) - len(names)} more" if len(messages) > len(names) else ""
         yield from _wrapped(f"reaches {', '.join(names)}{more}")
 

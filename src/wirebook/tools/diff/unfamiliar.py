@@ -175,5 +175,5 @@ def _worded(value: object) -> object:
     if isinstance(value, types.Field):
         return value.name
     if isinstance(value, bytes):
-        return value.hex(" ")
+        return f"0x{value.hex()}" if len(value) == 1 else value.hex(" ")
     return type(value).__name__ if dataclasses.is_dataclass(value) else value

@@ -23,6 +23,7 @@ def read_tlog(file: BufferedReader, codec: Codec[Any, Any]) -> Records:
     if not (framing.measure and framing.resync and (sync := framing.resync.sync)):
         raise CaptureError(f"a .tlog file holds frames with a sync pattern and a length, unlike {codec.name}")
     data, at, passed, number, skipped, is_over = b"", 0, 0, 0, 0, False
+    last_time: int | None = None
     reach = 3 * _STAMP + framing.max_size
     while True:
         while not is_over and len(data) - at < reach:
@@ -32,10 +33,8 @@ def read_tlog(file: BufferedReader, codec: Codec[Any, Any]) -> Records:
             break
         start, time = at + _STAMP, int.from_bytes(data[at : at + _STAMP])
         end = start + (_size(framing, data, start) if data.startswith(sync, start) else 0)
-        is_followed = end == len(data) or (
-            data.startswith(sync, end + _STAMP)
-            and abs(int.from_bytes(data[end : end + _STAMP]) - time) < _NEAR
-        )
+        is_near_next = abs(int.from_bytes(data[end : end + _STAMP]) - time) < _NEAR
+        is_followed = end == len(data) or (data.startswith(sync, end + _STAMP) and is_near_next)
         if not (
             start < end <= len(data) and ((is_followed and not skipped) or _decodes(framing, data[start:end]))
         ):
@@ -44,7 +43,13 @@ def read_tlog(file: BufferedReader, codec: Codec[Any, Any]) -> Records:
         if skipped:
             yield _damage(skipped, passed + at)
         number, at, skipped = number + 1, end, 0
-        yield Logged(number, time * 1000, data[start:end])
+        # No checksum covers the time. A clock may jump, but not for one record alone.
+        if last_time is None or is_near_next or abs(time - last_time) < _NEAR:
+            last_time = time
+            yield Logged(number, time * 1000, data[start:end])
+        else:
+            yield CaptureError(f"the time of record {number} is damaged, so its frame is given without one")
+            yield Logged(number, None, data[start:end])
     if skipped:
         yield _damage(skipped, passed + at)
 

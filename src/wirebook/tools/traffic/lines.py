@@ -100,8 +100,11 @@ class Lines:
             details = f"{details[:MAX_TEXT]}… ({len(details) - MAX_TEXT} more characters)"
         return line.append(details and f"  {details}")
 
-    def words(self, observed: ObservedFrame) -> tuple[str, str]:
-        """The message's name or the fault, and then the values or the bytes."""
+    def words(self, observed: ObservedFrame, *, body_first: bool = False) -> tuple[str, str]:
+        """The message's name or the fault, and then the values or the bytes.
+
+        `body_first` is for a line that may be cut short, which a long header would fill.
+        """
         message, content = observed.message, self.content(observed)
         if isinstance(message, Unknown):
             id = HIDDEN_TEXT if content["id"] is None else self._anatomy.id_text(observed, message.id)
@@ -109,7 +112,11 @@ class Lines:
         if isinstance(message, Message):
             if self._secrecy.visible(observed) is not None:
                 return printable(content["message"]), HIDDEN_TEXT
-            fields = self._anatomy.messages[type(message)].values
+            layout = self._anatomy.messages[type(message)]
+            fields = layout.values
+            if body_first:
+                own = {field.name for field in layout.body.values}
+                fields = sorted(fields, key=lambda field: field.name not in own)
             return printable(content["message"]), show_fields(fields, content["fields"], self._secrecy.hides)
         if isinstance(message, Noise):
             cause = f" ({printable(content['cause'])})" if "cause" in content else ""

@@ -9,10 +9,13 @@ import msgspec
 from wirebook.compiler.tracing import Attempt, Span
 from wirebook.description.model import Node
 from wirebook.display import shown, with_unit
+from wirebook.layout.facts import nested_types
 from wirebook.layout.protocol import Layout
 from wirebook.layout.types import (
     Array,
     Choice,
+    Coded,
+    Field,
     Float,
     Int,
     Names,
@@ -25,7 +28,7 @@ from wirebook.layout.types import (
 )
 from wirebook.runtime.errors import counted
 from wirebook.runtime.typed_text import printable
-from wirebook.tools.traffic.values import HIDDEN_TEXT
+from wirebook.tools.traffic.values import HIDDEN_TEXT, holds
 from wirebook.wording import clipped, type_name, type_notes, value_notes
 
 MAX_BRANCHES = 5000
@@ -72,6 +75,8 @@ class Tree:
         if visible is not None:
             spans = [span for span in spans if span.end is not None and span.end <= visible]
         self._failed_at = min(attempt.error.offset, size) if attempt.error else size
+        # Cut zeros, as in MAVLink, leave the other bytes as they are.
+        self._is_plain = attempt.message is not None and not holds(attempt.message.whole.fields, _is_recoded)
         self._add_all(spans, None, 0, 0, False)
         self.hidden = attempt.secret_bytes(size) if hides else set()
         """The offsets of the bytes that must not be shown."""
@@ -91,7 +96,7 @@ class Tree:
                 continue
             end = max(self._failed_at, span.start) if span.end is None else span.end
             branch = Branch(printable(span.name), span.path, depth, span.start, end)
-            branch.is_coded, branch.is_elsewhere = span.is_coded, elsewhere
+            branch.is_coded, branch.is_elsewhere = span.is_coded and not self._is_plain, elsewhere
             if span.is_coded and span.start == end:  # compressed, so any of those bytes may hold it
                 branch.start = min(start, end)
             else:
@@ -146,6 +151,10 @@ def _named_values(names: Names, value: object) -> list[Node]:
         return []
     held = {name for name, n in names.values.items() if (value & n if names.is_set else value == n)}
     return [node for node in names.source.children("value") if node.name in held]
+
+
+def _is_recoded(field: Field) -> bool:
+    return any(isinstance(type, Coded) and type.coding != "zeros" for type in nested_types(field.type))
 
 
 def _set_value(branch: Branch, span: Span, type: Type | None, holder: Type | None) -> None:

@@ -184,7 +184,8 @@ class Panel {
     const problems = fault ? attempts.map((each) => new this.wire.DecodeError(each.fault).message) : [];
     const rivals = others.filter(
       (each, at) =>
-        merit(each) === 3 && ![best, ...others.slice(0, at)].some(({ kind }) => kind === each.kind),
+        merit(each) === 3 &&
+        ![best, ...others.slice(0, at)].some(({ kind }) => kind?.anchor === each.kind.anchor),
     );
     const lines = [
       element(

@@ -48,8 +48,8 @@ function shownValue(wire, value, type, member) {
   }
   if (type instanceof wire.TextType) return `"${escapedText(value.slice(0, LONGEST_VALUE))}"`;
   if (value instanceof Uint8Array) return shownBytes(wire, value, member.display);
-  const isInteger =
-    typeof value !== "string" && (type instanceof wire.IntegerType || type instanceof wire.EnumType);
+  if (typeof value === "string") return value; // A name has no unit.
+  const isInteger = type instanceof wire.IntegerType || type instanceof wire.EnumType;
   return `${isInteger ? shownInteger(wire, value, member) : numberText(value)} ${member.unit ?? ""}`;
 }
 
@@ -101,7 +101,8 @@ class Dissection {
   // Bit fields that share bytes stand together under them.
   #pieces(spans, holder, isColoured = false) {
     const groups = [];
-    for (const span of spans.filter(({ subject }) => !subject.isLabel)) {
+    const isShown = ({ subject, start, end }) => !subject.isLabel && !(subject.isPadding && start === end);
+    for (const span of spans.filter(isShown)) {
       const bits = !span.isCoded && span.end !== undefined && span.subject.bits;
       // Where members state their place, the run's first member may be absent, and its first bytes unused.
       const run = bits?.byte === undefined ? undefined : span.start - bits.byte;
