@@ -50,6 +50,7 @@ def command(
             reason = f"there is no target {name!r}; {did_you_mean(name, TARGETS)}"
             raise typer.BadParameter(reason, param_hint="--target")
     compiled = compile_spec(spec)
+    compiled.has_little_to_do = True  # Its own codec runs only the examples.
     own = None if transform is None or transform.lower() == "none" else _importable(transform)
     texts = outputs_of(compiled, compiled.transform if transform is None else own, targets)
     if own and f"{own.partition(':')[0]}.py" in texts:

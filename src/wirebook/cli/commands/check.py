@@ -33,6 +33,7 @@ def command(
         raise typer.BadParameter("the options for captures need --against CAPTURE")
     try:
         compiled = compile_spec(spec, despite_faults=True)
+        compiled.has_little_to_do = not against
         faults = sorted([*compiled.faults, *example_faults(compiled)], key=lambda fault: fault.position)
     except DescriptionError as error:
         faults = list(error.faults)

@@ -51,6 +51,7 @@ def command(
     """Show the bytes of frames beside the members that they hold."""
     traffic.check_hex_options(hex, origin, packet, port, transform, midstream, raw)
     compiled = compile_spec(spec)
+    compiled.has_little_to_do = hex
     secrecy = traffic.secrecy_of(compiled, show_secrets or hex)
     wanted = traffic.filter_of(secrecy, origin, only, None)
 
