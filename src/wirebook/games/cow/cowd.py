@@ -6,10 +6,10 @@ import logging
 import signal
 import socket
 import sys
-import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
+from time import monotonic
 from typing import Annotated
 
 import typer
@@ -70,7 +70,7 @@ async def listening(referee: Referee, host: str | None, port: int) -> AsyncItera
     """Answer at the host, or else on loopback. Gives the addresses and the port in use."""
 
     def answer(request: cow.client.Message, address: wirebook.Address) -> bytes | None:
-        return referee.answer(request, address[0], time.monotonic())
+        return referee.answer(request, address[0], monotonic())
 
     hosts: list[str] = []
     async with AsyncExitStack() as servers:

@@ -12,11 +12,9 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import msgspec
-
 import wirebook
 from wirebook.games.cow.limiter import Limiter
-from wirebook.games.cow.rules import SCORES, SECRETS, score
+from wirebook.games.cow.rules import SECRETS, score
 from wirebook.protocols import cow
 
 ENCOURAGEMENT = "Right! Now find it in fewer guesses to earn a token."
@@ -25,8 +23,11 @@ WON_GAME_LIFE = 300.0
 FULL_WARNING_INTERVAL = 60.0
 
 # Most replies are one of these few, so they are encoded once.
-SCORE_DATAGRAMS = {pair: cow.encode(cow.server.Score(*pair)) for pair in SCORES}
+SCORE_DATAGRAMS = [
+    [cow.encode(cow.server.Score(exact, near)) for near in range(5 - exact)] for exact in range(5)
+]
 
+Guess = cow.client.Guess
 log = logging.getLogger("cowd")
 
 
@@ -40,10 +41,12 @@ class Settings:
     max_games: int = 100_000
 
 
-class Game(msgspec.Struct, gc=False):
+@dataclass(slots=True)
+class Game:
     host: str
     secret: int
     ends: float
+    max_guesses: int
     guesses: str = ""
     """A character for each: far smaller than a set, and as quick to search."""
 
@@ -64,25 +67,26 @@ class Referee:
 
     def answer(self, request: cow.client.Message, host: str, now: float) -> bytes | None:
         """The datagram that answers a request from this host. None declines to start a game."""
-        if isinstance(request, cow.client.Start):
+        if type(request) is not Guess:
             return self._start(host, now)
-        game = self._open.get(request.game) or self._won.get(request.game)
+        game_id, digits = request.game, request.digits
+        game = self._open.get(game_id) or self._won.get(game_id)
         if game is None or game.host != host or now >= game.ends:
             return self._start(host, now)
-        is_right = request.digits == game.secret
-        if (guess := chr(request.digits)) not in game.guesses:
-            if request.game in self._won or len(game.guesses) >= self._settings.max_guesses:
+        if (guess := chr(digits)) not in game.guesses:
+            if len(game.guesses) >= game.max_guesses:
                 return self._start(host, now)
             game.guesses += guess
-            if is_right:
-                self._record_win(request.game, now)
-        if is_right:
+            if digits == game.secret:
+                self._record_win(game_id, now)
+        if digits == game.secret:
             return cow.encode(cow.server.Win(token=self._prize(len(game.guesses))))
-        return SCORE_DATAGRAMS[score(game.secret, request.digits)]
+        exact, near = score(game.secret, digits)
+        return SCORE_DATAGRAMS[exact][near]
 
     def _record_win(self, game_id: int, now: float) -> None:
         game = self._won[game_id] = self._open.pop(game_id)
-        game.ends = now + WON_GAME_LIFE
+        game.ends, game.max_guesses = now + WON_GAME_LIFE, 0
         if len(self._won) > self._settings.max_games:
             self._won.popitem(last=False)
         guesses = len(game.guesses)
@@ -104,7 +108,10 @@ class Referee:
         game_id = 0
         while not game_id or game_id in self._open or game_id in self._won:
             game_id = secrets.randbits(32)
-        self._open[game_id] = Game(sys.intern(host), secrets.choice(SECRETS), now + self._settings.game_life)
+        ends = now + self._settings.game_life
+        self._open[game_id] = Game(
+            sys.intern(host), secrets.choice(SECRETS), ends, self._settings.max_guesses
+        )
         return cow.encode(cow.server.NewGame(game=game_id))
 
     def _warn_full(self, now: float) -> None:

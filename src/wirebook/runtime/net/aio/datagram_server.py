@@ -15,7 +15,7 @@ from wirebook.runtime.net.addresses import Address
 from wirebook.runtime.net.aio.connection import ErrorHandler
 from wirebook.runtime.net.aio.listener import Listener, logger
 from wirebook.runtime.net.aio.loop import Opening
-from wirebook.runtime.net.aio.udp_socket import UdpSocket, server_socket
+from wirebook.runtime.net.aio.udp_socket import OnDatagram, UdpSocket, server_socket
 from wirebook.runtime.net.connection import C, Connection, S
 from wirebook.runtime.net.transform import TransformFactory
 
@@ -40,7 +40,8 @@ class DatagramServer(Listener, Generic[C, S]):
         # Where no message changes the state and there is no transform, one connection does for all peers.
         has_state = transform or protocol.CODEC.transform or protocol.CODEC.changing_state
         self._shared_core = None if has_state else self._new_core()
-        self._may_hold_several = protocol.CODEC.framing("client").measure is not None
+        framing = protocol.CODEC.framing("client")
+        self._decode, self._may_hold_several = framing.decode, framing.measure is not None
         self._udp = [server_socket(sock) for sock in sockets]
 
     def send(self, message: S | bytes, address: Address) -> None:
@@ -60,39 +61,49 @@ class DatagramServer(Listener, Generic[C, S]):
         for udp in self._udp:
             await udp.released.wait()
 
-    def _receiver(self, udp: UdpSocket) -> Callable[[bytes, Address], None]:
+    def _receiver(self, udp: UdpSocket) -> OnDatagram:
         if self._shared_core and not self._may_hold_several:
-            return partial(self._answer_frame, udp, self._shared_core)
-        return partial(self._answer, udp)
+            # With no state and no transform, a datagram is a plain frame.
+            return self._answerer(udp, self._decode, self._shared_core.pack, is_plain=True)
 
-    def _answer(self, udp: UdpSocket, datagram: bytes, address: Address) -> None:
-        core = self._shared_core or self._new_core()
-        for part in core.split(datagram):
-            self._answer_frame(udp, core, part, address)
+        def answer_each(datagram: bytes, address: Address) -> None:
+            core = self._shared_core or self._new_core()
+            answer = self._answerer(udp, core.unpack, core.pack, is_plain=False)
+            for part in core.split(datagram):
+                answer(part, address)
 
-    def _answer_frame(
-        self, udp: UdpSocket, core: Connection[C, S], datagram: bytes, address: Address
-    ) -> None:
-        try:
+        return answer_each
+
+    def _answerer(
+        self, udp: UdpSocket, unpack: Callable[[bytes], C], pack: Callable[[S | bytes], bytes], is_plain: bool
+    ) -> OnDatagram:
+        handler, on_error, send = self._handler, self._on_error, udp.send_or_raise
+
+        def answer(datagram: bytes, address: Address) -> None:
             try:
-                message = core.unpack(datagram)
-            except DecodeError as error:
-                if self._on_error:
-                    self._on_error(error, address)
+                try:
+                    message = unpack(datagram)
+                except DecodeError as error:
+                    if is_plain:
+                        error.frame = datagram
+                    if on_error:
+                        on_error(error, address)
+                    return
+                reply = handler(message, address)
+                if reply is None:
+                    return
+                datagram = reply if is_plain and type(reply) is bytes else pack(reply)
+            except Exception:
+                logger.exception("the handler for %s port %d failed", *address[:2])
                 return
-            reply = self._handler(message, address)
-            if reply is None:
-                return
-            datagram = core.pack(reply)
-        except Exception:
-            logger.exception("the handler for %s port %d failed", *address[:2])
-            return
-        try:
-            udp.send(datagram, address)
-        except OSError as error:
-            # An unreachable or forged sender is the network's doing; only the size is ours.
-            level = logging.ERROR if error.errno == errno.EMSGSIZE else logging.DEBUG
-            logger.log(level, "could not answer %s port %d: %s", *address[:2], error)
+            try:
+                send(datagram, address)
+            except OSError as error:
+                # No room, or an unreachable or forged sender, is the network's doing; only the size is ours.
+                level = logging.ERROR if error.errno == errno.EMSGSIZE else logging.DEBUG
+                logger.log(level, "could not answer %s port %d: %s", *address[:2], error)
+
+        return answer
 
 
 def serve_datagrams(

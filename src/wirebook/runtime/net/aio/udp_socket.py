@@ -5,6 +5,7 @@ import ipaddress
 import socket
 import sys
 from collections.abc import Callable
+from functools import partial
 
 from wirebook.runtime.net.addresses import Address, udp_beside
 
@@ -25,6 +26,7 @@ class UdpSocket(asyncio.DatagramProtocol):
 
     def __init__(self, sock: socket.socket) -> None:
         self.socket = sock
+        self.send_or_raise: Callable[[bytes, Address], object] = sock.sendto
         self.on_error: Callable[[Exception], None] | None = None
         self.released = asyncio.Event()
 
@@ -36,7 +38,7 @@ class UdpSocket(asyncio.DatagramProtocol):
     def send(self, datagram: bytes, address: Address) -> None:
         """Send a datagram, or drop it if the system has no room."""
         try:  # noqa: SIM105 (`suppress` costs as much as decoding does)
-            self.socket.sendto(datagram, address)
+            self.send_or_raise(datagram, address)
         except BlockingIOError:
             pass
 
@@ -76,15 +78,9 @@ class WildcardUdpSocket(UdpSocket):
         self.socket.setsockopt(socket.IPPROTO_IP, IP_PKTINFO, True)
         if self.socket.family == socket.AF_INET6:
             self.socket.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_RECVPKTINFO, True)
+        self.send_or_raise = partial(_send_from, self.socket)
         self._loop = asyncio.get_running_loop()
         self._loop.add_reader(self.socket.fileno(), self._receive, on_datagram)
-
-    def send(self, datagram: bytes, address: Address) -> None:
-        source = _source(address.packet_info) if isinstance(address, _ReturnAddress) else []
-        try:  # noqa: SIM105
-            self.socket.sendmsg([datagram], source, 0, address)
-        except BlockingIOError:
-            pass
 
     def close(self) -> None:
         if not self.released.is_set():
@@ -101,6 +97,11 @@ class WildcardUdpSocket(UdpSocket):
             address = _ReturnAddress(peer)
             address.packet_info = packet_info
             on_datagram(datagram, address)
+
+
+def _send_from(sock: socket.socket, datagram: bytes, address: Address) -> None:
+    source = _source(address.packet_info) if isinstance(address, _ReturnAddress) else []
+    sock.sendmsg([datagram], source, 0, address)
 
 
 def _source(packet_info: Ancillary) -> Ancillary:
