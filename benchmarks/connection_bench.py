@@ -4,7 +4,8 @@ Each row handles 20,000 copies of one small message, and takes the least CPU tim
 "bare" is the generated `decode` or `encode` on frames that are already cut. The connection is fed 64 KiB at a
 time, and its output is taken after every 100 messages. The socket rows receive on uvloop over loopback, from
 a sender in the same process that has its bytes ready. The bad frames lack their last byte, and their errors
-are not looked at. A KGS connection also masks, in Python, and compresses; a "plain" one does not.
+are not looked at. A KGS connection also masks, in Python, and compresses; a "plain" one does not. The
+messages are a server's, but for "kgs client".
 """
 
 import asyncio
@@ -21,6 +22,7 @@ CASES = {
     "mqtt": (mqtt, None, mqtt.server.Publish(topic="home/hall/lamp", qos=1, packet_id=7, payload=b"on")),
     "modbus": (modbus, None, modbus.server.ReadHoldingRegisters(values=[555, 0, 100])),
     "kgs": (kgs, None, CHAT),
+    "kgs client": (kgs, None, kgs.client.MsgRoom(channel=3, name="ann", message="good game"), "client"),
     "plain kgs": (kgs, wirebook.Transform, CHAT),
 }
 
@@ -32,8 +34,8 @@ def timed(work):
 
 
 class Jobs:
-    def __init__(self, protocol, transform, message):
-        self.protocol, self.transform, self.message = protocol, transform, message
+    def __init__(self, protocol, transform, message, origin="server"):
+        self.protocol, self.transform, self.message, self.origin = protocol, transform, message, origin
         self.frame, self.stream = protocol.encode(message), self.send()
 
     def times(self):
@@ -44,21 +46,26 @@ class Jobs:
             "send": self.send,
         }
         times = {name: timed(job) for name, job in (jobs | {"refuse a bad frame": self.refuse}).items()}
-        return times | {"receive from a socket": wirebook.run(self.time_socket())}
+        if self.origin == "server":
+            times["receive from a socket"] = wirebook.run(self.time_socket())
+        return times
 
     def greeted_pair(self):
+        """The receiver and the sender."""
         client = wirebook.Connection.client(self.protocol, transform=self.transform)
         server = wirebook.Connection.server(self.protocol, transform=self.transform)
+        if self.origin == "client":
+            return server, client
         server.feed(client.data_to_send())
         return client, server
 
     def decode(self):
-        decode, frame = self.protocol.server.decode, self.frame
+        decode, frame = getattr(self.protocol, self.origin).decode, self.frame
         for _ in range(COUNT):
             decode(frame)
 
     def refuse(self):
-        decode, frame = self.protocol.server.decode, self.frame[:-1]
+        decode, frame = getattr(self.protocol, self.origin).decode, self.frame[:-1]
         for _ in range(COUNT):
             try:
                 decode(frame)
@@ -71,18 +78,18 @@ class Jobs:
             encode(message)
 
     def send(self):
-        (_, server), message, batches = self.greeted_pair(), self.message, []
+        (_, sender), message, batches = self.greeted_pair(), self.message, []
         for _ in range(COUNT // BATCH):
             for _ in range(BATCH):
-                server.send(message)
-            batches.append(server.data_to_send())
+                sender.send(message)
+            batches.append(sender.data_to_send())
         return b"".join(batches)
 
     def receive(self):
-        client, _ = self.greeted_pair()
+        receiver, _ = self.greeted_pair()
         for start in range(0, len(self.stream), CHUNK):
-            client.feed(self.stream[start : start + CHUNK])
-            for _ in client:
+            receiver.feed(self.stream[start : start + CHUNK])
+            for _ in receiver:
                 pass
 
     async def time_socket(self):

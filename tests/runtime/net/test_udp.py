@@ -196,3 +196,19 @@ async def test_a_peer_that_cannot_be_reached_does_not_break_a_broadcast(notes):
         await ask(lost, note("a"))
         server.connections[0]._address = ("127.0.0.1", 0)  # the system refuses to send there
         assert (await ask(client, note("b"))).text == "b"
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "0.0.0.0"])
+async def test_a_handler_that_closes_its_server_is_the_last_to_run(notes, host):
+    heard = []
+
+    def leave(message, address):
+        heard.append(message.text)
+        server.close()
+
+    async with serve_datagrams(notes, leave, host, 0) as server:
+        with socket.socket(type=socket.SOCK_DGRAM) as sock:
+            for text in "ab":
+                sock.sendto(note(text), ("127.0.0.1", server.port))
+        await server.serve_forever()
+    assert heard == ["a"]

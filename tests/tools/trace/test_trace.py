@@ -276,8 +276,10 @@ sys.modules.update(fcntl=None, termios=None, uvloop=None)
 def test_it_needs_nothing_that_windows_lacks(tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text(WITHOUT_UNIX)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("WIREBOOK_ENGINE", "python")  # Only on Linux does the engine read sockets.
     test_a_reset_reaches_the_other_side_after_its_last_words()
     with socket.socket(type=socket.SOCK_DGRAM) as server, socket.socket(type=socket.SOCK_DGRAM) as client:
+        server.settimeout(30)
         server.bind(("127.0.0.1", 0))
         with tracing("cow", server.getsockname()[1]) as trace:
             client.sendto(bytes(6), ("127.0.0.1", trace.port))

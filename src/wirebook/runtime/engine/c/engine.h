@@ -135,7 +135,7 @@ Outcome run(const Word *routine, const Arguments *arguments, PyObject **result);
 extern PyTypeObject FunctionType;
 Outcome run_function(PyObject *function, PyObject *subject, uint64_t number, PyObject **result);
 
-/* The module's functions: reader.c, noise.c, stuffing.c, json.c, json_text.c and capture.c */
+/* The module's functions: reader.c, noise.c, stuffing.c, json.c, json_text.c, capture.c and udp.c */
 PyObject *reader_method(PyObject *module, PyObject *cls);
 PyObject *pass_over_noise(PyObject *module, PyObject *args);
 PyObject *undo_cobs(PyObject *module, PyObject *data);
@@ -144,6 +144,8 @@ PyObject *json_form(PyObject *module, PyObject *const *args, Py_ssize_t count);
 PyObject *json_text(PyObject *module, PyObject *const *args, Py_ssize_t count);
 PyObject *usual_packets(PyObject *module, PyObject *args);
 PyObject *usual_segment(PyObject *module, PyObject *const *args, Py_ssize_t count);
+PyObject *receive_datagram(PyObject *module, PyObject *descriptor);
+PyObject *send_datagram(PyObject *module, PyObject *const *args, Py_ssize_t count);
 
 /* values.c */
 enum { LEAST_SMALL = -5, SMALL_COUNT = 262 };

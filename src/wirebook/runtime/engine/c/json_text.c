@@ -55,7 +55,8 @@ static bool put_keys(Text *text, PyObject *dict, Py_ssize_t *count, int depth) {
     for (Py_ssize_t at = 0; is_done && PyDict_Next(dict, &at, &key, &value);) {
         if (!PyUnicode_Check(key)) return PyErr_Format(PyExc_TypeError, "a key must be text");
         Py_INCREF(value);
-        is_done = (!(*count)++ || PUT(", ")) && put_value(text, key, depth) && PUT(": ") && put_value(text, value, depth);
+        is_done = (!(*count)++ || PUT(", ")) && put_value(text, key, depth) && PUT(": ") &&
+                  put_value(text, value, depth);
         Py_DECREF(value);
     }
     return is_done;
@@ -94,7 +95,8 @@ PyObject *json_text(PyObject *Py_UNUSED(module), PyObject *const *args, Py_ssize
     for (Py_ssize_t index = 2, keys = 0; is_done && index < count; index++)
         is_done = PyDict_Check(args[index]) ? put_keys(text, args[index], &keys, 1) : PyErr_BadArgument();
     PyObject *line = NULL;
-    if (is_done && PUT("}")) line = PyUnicode_DecodeUTF8((char *)whole.buffer.data, (Py_ssize_t)whole.buffer.size, NULL);
+    if (is_done && PUT("}"))
+        line = PyUnicode_DecodeUTF8((char *)whole.buffer.data, (Py_ssize_t)whole.buffer.size, NULL);
     PyMem_Free(whole.store.heap);
     return line;
 }

@@ -13,6 +13,10 @@ static PyMethodDef functions[] = {
     FUNCTION(json_text, METH_FASTCALL),
     FUNCTION(usual_packets, METH_VARARGS),
     FUNCTION(usual_segment, METH_FASTCALL),
+#ifdef __linux__
+    FUNCTION(receive_datagram, METH_O),
+    FUNCTION(send_datagram, METH_FASTCALL),
+#endif
     {0},
 };
 

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
+from wirebook.runtime.engine import program
 from wirebook.runtime.net.addresses import Address, udp_beside
 
 OnDatagram = Callable[[bytes, Address], None]
@@ -62,41 +63,72 @@ class UdpSocket(asyncio.DatagramProtocol):
         self.released.set()
 
 
+class _PolledUdpSocket(UdpSocket):
+    """Reads by itself whenever the loop says that something has come."""
+
+    def _poll(self, receive: Callable[[int], tuple[bytes, Address] | None], on_datagram: OnDatagram) -> None:
+        def take_turn() -> None:
+            for _ in range(READS_A_TURN):
+                if not (self._is_open and (received := receive(descriptor))):
+                    return
+                datagram, address = received
+                on_datagram(datagram, address)
+
+        descriptor, self._is_open, self._loop = self.socket.fileno(), True, asyncio.get_running_loop()
+        self._loop.add_reader(descriptor, take_turn)
+
+    def close(self) -> None:
+        if self._is_open:
+            self._is_open = False
+            self._loop.remove_reader(self.socket.fileno())
+            self._loop.call_soon(self._release)  # A handler that closes its server may still reply.
+
+    def _release(self) -> None:
+        self.socket.close()
+        self.released.set()
+
+
+class NativeUdpSocket(_PolledUdpSocket):
+    """See `engine/c/udp.c`."""
+
+    def __init__(self, sock: socket.socket) -> None:
+        super().__init__(sock)
+        self.send_or_raise = partial(program.machine.send_datagram, sock)
+
+    async def open(self, on_datagram: OnDatagram) -> None:
+        self._poll(program.machine.receive_datagram, on_datagram)
+
+
 class _ReturnAddress(tuple[object, ...]):
     """A peer's address, which remembers the one of ours that it wrote to."""
 
     packet_info: Ancillary
 
 
-class WildcardUdpSocket(UdpSocket):
+class WildcardUdpSocket(_PolledUdpSocket):
     """Listens at all of a Linux host's addresses, and answers from the one that was written to.
 
     Left alone, the system picks the source by its routes, and a client may ignore that as a stranger.
     """
 
+    def __init__(self, sock: socket.socket) -> None:
+        super().__init__(sock)
+        self.send_or_raise = partial(_send_from, sock)
+
     async def open(self, on_datagram: OnDatagram) -> None:
         self.socket.setsockopt(socket.IPPROTO_IP, IP_PKTINFO, True)
         if self.socket.family == socket.AF_INET6:
             self.socket.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_RECVPKTINFO, True)
-        self.send_or_raise = partial(_send_from, self.socket)
-        self._loop = asyncio.get_running_loop()
-        self._loop.add_reader(self.socket.fileno(), self._receive, on_datagram)
+        self._poll(self._receive, on_datagram)
 
-    def close(self) -> None:
-        if not self.released.is_set():
-            self._loop.remove_reader(self.socket.fileno())
-            self.socket.close()
-            self.released.set()
-
-    def _receive(self, on_datagram: OnDatagram) -> None:
-        for _ in range(READS_A_TURN):
-            try:
-                datagram, packet_info, _, peer = self.socket.recvmsg(MAX_DATAGRAM, ANCILLARY_SIZE)
-            except OSError:  # nothing is left, or the handler has closed the socket
-                return
-            address = _ReturnAddress(peer)
-            address.packet_info = packet_info
-            on_datagram(datagram, address)
+    def _receive(self, descriptor: int) -> tuple[bytes, Address] | None:
+        try:
+            datagram, packet_info, _, peer = self.socket.recvmsg(MAX_DATAGRAM, ANCILLARY_SIZE)
+        except OSError:  # nothing is left
+            return None
+        address = _ReturnAddress(peer)
+        address.packet_info = packet_info
+        return datagram, address
 
 
 def _send_from(sock: socket.socket, datagram: bytes, address: Address) -> None:
@@ -116,5 +148,8 @@ def _source(packet_info: Ancillary) -> Ancillary:
 
 
 def server_socket(sock: socket.socket) -> UdpSocket:
-    is_wildcard = sock.getsockname()[0] in ("0.0.0.0", "::")
-    return WildcardUdpSocket(sock) if is_wildcard and sys.platform == "linux" else UdpSocket(sock)
+    if sys.platform != "linux":
+        return UdpSocket(sock)
+    if sock.getsockname()[0] in ("0.0.0.0", "::"):
+        return WildcardUdpSocket(sock)
+    return NativeUdpSocket(sock) if program.IS_IN_USE else UdpSocket(sock)
