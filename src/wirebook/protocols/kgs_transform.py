@@ -50,7 +50,9 @@ class KgsTransform(Transform):
 
     def read_frame(self, origin: Origin, frame: bytes) -> bytes:
         if origin == "client":
-            self._follow_client(frame)
+            self._client_state = (self._client_state * 0x04C2AF9B + (len(frame) - 5)) & 0xFFFFFFFF
+            if frame[2:4] == LOGIN_ID:
+                self._name = frame[LOGIN_NAME].partition(b"\0")[0] or NO_NAME
             return frame
         if len(frame) > LONGEST_UNMASKED:
             frame = _add_to_id(frame, self._server_state)
@@ -62,7 +64,7 @@ class KgsTransform(Transform):
     def write_frame(self, origin: Origin, frame: bytes) -> bytes:
         if origin == "client":
             masked = self.read_head(origin, frame) + frame[1:]  # an XOR undoes itself
-            self._follow_client(frame)
+            KgsTransform.read_frame(self, origin, frame)  # which moves the state on
             return masked
         id, name, state = frame[2] + frame[3] * 256, self._name, self._server_state
         self._server_state = (state * (id - 0x6CDD) + name[id % len(name)]) % 65536
@@ -76,11 +78,6 @@ class KgsTransform(Transform):
         if version == ZLIB_VERSION:
             self.add_layer("server", Zlib())
         self._client_has_greeted = True
-
-    def _follow_client(self, frame: bytes) -> None:
-        self._client_state = (self._client_state * 0x04C2AF9B + 0xFFFFFFFB + len(frame)) & 0xFFFFFFFF
-        if frame[2:4] == LOGIN_ID:
-            self._name = frame[LOGIN_NAME].partition(b"\0")[0] or NO_NAME
 
 
 def _add_to_id(frame: bytes, amount: int) -> bytes:

@@ -74,10 +74,12 @@ static void fail(PyObject *reader) {
 
 static bool restore_head(PyObject *reader, int64_t start) {
     int64_t end = start + number_in(SLOT(_head_size));
-    if (end == start || SLOT(_head_restored) == Py_True) return true;
+    if (end <= start || SLOT(_head_restored) == Py_True) return true;
     PyObject *head = plain_bytes(reader, start, end);
     if (head) Py_SETREF(head, CALL(read_head, SLOT(_transform), SLOT(_origin), head));
-    bool is_done = head && !PySequence_SetSlice(SLOT(_plain), (Py_ssize_t)start, (Py_ssize_t)end, head);
+    bool fits = head && PyBytes_CheckExact(head) && Py_SIZE(head) == end - start && end <= Py_SIZE(SLOT(_plain));
+    if (fits) memcpy(PyByteArray_AS_STRING(SLOT(_plain)) + start, PyBytes_AS_STRING(head), (size_t)Py_SIZE(head));
+    bool is_done = fits || (head && !PySequence_SetSlice(SLOT(_plain), (Py_ssize_t)start, (Py_ssize_t)end, head));
     Py_XDECREF(head);
     if (is_done) Py_SETREF(SLOT(_head_restored), Py_NewRef(Py_True));
     else fail(reader);
