@@ -10,8 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.damage import damaged
-from tests.tools.capture.packets import Tcp, ethernet, opened, pcap, udp
-from tests.tools.capture.test_files import block, section
+from tests.tools.capture.packets import Tcp, block, ethernet, opened, pcap, section, udp
 from wirebook.runtime import json_text
 from wirebook.runtime.engine import program
 from wirebook.tools.capture import headers

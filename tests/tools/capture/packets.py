@@ -70,6 +70,22 @@ def pcap(packets, link_type=101, order="<", magic=0xA1B2C3D4):
     )
 
 
+def block(order, kind, layout, *values):
+    body = struct.pack(order + layout, *values)
+    return struct.pack(order + "II", kind, len(body) + 12) + body + struct.pack(order + "I", len(body) + 12)
+
+
+def section(order):
+    return (
+        block(order, 0x0A0D0D0A, "IHHq", 0x1A2B3C4D, 1, 0, -1)
+        + block(order, 1, "HHI HHB3x HHq I", 101, 0, 0, 9, 1, 0x82, 14, 8, 100, 0)  # quarter seconds from 100
+        + block(order, 0xBAD, "")
+        + block(order, 6, "5I 3sx", 0, 0, 6, 3, 3, b"new")
+        + block(order, 3, "I 6s2x", 6, b"simple")
+        + block(order, 2, "HH4I 3sx", 0, 9, 0, 8, 3, 3, b"old")
+    )
+
+
 def opened(data):
     return io.BufferedReader(io.BytesIO(data))
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tests.support import program
 from tests.tools.capture.live import tshark_fields
-from tests.tools.capture.packets import V4, V6, Tcp, ip, opened, pcap, pieces, streams, udp
+from tests.tools.capture.packets import V4, V6, Tcp, block, ip, opened, pcap, pieces, section, streams, udp
 from tests.tools.capture.wrappers import WRAPPERS, ether_type
 from wirebook.tools.capture.files import CaptureError, read_packets
 from wirebook.tools.capture.flows import Endpoint, Flow
@@ -49,22 +49,6 @@ def test_every_link_in_one_merged_file_reads_as_tshark_reads_it(tmp_path):
 def test_pcap_in_each_order_and_resolution(order, magic, nanoseconds):
     (packet,) = read_packets(opened(pcap([b"data"], order=order, magic=magic)))
     assert (packet.time, packet.data) == (1_700_000_000 * 10**9 + nanoseconds, b"data")
-
-
-def block(order, kind, layout, *values):
-    body = struct.pack(order + layout, *values)
-    return struct.pack(order + "II", kind, len(body) + 12) + body + struct.pack(order + "I", len(body) + 12)
-
-
-def section(order):
-    return (
-        block(order, 0x0A0D0D0A, "IHHq", 0x1A2B3C4D, 1, 0, -1)
-        + block(order, 1, "HHI HHB3x HHq I", 101, 0, 0, 9, 1, 0x82, 14, 8, 100, 0)  # quarter seconds from 100
-        + block(order, 0xBAD, "")
-        + block(order, 6, "5I 3sx", 0, 0, 6, 3, 3, b"new")
-        + block(order, 3, "I 6s2x", 6, b"simple")
-        + block(order, 2, "HH4I 3sx", 0, 9, 0, 8, 3, 3, b"old")
-    )
 
 
 def test_pcapng_sections_blocks_and_clocks():
