@@ -106,6 +106,9 @@ def check_for_leaks():
     calls += [(json_line, {"a": [1, 2**70, 0.5, "é", None, {"b": "long" * 400}]})]
     watched = [None, True, False, 0, 1, *(argument for _, argument in calls)]
     watched += [type(argument) for _, argument in calls]
+    watched = [
+        each for each in watched if sys.getrefcount(each) < 2**31
+    ]  # Immortal objects have no true count.
 
     def after(rounds):
         for _ in range(rounds):
