@@ -1,3 +1,4 @@
+import errno
 import subprocess
 import sys
 from unittest import mock
@@ -58,6 +59,21 @@ def test_a_folder_that_others_can_write_is_not_read(load, tmp_path):
     load()
     (tmp_path / "cache").chmod(0o777)
     assert load() == ("01", True)
+
+
+def test_a_cache_on_a_read_only_disk_is_used(load):
+    load()
+    refusal = OSError(errno.EROFS, "Read-only file system")
+    with mock.patch("os.utime", side_effect=refusal), mock.patch("os.open", side_effect=refusal):
+        assert load() == ("01", False)
+
+
+def test_a_copy_that_cannot_be_stored_leaves_nothing_behind(load, tmp_path):
+    load()
+    for path in (names := set((tmp_path / "cache").iterdir())):
+        path.unlink()
+        path.mkdir()
+    assert load() == ("01", True) and set((tmp_path / "cache").iterdir()) == names
 
 
 @pytest.mark.parametrize("folder", ["", "big.xml/cache"])

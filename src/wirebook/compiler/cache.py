@@ -24,7 +24,8 @@ def fetch(key: Sequence[bytes]) -> bytes | None:
         if (folder := _folder()) and _is_private(folder):
             stored = (path := folder / _name(key)).read_bytes()
             if _digest(data := stored[_DIGEST_SIZE:]) == stored[:_DIGEST_SIZE]:
-                path.touch()
+                with suppress(OSError):  # The disk may be read-only.
+                    os.utime(path)
                 return data
     return None
 
@@ -39,9 +40,12 @@ def store(key: Sequence[bytes], data: bytes) -> None:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         if _is_private(folder):
             descriptor, scratch = tempfile.mkstemp(_SUFFIX, dir=folder)
-            with open(descriptor, "wb") as file:
-                file.write(_digest(data) + data)
-            os.replace(scratch, folder / _name(key))
+            try:
+                with open(descriptor, "wb") as file:
+                    file.write(_digest(data) + data)
+                os.replace(scratch, folder / _name(key))
+            finally:  # Else each run would leave another on a disk that is full.
+                Path(scratch).unlink(missing_ok=True)
             for old in sorted(folder.glob(f"*{_SUFFIX}"), key=os.path.getmtime)[:-MAX_KEPT]:
                 old.unlink()
 
