@@ -113,6 +113,8 @@ class Maybe:
 @dataclass(frozen=True)
 class Items:
     item: "Shape"
+    least: int = field(default=0, compare=False)
+    """How many there must be, as far as that is known. Only a blank form goes by it."""
 
 
 Literal: TypeAlias = bool | int | float | str | bytes

@@ -4,6 +4,7 @@ from typing import assert_never
 
 from wirebook.description.grammar import CODE_PAGES
 from wirebook.description.model import Node
+from wirebook.layout.expressions import Number
 from wirebook.layout.facts import facts_of
 from wirebook.layout.protocol import Layout, Message
 from wirebook.layout.types import (
@@ -106,7 +107,8 @@ class Shapes:
             case Sized() | Leaving() | Coded():
                 return self._required(type.inner)
             case Array():
-                return shapes.Items(self.of(type.item))
+                least = type.count.value if isinstance(type.count, Number) else type.min_count
+                return shapes.Items(self.of(type.item), least)
             case Struct():
                 return self.records[type]
             case Choice():

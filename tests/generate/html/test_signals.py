@@ -83,3 +83,10 @@ def test_the_panel_shows_the_right_bits_where_the_first_bytes_are_unused(show):
     expect(page.locator("#trial .run > code")).to_have_text("ff ff ff 02")
     expect(page.locator("#trial .bits")).to_have_text(["10"])
     expect(page.locator("#trial .verdict")).not_to_contain_text("also reads as")
+
+
+def test_a_blank_form_has_the_signals_that_its_multiplexer_picks(show):
+    page = show(wirebook.reference_page(TRACTOR))
+    page.get_by_role("button", name="Try Tool").click()
+    expect(value_of(page, "Depth")).to_have_text("0 cm")
+    expect(page.locator("#trial .problem")).to_have_count(0)

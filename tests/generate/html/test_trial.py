@@ -101,7 +101,9 @@ def test_a_message_without_an_example_is_filled_in_from_nothing(show):
     )
     page = show(page_of(compiled(one_message(fields, SHAPE + NODE))))
     page.get_by_role("button", name="Try m").click()
-    expect(page.locator("#trial .problem")).to_have_text("m.few: has 0 items; it must have 2")
+    expect(value_of(page, "few")).to_have_text("[0, 0]")
+    control(page, "few").fill("1, 2, 3")
+    expect(page.locator("#trial .problem")).to_have_text("m.few: has 3 items; it must have 2")
     control(page, "few").fill("7, 8")
     for label in ("Add to shapes", "Add to shapes", "Remove shapes[0]", "Add to tree.children"):
         control(page, label).click()
@@ -205,3 +207,21 @@ def test_the_page_reads_the_same_without_scripts_or_with_too_large_a_one(show, m
     page = show(wirebook.reference_page("cow"))
     expect(page.locator("footer")).to_contain_text("too large for this page to try frames")
     assert page.locator("main button").count() == 0
+
+
+def test_a_blank_form_has_as_many_items_and_bytes_as_there_must_be(show):
+    body = members(a='u8 count="3"', b='bytes size="2"', c='pair count-prefix="u8" min-count="1"')
+    page = show(page_of(compiled(one_message(body, struct("pair", x='u8 count="2"')))))
+    page.get_by_role("button", name="Try m").click()
+    expect(hex_box(page)).to_have_value("00 00 00 00 00 01 00 00")
+
+
+def test_the_panel_takes_keys(show):
+    page = show(page_of(compiled(one_message(members(a="u8", b="u8")))))
+    page.get_by_role("button", name="Try m").click()
+    expect(control(page, "a")).to_be_focused()
+    for key in ("End", "Backspace", "7", "Tab", "9"):
+        page.keyboard.press(key)
+    expect(hex_box(page)).to_have_value("07 09")
+    page.keyboard.press("Escape")
+    expect(page.locator("#trial")).to_have_count(0)

@@ -118,12 +118,12 @@ class Unit:
                 return self.constant(f"f{bits}", f"new FloatType({bits}, f{bits}FromBits, f{bits}Bits{more})")
             case Text():
                 return self.constant("text", f"new TextType({self.encoding(shape)})")
-            case Binary():
-                return self.constant("bytes", "new BytesType()")
+            case Binary(_, size):
+                return self.constant(f"bytes{size or ''}", f"new BytesType({size or ''})")
             case Maybe(inner):
                 return f"new MaybeType({self.type(inner)})"
-            case Items(item):
-                return f"new ListType({self.type(item)})"
+            case Items(item, least):
+                return f"new ListType({self.type(item)}{f', {least}' if least else ''})"
             case OneOf():
                 if shape not in self._names:
                     cases = ", ".join(f"[{string(case.name)}, {self.type(case)}]" for case in shape.cases)

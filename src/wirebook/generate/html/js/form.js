@@ -2,20 +2,25 @@
 
 const MOST_INPUTS = 400;
 
-// What a value starts as.
-function blank(wire, type, depth = 0) {
+// What a value starts as. `room` bounds the items, which multiply in lists of lists.
+function blank(wire, type, depth = 0, room = 65536) {
   if (type instanceof wire.MaybeType || depth > 20) return null;
   if (type instanceof wire.RecordType) {
     const given = [...type.slots.values()].filter((slot) => !slot.guarded);
     const first = (slot) =>
-      slot.orElse ? slot.type.toJson(slot.orElse(), { depth }) : blank(wire, slot.type, depth + 1);
+      slot.orElse ? slot.type.toJson(slot.orElse(), { depth }) : blank(wire, slot.type, depth + 1, room);
     return Object.fromEntries(given.map((slot) => [slot.name, first(slot)]));
   }
   if (type instanceof wire.UnionType) {
     const [[name, record]] = type.cases;
-    return { case: name, fields: blank(wire, record, depth + 1) };
+    return { case: name, fields: blank(wire, record, depth + 1, room) };
   }
-  if (type instanceof wire.ListType || type instanceof wire.SetType) return [];
+  if (type instanceof wire.SetType) return [];
+  if (type instanceof wire.ListType) {
+    const length = type.least > room ? 0 : type.least;
+    return Array.from({ length }, () => blank(wire, type.item, depth + 1, room / length));
+  }
+  if (type instanceof wire.BytesType) return type.least > room ? "" : "00".repeat(type.least);
   if (type instanceof wire.EnumType) return [...type.byName.keys()][0] ?? 0;
   if (type instanceof wire.ScaledType) return type.fromRaw(blank(wire, type.numbers) * 1);
   if (type instanceof wire.IntegerType)

@@ -42,7 +42,8 @@ class Panel {
     );
     const head = element("header", {}, element("b", {}, "Try a frame"), this.settings, close);
     this.section = element("section", { id: "trial", ariaLabel: "Try a frame" }, head, bytes, this.values);
-    this.section.onkeydown = (event) => event.key === "Escape" && this.#close();
+    // Not `onkeydown`, where a result of false would swallow the key.
+    this.section.addEventListener("keydown", (event) => event.key === "Escape" && this.#close());
   }
 
   // With an example's bytes, or with a kind of message to fill in, or else empty.
@@ -53,16 +54,19 @@ class Panel {
     this.#drawSettings();
     this.hex.value = hex;
     this.#decode(true);
-    if (kind) {
-      [this.#reading, this.#fields] = [
-        { kind, origin, state: this.#states()[0] },
-        blank(this.wire, kind.type),
-      ];
-      this.#drawForm();
-      this.#encode();
-    }
+    if (kind) this.#startBlank(kind, origin);
     this.section.scrollIntoView({ block: "nearest" });
     (this.values.querySelector("input, select") ?? this.hex).focus({ preventScroll: true });
+  }
+
+  // Only the encoder knows which guards hold for the blank values, so it is asked until it misses no member.
+  #startBlank(kind, origin) {
+    [this.#reading, this.#fields] = [{ kind, origin, state: this.#states()[0] }, blank(this.wire, kind.type)];
+    let missed;
+    while ((missed = kind.type.slots.get(this.#encode()?.path)) && !Object.hasOwn(this.#fields, missed.name))
+      this.#fields = { ...this.#fields, [missed.name]: blank(this.wire, missed.type.inner) };
+    this.#drawForm();
+    this.#encode();
   }
 
   #close() {
@@ -160,6 +164,7 @@ class Panel {
       this.#writeHex();
     });
     this.#form?.blame(error?.path);
+    return error;
   }
 
   #writeHex() {

@@ -43,7 +43,7 @@ function shownValue(wire, value, type, member) {
   if (type instanceof wire.ListType) {
     if (!isNumber(wire, type.item)) return value.length ? `${value.length} items` : "[]";
     const item = (each) =>
-      typeof each === "boolean" ? +each : shownValue(wire, each, type.item, { ...member, unit: "" });
+      typeof each === "boolean" ? +each : shownValue(wire, each, type.item, { ...member, unit: "" }).trim();
     return `[${value.slice(0, LONGEST_VALUE).map(item).join(", ")}] ${member.unit ?? ""}`;
   }
   if (type instanceof wire.TextType) return `"${escapedText(value.slice(0, LONGEST_VALUE))}"`;

@@ -49,6 +49,11 @@ export class TextType {
 }
 
 export class BytesType {
+  /** @param {number} least Only a blank form goes by it. */
+  constructor(least = 0) {
+    this.least = least;
+  }
+
   /** @param {any} value */
   raw(value) {
     // Not `instanceof`: an iframe, and Jest, each have a Uint8Array of their own.
@@ -90,9 +95,10 @@ export class MaybeType {
 }
 
 export class ListType {
-  /** @param {Type} item */
-  constructor(item) {
+  /** @param {Type} item @param {number} least Only a blank form goes by it. */
+  constructor(item, least = 0) {
     this.item = item;
+    this.least = least;
   }
 
   /** @param {any} value @param {Walk} walk */
