@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
+from wirebook.display import show_integer
 from wirebook.layout.types import Float, Int, String
 from wirebook.runtime.scales import Scale
 from wirebook.tools.diff.changes import AtEnd, Cause, Finding, Impact, became
@@ -49,8 +50,18 @@ def compare_integers(old: Int, new: Int, *, in_run: bool = False) -> Iterator[Fi
 
 def compare_quantities(old: Int | Float, new: Int | Float) -> Iterator[Finding]:
     yield from _compare_scales(old.scale or Scale(), new.scale or Scale())
-    if old.unit != new.unit:
-        yield found(Impact.PROSE, became("unit", old.unit, new.unit))
+    yield from compare_units(old, new)
+
+
+def compare_units(old: Int | Float, new: Int | Float) -> Iterator[Finding]:
+    """From mm to cm, the same bytes mean another length. To state a unit, or to stop, changes no meaning."""
+    for what, before, after in ("unit", old.unit, new.unit), ("epoch", _epoch(old), _epoch(new)):
+        if before != after:
+            yield found(Impact.WIRE if before and after else Impact.PROSE, became(what, before, after))
+
+
+def _epoch(type: Int | Float) -> str | None:
+    return show_integer(0, type) if isinstance(type, Int) and type.display == "time" else None
 
 
 def _compare_scales(old: Scale, new: Scale) -> Iterator[Finding]:

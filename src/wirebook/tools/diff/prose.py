@@ -73,7 +73,6 @@ def _is_label(node: Node) -> bool:
 def _said(node: Node) -> tuple[str, ...]:
     marks = ["(a guess)"] * node.is_guess
     marks += [f"(shown as {node.attributes['display']})"] if "display" in node.attributes else []
-    marks += [f"(since {node.attributes['epoch']})"] if "epoch" in node.attributes else []
     marks += [f'"{node.attributes["constant"]}"'] if _is_label(node) and "constant" in node.attributes else []
     return (*marks, *paragraphs(node))
 

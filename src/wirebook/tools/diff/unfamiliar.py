@@ -15,6 +15,7 @@ from wirebook.layout.expressions import Expression
 from wirebook.layout.types import Names, Struct, Union
 from wirebook.runtime.scales import Scale
 from wirebook.tools.diff.changes import AtEnd, Finding, Impact, TypePair, became
+from wirebook.tools.diff.leaves import compare_units
 
 NOT_ON_THE_WIRE: dict[type, str] = {
     types.Int: "display epoch unit",
@@ -28,11 +29,11 @@ NOT_ON_THE_WIRE: dict[type, str] = {
     expressions.Member: "late",
     expressions.Header: "late",
     expressions.VariableValue: "slot bounds",
-    protocol.Frame: "unknown extent resync",
+    protocol.Frame: "unknown extent resync has_can_id",
     protocol.Message: "name source examples is_shared",
     protocol.Layout: "name description title revision",
 }
-"""Attributes that cannot change what bytes mean, or that follow from others. Add a new one here if so."""
+"""Attributes that cannot change how bytes are read, or that follow from others. Add a new one here if so."""
 
 FAMILIAR: dict[type, set[str]] = {
     cls: {*attributes.split(), *NOT_ON_THE_WIRE.get(cls, "").split()}
@@ -133,6 +134,8 @@ def differences(
     elif isinstance(old, protocol.Message):
         yield from differences(old.key, new.key, name)
     elif _is_record(old):
+        if isinstance(old, types.Int | types.Float):
+            yield from compare_units(old, new)
         for inner in _attributes(old):
             yield from differences(getattr(old, inner), getattr(new, inner), inner, agree)
     elif isinstance(old, dict):
