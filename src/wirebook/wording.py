@@ -21,6 +21,7 @@ from wirebook.layout.types import (
 )
 from wirebook.runtime.envelopes import Envelope, Escaped, Prefixed
 from wirebook.runtime.errors import counted
+from wirebook.runtime.net.can import EXTENDED
 
 # Each phrase is the words before and after the attribute's value.
 _PHRASES = {
@@ -183,6 +184,8 @@ def id_text(message: Message) -> str:
     type = message.id_field.type
     assert isinstance(type, Int)
     written = message.source.attributes["id"]
+    if message.frame.has_can_id and message.mask is None:
+        return can_id_text(message.id)
     if written.startswith("'"):
         text = written
     elif message.id >= 0 and (type.display == "hex" or written.lower().startswith("0x")):
@@ -191,6 +194,12 @@ def id_text(message: Message) -> str:
     else:
         text = str(message.id)
     return text if message.mask is None else f"{text}/{message.mask:#x}"
+
+
+def can_id_text(id: int) -> str:
+    """As candump writes it, where an extended one has eight digits, and in decimal: `0x204 (516)`."""
+    number = id & ~EXTENDED
+    return f"{number:#010x} ({number}, extended)" if id & EXTENDED else f"{number:#05x} ({number})"
 
 
 def envelope_text(envelope: Envelope | None) -> str:

@@ -192,6 +192,10 @@ def test_the_converted_database_is_the_same_protocol(tmp_path):
             False,
         ),
         (" SG_ Tilt", ' SG_ Horn : 25|2@1+ (1,0) [0|0] "" Cab\n SG_ Tilt', "Horn: added", True),
+        ('"km/h"', '"mph"', "Speed: unit km/h → mph", True),
+        ("(1,-40)", "(1,-50)", "offset -40.0 → -50.0", True),
+        ("BO_ 768", "BO_ 2147484416", "id 0x300 (768) → 0x00000300 (768, extended)", True),
+        ("BO_ 768", "BO_ 516 Horn: 0 Cab\nBO_ 768", "added, with id 0x204 (516)", False),
         ("SG_ Tilt", "SG_ Lean", "Lean: renamed from Tilt", False),
         ("16|8@1+", "23|8@0+", "No changes", False),
         (

@@ -145,6 +145,12 @@ def test_a_tlog_may_be_gzipped_and_its_clock_may_jump_but_not_for_one_record(tmp
     assert [each.time is None for each in rest] == [True, False, False, False, False]
 
 
+def test_a_line_for_people_has_the_time_the_message_and_then_the_header(tmp_path):
+    (path := tmp_path / "flight.tlog").write_bytes(b"".join(records(heartbeats(1))))
+    _, name, *fields = run("wirebook", "decode", ROVER, path, "--text").stdout.split()
+    assert (name, fields[0], fields[-1]) == ("HEARTBEAT", "custom_mode=0", "compid=1")
+
+
 def test_a_tlog_becomes_tables(tmp_path):
     (path := tmp_path / "flight.tlog").write_bytes(b"".join(records(heartbeats(3))))
     assert run("wirebook", "decode", ROVER, path, "--parquet", tmp_path).returncode == 0
@@ -193,6 +199,7 @@ def test_the_converted_dialect_is_the_same_protocol(tmp_path):
         ),
         ('units="m"/>', 'units="m"/><extensions/><field type="int8_t" name="x"/>', False),
         ('"wheels"', '"axles"', False),
+        ('units="cm/s"', 'units="mm/s"', True),
         ("<extensions/>", '<extensions/><field type="int8_t" name="x"/>', True),
         ("<extensions/>", "", True),
         ('"speed"', '"pace"', True),  # the bytes stay, but CRC_EXTRA does not

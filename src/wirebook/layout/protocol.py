@@ -44,6 +44,8 @@ class Frame:
     resync: Resync | None = None
     id_parts: dict[int, int] = field(default_factory=dict)
     """If several fields hold the id, starting with the selector: how far left each is shifted, by index."""
+    has_can_id: bool = False
+    """Its id is that of SocketCAN's header, whose top bit only marks an extended one."""
 
     @property
     def id_field(self) -> Field | None:

@@ -74,6 +74,7 @@ def lower(description: Description, faults: Faults) -> Layout:
             with context.recording(body.source):
                 layout.messages += filter(None, [lower_message(context, layout, body, origin)])
     for frame in (*frames, bare):
+        frame.has_can_id = "can" in layout.transports and frame.selector == 0 and not frame.id_parts
         _settle_delimiting(context, layout, frame)
     find_rivals(context, layout.messages, on_stream=bool(layout.streams))
     _check_links(context)

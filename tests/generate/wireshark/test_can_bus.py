@@ -21,3 +21,11 @@ def test_a_named_value_of_a_scaled_signal_is_shown_by_name_and_filtered_by_numbe
     assert "Coolant=No sensor" in tshark.info("tractor")[0]
     assert "Coolant: No sensor (215 degC)" in tshark.run("-V")
     assert tshark.column("frame.number", "-Y", "tractor.drive.coolant == 215") == ["1"]
+
+
+def test_a_unit_follows_the_number_and_not_its_label(tshark, tmp_path):
+    text = (DATA / "dbc" / "tractor.dbc").read_text().replace('[0|2] ""', '[0|2] "step"')
+    (database := tmp_path / "tractor.dbc").write_text(text)
+    tshark.load(compile_spec(database))
+    write_capture(tshark.capture, 227)
+    assert "Gear: Low (1 step)\n" in tshark.run("-V")

@@ -137,7 +137,7 @@ def test_the_info_column_lists_each_frame_of_a_packet(tshark):
         [(connection, "client", data[:3]), (connection, "client", data[3:])]
     )
     assert tshark.info("mqtt_wb") == [
-        'publish dup=false qos=0 retain=false topic="a" payload=b"hi"; pingreq; puback packet_id=7'
+        'publish topic="a" payload=b"hi" dup=false qos=0 retain=false; pingreq; puback packet_id=7'
     ]
 
 
@@ -252,6 +252,12 @@ def test_display_hints(tshark):
     assert tshark.info("test.m.d == 192.168.0.0/16") == [
         "m a=0x00ab b='Q' c=2001-09-09T01:46:40Z d=192.168.0.1 e=-0.3 f='IHDR'"
     ]
+
+
+def test_info_gives_the_members_of_the_message_before_those_of_the_frame(tshark):
+    tshark.load(described(f"<frame>{members(seq='u8')}<body/></frame>" + message(members(a="u8"))))
+    tshark.record([(flow("udp", 9999), "client", b"\7\1")])
+    assert tshark.info("test") == ["m a=1 seq=7"]
 
 
 def test_units_and_epochs(tshark):

@@ -145,3 +145,11 @@ def test_a_live_bus_is_read_until_it_is_interrupted():
         assert next(observed).message == DRIVE
         signal.raise_signal(signal.SIGINT)
         assert list(observed) == []
+
+
+def test_lines_for_people_name_the_bus_and_no_connection():
+    lines = run("wirebook", "decode", TRACTOR, DATA / "dbc" / "field.log", "--text").stdout.splitlines()
+    assert [line.split(" ", 1)[1] for line in lines[::2]] == [
+        "can0 Drive  Speed=12.5 Coolant=85.0 Gear=Low Torque=25.0 Tilt=0",
+        "can1 unknown 0x7df (2015)  000007df020000000201",
+    ]

@@ -134,7 +134,7 @@ def test_a_reset_reaches_the_other_side_after_its_last_words():
         assert client.recv(100) == PUBLISH
         with pytest.raises(ConnectionResetError):
             client.recv(1)
-        assert 'server publish  dup=false qos=0 retain=false topic="t" payload=b"123456789"' in trace.stop()
+        assert 'server publish  topic="t" payload=b"123456789"' in trace.stop()
 
 
 @pytest.mark.parametrize("output", ["unread", "closed"])

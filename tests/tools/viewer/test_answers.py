@@ -298,3 +298,4 @@ def test_a_candump_log_has_units_after_numbers_and_not_after_names(view, tmp_pat
     viewer.finished()
     values = {each["name"]: each["value"] for each in viewer.get("frame", number=1)["branches"]}
     assert (values["Speed"], values["Gear"]) == ("12.5 km/h", "Low")
+    assert values["can_id"] == "0x100 (256)"

@@ -15,7 +15,7 @@ from wirebook.layout.facts import facts_of, fixed_size, nested_types
 from wirebook.layout.protocol import Alias, Example, Frame, Layout, Message
 from wirebook.layout.types import Body, Coded, Field, Int, Names, String, Struct, Union
 from wirebook.runtime.errors import counted
-from wirebook.runtime.net.can import EXTENDED, MAX_EXTENDED_ID
+from wirebook.runtime.net.can import MAX_EXTENDED_ID
 from wirebook.wording import bytes_text, envelope_text, id_text
 
 MOST_REPEATED_MEMBERS = 16
@@ -288,9 +288,8 @@ def _as_on_a_bus(entry: Entry, message: Message, anchor: str) -> None:
         rows.pop()
     entry.rows, entry.diagram, entry.size = rows, rows, total_size(rows)
     if message.id is not None and message.mask is None:
-        entry.number, is_extended = message.id & MAX_EXTENDED_ID, bool(message.id & EXTENDED)
-        entry.id = f"0x{entry.number:0{8 if is_extended else 3}x}"
-        entry.id_note = f"{entry.number}{', extended' * is_extended}"
+        entry.number = message.id & MAX_EXTENDED_ID
+        entry.id, _, entry.id_note = entry.id.partition(" ")
 
 
 def _is_resized(message: Message) -> bool:

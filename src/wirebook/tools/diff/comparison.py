@@ -231,7 +231,8 @@ def _is_of_id(finding: Finding) -> bool:
 
 
 def _with_id(text: str, message: Message) -> str:
-    return text if message.id is None else f"{text} (id {id_text(message)})"
+    id = id_text(message)
+    return text if not id else f"{text}, with id {id}" if message.frame.has_can_id else f"{text} (id {id})"
 
 
 def _retyping(finding: Finding) -> str:

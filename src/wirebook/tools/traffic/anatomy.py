@@ -8,6 +8,7 @@ from wirebook.layout.protocol import Message
 from wirebook.layout.types import Int
 from wirebook.runtime.errors import DecodeError
 from wirebook.tools.traffic.observed import ObservedFrame
+from wirebook.wording import can_id_text
 
 
 class Anatomy:
@@ -35,6 +36,8 @@ class Anatomy:
     def id_text(self, observed: ObservedFrame, id: int) -> str:
         """In hex, as wide as the member that holds it."""
         frame = self.layout.frames[observed.origin, observed.phase]
+        if frame.has_can_id:
+            return can_id_text(id)
         selector = frame.id_field and frame.id_field.type
         digits = (
             (selector.bits + 7) // 8 * 2 if isinstance(selector, Int) and selector.packing == "fixed" else 2

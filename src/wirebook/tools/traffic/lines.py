@@ -26,10 +26,11 @@ MAX_REMAINS = 256
 
 def place(observed: ObservedFrame) -> str:
     """Where a frame was seen, to stand before its fault."""
-    if not observed.flow:
+    if not (flow := observed.flow):
         return ""
-    packet = f"packet {observed.packet}, " if observed.packet else ""
-    return f"{packet}connection {observed.flow.number}, {observed.origin}: "
+    link = flow.bus if flow.is_serial else f"connection {flow.number}, {observed.origin}"
+    parts = [f"packet {observed.packet}"] * bool(observed.packet) + ([printable(link)] if link else [])
+    return ", ".join(parts) + ": " * bool(parts)
 
 
 class Lines:
@@ -86,8 +87,11 @@ class Lines:
 
     def text(self, observed: ObservedFrame) -> Text:
         line, message = Text(), observed.message
-        if observed.flow:
-            line.append(f"{_clock(observed.time)}#{observed.flow.number} ", "dim")
+        if (flow := observed.flow) and flow.is_serial:  # It has no connection, and only one origin.
+            line.append(_clock(observed.time), "dim")
+            line.append(f"{printable(flow.bus)} " if flow.bus else "", "cyan")
+        elif flow:
+            line.append(f"{_clock(observed.time)}#{flow.number} ", "dim")
             line.append(f"{observed.origin} ", "cyan" if observed.origin == "client" else "magenta")
         heading, details = self.words(observed)
         if isinstance(message, Unknown | Noise):
@@ -100,10 +104,10 @@ class Lines:
             details = f"{details[:MAX_TEXT]}… ({len(details) - MAX_TEXT} more characters)"
         return line.append(details and f"  {details}")
 
-    def words(self, observed: ObservedFrame, *, body_first: bool = False) -> tuple[str, str]:
+    def words(self, observed: ObservedFrame) -> tuple[str, str]:
         """The message's name or the fault, and then the values or the bytes.
 
-        `body_first` is for a line that may be cut short, which a long header would fill.
+        The frame's own members come last, since a long header would fill the line.
         """
         message, content = observed.message, self.content(observed)
         if isinstance(message, Unknown):
@@ -113,10 +117,8 @@ class Lines:
             if self._secrecy.visible(observed) is not None:
                 return printable(content["message"]), HIDDEN_TEXT
             layout = self._anatomy.messages[type(message)]
-            fields = layout.values
-            if body_first:
-                own = {field.name for field in layout.body.values}
-                fields = sorted(fields, key=lambda field: field.name not in own)
+            own = {field.name for field in layout.body.values}
+            fields = sorted(layout.values, key=lambda field: field.name not in own)
             return printable(content["message"]), show_fields(fields, content["fields"], self._secrecy.hides)
         if isinstance(message, Noise):
             cause = f" ({printable(content['cause'])})" if "cause" in content else ""

@@ -97,7 +97,7 @@ class Reading:
         return self._words(observed) if observed else (entry.error, entry.details)
 
     def _words(self, observed: ObservedFrame) -> tuple[str, str]:
-        heading, details = self._lines.words(observed, body_first=True)
+        heading, details = self._lines.words(observed)
         return heading, clipped(details, MAX_SUMMARY)
 
     def overview(self) -> dict[str, Any]:

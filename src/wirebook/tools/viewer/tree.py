@@ -29,7 +29,7 @@ from wirebook.layout.types import (
 from wirebook.runtime.errors import counted
 from wirebook.runtime.typed_text import printable
 from wirebook.tools.traffic.values import HIDDEN_TEXT, holds
-from wirebook.wording import clipped, type_name, type_notes, value_notes
+from wirebook.wording import can_id_text, clipped, type_name, type_notes, value_notes
 
 MAX_BRANCHES = 5000
 MAX_VALUE = 1000
@@ -68,6 +68,7 @@ class Tree:
 
     def __init__(self, layout: Layout, attempt: Attempt, size: int, visible: int | None, hides: bool) -> None:
         self._layout, self._hides = layout, hides
+        self._has_can_id = all(frame.has_can_id for frame in layout.frames.values())
         self.branches: list[Branch] = []
         self.prose: dict[str, list[str]] = {}
         self.left_out = 0
@@ -111,6 +112,8 @@ class Tree:
                 branch.kind = "failed"
             else:
                 _set_value(branch, span, inner, holder)
+                if span.member and span.member.is_id and self._has_can_id:
+                    branch.value = can_id_text(span.value)
             self._add_all(span.children, inner, depth + 1, branch.start, elsewhere)
             elsewhere |= span.name == "(pointer)"
 

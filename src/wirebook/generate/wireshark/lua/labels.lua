@@ -93,13 +93,15 @@ local function brief(node)
 end
 
 -- The members inside a node that a user gives and gets, on one line. Never a secret.
+-- The frame's come last, since a long header would fill the line.
 function labels.summary(node)
-  local parts = {}
+  local parts, of_frame = {}, {}
   for _, child in ipairs(node) do
     local member = child.member
     local shown = member.is_given and not child.is_secret and child.stop and brief(child)
-    if shown then parts[#parts + 1] = member.name .. "=" .. shown end
+    if shown then table.insert(member.in_frame and of_frame or parts, member.name .. "=" .. shown) end
   end
+  for _, part in ipairs(of_frame) do table.insert(parts, part) end
   return text.shortened(table.concat(parts, " "), LONGEST_SUMMARY)
 end
 
@@ -111,12 +113,11 @@ function labels.detail(node)
   if node.case then return node.case .. " " .. labels.summary(node) end
   if not node.value then return node.is_record and labels.summary(node) or "" end
   local unit = type.unit and " " .. type.unit or ""
-  local name = type[1] == "real" and name_of_real(node.value, type)
-  if name then return name .. " (" .. real(node.value) .. unit .. ")" end
-  local shown = labels.value(node.value, type) .. unit
+  local shown = labels.value(node.value, type)
   local hides_number = type.names or type.display == "char" or type.display == "time"
-  local number = hides_number and type[1] == "integer" and integers.decimal(node.value)
-  return number and number ~= shown and shown .. " (" .. number .. ")" or shown
+  local write = type[1] == "real" and real or type[1] == "integer" and integers.decimal
+  local number = hides_number and write and write(node.value)
+  return number and number ~= shown and shown .. " (" .. number .. unit .. ")" or shown .. unit
 end
 
 local function quoted(value)
