@@ -29,6 +29,12 @@ def beat_of(link, **options):
     return link.heartbeat_encode(2, 3, 81, 0, 4).pack(link, **options)
 
 
+def extended(link):
+    """With bytes that no field holds, so that encoding its message would not give them back."""
+    beat = link.heartbeat_encode(2, 3, 81, 0, 4)
+    return beat._pack(link, beat.crc_extra, beat_of(link)[10:19] + b"an extension")
+
+
 @contextmanager
 def connected(transport):
     """Our connection, and how its peer reads so many bytes and writes."""
@@ -73,15 +79,18 @@ def test_signed_frames_pass_both_ways_and_no_others(transport):
             (beat_of(vehicle(ahead=-2 * MINUTE, link_id=1)), "it is over a minute old"),
             (beat_of(vehicle(ahead=-MINUTE // 10, link_id=2)), "good"),
             (beat_of(peer), "good"),
+            (extended(peer), "good"),
         ]
         noise = b"" if transport == "udp" else b"\xfe\0boot"
         for frame, _ in cases:
             write(noise + frame)
-        assert [verdict(signer, mav.encode(link.receive(60))) for _ in cases] == [each for _, each in cases]
+        assert [link.receive(60) and verdict(signer, link.frame) for _ in cases] == [
+            each for _, each in cases
+        ]
         assert link.skipped == len(noise) * len(cases)
         write(peer.attitude_encode(1, 2, 3, 4, 5, 6, 7).pack(peer) + beat_of(peer))
-        assert isinstance(unknown := link.receive(60), wirebook.Unknown)
-        assert verdict(signer, mav.encode(unknown)) == "good"
+        assert isinstance(link.receive(60), wirebook.Unknown)
+        assert verdict(signer, link.frame) == "good"
 
 
 def test_it_catches_up_with_a_peer_whose_clock_is_ahead():
@@ -90,12 +99,3 @@ def test_it_catches_up_with_a_peer_whose_clock_is_ahead():
         peer.decode(bytearray(signer.sign(BEAT)))
     signer.verify(beat_of(peer))
     assert peer.decode(bytearray(signer.sign(BEAT))).get_signed()
-
-
-def test_a_frame_with_more_than_its_fields_verifies_only_by_its_own_bytes():
-    signer, peer = Signer(mav, KEY), vehicle()
-    theirs = peer.heartbeat_encode(2, 3, 81, 0, 4)
-    frame = theirs._pack(peer, theirs.crc_extra, beat_of(peer)[10:19] + b"an extension")
-    (seen,) = wirebook.Watcher(mav).feed("server", frame)
-    assert verdict(signer, mav.encode(seen.message)) == "its signature does not match"
-    assert verdict(signer, seen.frame) == "good"

@@ -37,6 +37,7 @@ async def test_each_datagram_gets_the_handlers_answer(notes, host):
     ):
         await client.send(note(""))
         assert await ask(client, notes.client.Note(text="hi")) == notes.server.Note(text="HI")
+        assert client.frame == note("HI")
 
 
 async def test_bad_datagrams_and_a_failing_handler_cost_nothing_else(notes, caplog):

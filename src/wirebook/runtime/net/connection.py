@@ -111,6 +111,11 @@ class Connection(Generic[In, Out]):
         return self._reader.failure is not None
 
     @property
+    def frame(self) -> bytes:
+        """The plain bytes of the latest frame that was received, as to test a signature."""
+        return self._reader.frame
+
+    @property
     def skipped(self) -> int:
         """Bytes of the peer's stream that were noise."""
         return self._reader.intake.skipped

@@ -75,6 +75,11 @@ class AsyncConnection(ABC, Generic[In, Out]):
         return 0
 
     @property
+    def frame(self) -> bytes:
+        """The plain bytes of the latest frame that was received, as to test a signature."""
+        return self._core.frame
+
+    @property
     def skipped(self) -> int:
         """Bytes of the peer's stream that were noise."""
         return self._core.skipped
