@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wirebook
-from tests.conformance.suite import CASES
-from tests.engines import Pair
+from tests.conformance.suite import BY_NAME, CASES
+from tests.engines import Pair, events
 from wirebook.compiler.compiled import compile_spec
 from wirebook.protocols import kgs, ubx
 from wirebook.runtime.engine.streams import unstuffer
@@ -54,6 +54,16 @@ def test_a_frame_that_came_just_in_time_does_not_hurry_the_next():
     connection.feed(ACK[7:] + holding_an_ack)
     assert len(list(connection)) == 1
     assert connection.skipped == 0
+
+
+def test_half_a_sync_pattern_after_a_pause_is_the_same_noise():
+    pair = Pair(BY_NAME["noise without a checksum"].compiled)
+    pieces = [*map(bytes.fromhex, ["aa55010107", "aa", "00 aa55010107"])]
+    native, python = (
+        events(each, "client", pair.codec.start, pieces, None, "serial", None, 0)
+        for each in (pair.native, pair.python)
+    )
+    assert native == python
 
 
 def test_false_starts_run_up_the_same_debt():

@@ -1,6 +1,7 @@
 """Finding frames among noise, on a connection with no socket. The conformance suite has the exact cases."""
 
 import functools
+import itertools
 import math
 import tracemalloc
 from random import Random
@@ -101,6 +102,17 @@ def test_a_start_that_claims_very_much_holds_nothing_up():
     connection = wirebook.Connection.client(ubx)
     connection.feed(FALSE_START + ACK)
     assert (list(connection), connection.skipped) == ([ubx.server.decode(ACK)], 6)
+
+
+def test_nor_does_it_after_a_long_frame_that_came_in_parts():
+    connection, long = wirebook.Connection.client(ubx), bytes.fromhex("b562 7777 0020") + bytes(0x2000)
+    sums = list(itertools.accumulate(long[2:]))
+    long += bytes([sums[-1] % 256, sum(sums) % 256])
+    found = []
+    for part in long[:3000], long[3000:], FALSE_START + ACK:
+        connection.feed(part)
+        found.append(len(list(connection)))
+    assert (found, connection.skipped) == ([0, 1, 1], 6)
 
 
 def test_any_other_false_start_holds_frames_up_for_half_a_second():

@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import wirebook
 from tests.runtime.net.support import BAD_NUMBER, note
 from wirebook import Seen, Watcher
@@ -48,3 +51,23 @@ def test_datagrams_of_both_sides_share_the_phase(counting):
         (counting.client.Begin, "idle"),
         (counting.server.Total, "counting"),
     ]
+
+
+def test_bad_datagrams_are_freed(counting):
+    def watch():
+        [seen] = Watcher(counting).feed_datagram("client", b"\0")
+        return weakref.ref(seen.message)  # Its traceback leads back to `seen`.
+
+    error = watch()
+    gc.collect()
+    assert error() is None
+
+
+def test_a_refused_greeting_shows_the_phase_of_its_time(counting):
+    class Refusing(wirebook.Transform):
+        def read_greeting(self, origin, data):
+            raise ValueError("no")
+
+    watcher = Watcher(counting, Refusing)
+    watcher.phase = "counting"
+    assert [seen.phase for seen in watcher.feed("client", b"hello")] == ["counting"]

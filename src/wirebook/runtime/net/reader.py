@@ -75,10 +75,10 @@ class Reader(Inflow, Generic[M]):
 
     def read(self) -> M | None:
         """The next message, or None if its frame has not arrived."""
-        if self.failure is not None:
-            raise self.failure.with_traceback(None)
         if self.state is not self._conversation.state:
             self._enter_state()
+        if self.failure is not None:
+            raise self.failure.with_traceback(None)
         if self._has_detour:
             return self._read_by_detour()
         plain, measure = self._plain, self._measure

@@ -54,7 +54,7 @@ class Finder:
         self._finding: Waiting[Candidate | None] | None = None
         self._wanted = 0
         self._doubtful: Candidate | None = None  # at the front, while the bytes inside it are searched
-        self._looked_ahead = 0  # at an intake of this length
+        self._looked_ahead = 0  # when the stream had come to this offset
 
     @property
     def is_idle(self) -> bool:
@@ -94,7 +94,7 @@ class Finder:
             size = measure(data, 0) or len(data) + 1
         except DecodeError:
             return 0
-        return size if size <= self.max_size and self._starts.match(data) else 0
+        return size if size <= self.max_size and (not data or self._starts.match(data)) else 0
 
     def _take_if_good(self, size: int) -> Candidate | None:
         try:
@@ -116,10 +116,11 @@ class Finder:
         """Rule 5, once `next_frame` has given None. `is_late` says that it has waited long."""
         size = len(self._data)
         # Looking again only once the intake has grown by a part keeps the time linear.
-        is_due = self._wanted - size > LONG_WAIT and size - self._looked_ahead > size // 64
+        end = self._intake.offset + size
+        is_due = self._wanted - size > LONG_WAIT and end - self._looked_ahead > size // 64
         if not (is_late or is_due):
             return None
-        self._looked_ahead, self._waits = size, False
+        self._looked_ahead, self._waits = end, False
         try:
             next(self._first_good(size))
             raise AssertionError("it does not wait")

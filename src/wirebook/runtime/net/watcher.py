@@ -20,7 +20,7 @@ C = TypeVar("C", bound=Message)
 S = TypeVar("S", bound=Message)
 
 
-class Seen(msgspec.Struct, Generic[C, S], frozen=True, gc=False):
+class Seen(msgspec.Struct, Generic[C, S], frozen=True):
     """A plain frame that passed, what it holds, and the phase and whole state in which it was read.
 
     With a `StreamError`, `frame` is the bytes that could not be followed.
