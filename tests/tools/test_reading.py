@@ -1,4 +1,7 @@
+import io
+import os
 import pickle
+from contextlib import closing
 
 import pytest
 
@@ -7,6 +10,7 @@ from tests.tools.capture.packets import Tcp, pcap
 from tests.tools.traffic.test_decode import ANSWER, TURNS
 from tests.tools.traffic.test_secrecy import DAMAGED, leaks, mqtt_capture
 from wirebook.protocols import modbus
+from wirebook.tools import reading
 
 
 def test_messages_come_with_their_place_and_faults_in_theirs(tmp_path):
@@ -35,3 +39,18 @@ def test_wrong_arguments_raise(tmp_path):
         next(wirebook.read_capture("modbus", tmp_path / "capture"))
     with pytest.raises(ValueError, match="no phase 'x'"):
         next(wirebook.read_capture("modbus", tmp_path / "capture", phase="x"))
+
+
+@pytest.mark.parametrize("claims_to_seek", [False, True], ids=["posix", "windows"])
+def test_a_pipe_is_read_as_it_comes(claims_to_seek, monkeypatch):
+    class Pipe(io.BufferedReader):
+        def seekable(self):
+            return claims_to_seek
+
+    source, sink = os.pipe()
+    monkeypatch.setattr(reading, "open", lambda *_: Pipe(io.FileIO(source)), raising=False)
+    with open(sink, "wb", buffering=0) as writer:
+        writer.write(pcap(Tcp(ports=(40000, 502)).talk(*TURNS)))
+        os.set_blocking(source, False)  # Reading on would fail, and not hang.
+        with closing(wirebook.read_capture("modbus", "pipe")) as found:
+            assert next(found).origin == "client"

@@ -30,6 +30,7 @@ from wirebook.tools.logs.formats import log_in
 from wirebook.tools.traffic.anatomy import Anatomy
 from wirebook.tools.traffic.filters import Filter
 from wirebook.tools.traffic.lines import Lines
+from wirebook.tools.traffic.live import is_pipe
 from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy
 from wirebook.tools.traffic.source import Source
@@ -182,7 +183,7 @@ def open_source(
         return
     with ExitStack() as stack:
         opened = stack.enter_context(io.FileIO(0 if is_stdin else name, closefd=not is_stdin))
-        if is_live := not opened.seekable():
+        if is_live := is_pipe(opened):
             _outlast_interrupt()
         advance = None
         if sys.stderr.isatty() and not (prints_meanwhile and not stat.S_ISREG(os.fstat(1).st_mode)):

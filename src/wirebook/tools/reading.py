@@ -16,6 +16,7 @@ from wirebook.tools.logs.formats import log_in
 from wirebook.tools.tables.folder import TableFolder
 from wirebook.tools.tables.formats import Format
 from wirebook.tools.traffic.anatomy import Anatomy
+from wirebook.tools.traffic.live import is_pipe
 from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.secrecy import Secrecy
 from wirebook.tools.traffic.source import Source
@@ -114,7 +115,6 @@ def _frames(
         log = log_in(file, os.fspath(path), compiled.codec)
         if not (log or is_capture(file.peek())):
             raise CaptureError(f"{os.fspath(path)} is neither pcap nor pcapng")
-        is_live = not file.seekable()
         yield from Source(
-            compiled, log or file, ports=ports, transform=transform, assumed=assumed, is_live=is_live
+            compiled, log or file, ports=ports, transform=transform, assumed=assumed, is_live=is_pipe(file)
         )

@@ -89,7 +89,10 @@ def _damaged(what: str, position: int, packets: int) -> CaptureError:
 def _usual_packets(
     file: _Plain, order: str, interfaces: list[tuple[Interface, int]], number: int, is_pcapng: bool
 ) -> tuple[list[Packet], int]:
-    """Those of the next packets that have arrived and that the native engine can read, and their bytes."""
+    """Those of the next packets that have arrived and that the native engine can read, and their size.
+
+    Each interface comes with the nanoseconds of its tick, or with 0 if its times take more than a product.
+    """
     if not program.IS_IN_USE:
         return [], 0
     packets, size = program.machine.usual_packets(
@@ -168,7 +171,7 @@ def _read_pcapng(file: _Plain) -> Iterator[Packet]:
                     raise _damaged(f"there are more than {MAX_INTERFACES} interfaces", position, number)
                 interface = _interface(head[8:] + rest[:-4], order)
                 is_usual = not (interface.epoch or NANOSECONDS % interface.ticks)
-                interfaces.append((interface, NANOSECONDS // interface.ticks * is_usual))
+                interfaces.append((interface, NANOSECONDS // interface.ticks if is_usual else 0))
         except IndexError:
             raise _damaged("a packet names an interface that is not described", position, number) from None
         except struct.error:

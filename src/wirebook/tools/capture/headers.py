@@ -74,9 +74,8 @@ class Headers:
     def __init__(self, wanted: Collection[int] = ()) -> None:
         self.fragments = Fragments()
         self._wanted = wanted
-        self._usual_link = (
-            links.ETHERNET if program.IS_IN_USE else None
-        )  # The engine reads most of its packets.
+        # The link type of which the engine reads most packets.
+        self._usual_link = links.ETHERNET if program.IS_IN_USE else None
 
     def read(self, packet: Packet) -> Segment | None:
         """The innermost TCP or UDP that the packet holds or completes. None for a fragment that must wait.

@@ -25,7 +25,8 @@ MAX_CLOSED = 1024
 MAX_WAITING = 64 * 1024 * 1024
 """The memory for segments behind holes. Past it, the holes of those that hold most count as gaps."""
 
-_BATCH_BYTES = 8192  # A processor that stays with one stage for a while predicts its jumps better.
+_BATCH_BYTES = 8192
+"""Of a file's packets, so much is put in order before any is decoded. Long turns suit the processor."""
 _SUBFRAMES = Interface(SUBFRAME)
 
 

@@ -1,11 +1,13 @@
 """Raw streams that are read as they come. Empty bytes say that time has passed, as in a `Chunk`."""
 
+import os
 import select
+import stat
 import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from io import BufferedReader
+from io import BufferedReader, IOBase
 
 from wirebook.runtime.net.serial_port import SerialPort
 
@@ -41,6 +43,11 @@ class LivePort(Port):
 def _flush() -> None:
     with suppress(BrokenPipeError):  # a later write finds that out too
         sys.stdout.flush()
+
+
+def is_pipe(file: IOBase) -> bool:
+    """Or a socket, or anything else on which a read may wait. On Windows a pipe claims that it can seek."""
+    return stat.S_ISFIFO(os.fstat(file.fileno()).st_mode) or not file.seekable()
 
 
 def from_pipe(file: BufferedReader) -> Iterator[bytes]:
