@@ -13,8 +13,9 @@ from tests.tools.capture.live import tshark_fields
 from tests.tools.capture.packets import V4, V6, Tcp, block, ip, opened, pcap, pieces, section, streams, udp
 from tests.tools.capture.wrappers import WRAPPERS, ether_type
 from wirebook.tools.capture.files import CaptureError, read_packets
-from wirebook.tools.capture.flows import Endpoint, Flow
+from wirebook.tools.capture.flows import Endpoint, Flow, Selection
 from wirebook.tools.capture.reassembly import Coupling
+from wirebook.tools.capture.streams import Streams
 from wirebook.tools.capture.writing import CaptureWriter
 
 TURNS = ("client", b"ping"), ("server", b"pong")
@@ -185,3 +186,14 @@ def test_a_datagram_in_each_of_two_merged_captures_counts_once(tmp_path):
     (tmp_path / "one").write_bytes(pcap([udp(b"a"), udp(b"a")]))
     subprocess.run([program("mergecap"), "-Inone", "-w", "both", "one", "one"], cwd=tmp_path, check=True)
     assert streams((tmp_path / "both").read_bytes()) == ({(1, "client"): b"aa"}, [])
+
+
+def test_what_was_read_before_a_disk_fails_comes_out():
+    def packets():
+        yield from read_packets(opened(pcap([udp(b"one"), udp(b"two")])))
+        raise OSError("the disk has failed")
+
+    chunks = Streams(Selection(["udp"], (), None)).read(packets())
+    assert [next(chunks).content, next(chunks).content] == [b"one", b"two"]
+    with pytest.raises(OSError, match="the disk"):
+        next(chunks)

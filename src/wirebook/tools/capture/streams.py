@@ -67,6 +67,9 @@ class Streams:
                     batch, room = [], full_room
         except CaptureError as error:
             batch.append(error)
+        except OSError:
+            yield from batch
+            raise
         yield from batch
         if batch and not packet:  # The file is no capture at all.
             return
