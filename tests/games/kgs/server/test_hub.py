@@ -183,7 +183,8 @@ async def test_a_full_pass_of_the_collector_waits_for_closed_connections(tmp_pat
     async with open_hub(tmp_path) as hub:
         collecting = asyncio.create_task(garbage.collect_rarely(hub))
         await asyncio.sleep(0)
-        assert gc.get_threshold()[2] == garbage.NEVER and not passes.is_set()
+        # An incremental collector, as in Python 3.14.0, has no full passes and gives 0 here.
+        assert gc.get_threshold()[2] == (thresholds[2] and garbage.NEVER) and not passes.is_set()
         for _ in range(garbage.LEAST_CLOSED):
             hub.disconnect(hub.connect("::1", Recorder()))
         await asyncio.wait_for(passes.wait(), 60)
