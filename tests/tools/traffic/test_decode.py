@@ -16,9 +16,11 @@ from tests.tools.capture.live import decoded, tshark_fields
 from tests.tools.capture.packets import ACK, FIN, V4, V6, Tcp, opened, pcap, udp
 from wirebook.compiler.compiled import compile_spec
 from wirebook.tools.capture import streams
+from wirebook.tools.capture.chunks import Chunk
+from wirebook.tools.capture.flows import Endpoint, Flow
 from wirebook.tools.capture.lookahead import MAX_AHEAD
 from wirebook.tools.traffic import follower
-from wirebook.tools.traffic.source import Source
+from wirebook.tools.traffic.source import Source, moment
 
 # The first example of each direction in the Modbus specification's section 6.3, behind an MBAP header.
 REQUEST = bytes.fromhex("0001 0000 0006 11 03 006b 0003")
@@ -283,3 +285,11 @@ def test_ctrl_c_on_a_live_capture_still_reports_a_gap():
         process.stdin.close()  # as tshark does, which gets the signal too
         assert b"the capture misses 12 bytes" in process.stdout.read()
     assert process.returncode == 1
+
+
+def test_a_flow_that_never_ends_is_forgotten_once_nothing_holds_it():
+    following, end = follower.Follower(mqtt), Endpoint(bytes(4), 1)
+    flows = (Flow(number, "tcp", end, end) for number in range(1000))
+    chunks = (Chunk(moment(None), flow, "client", b"\xc0\x00\xc0") for flow in flows)
+    assert [type(each.message).__name__ for each in following.follow(chunks)] == ["ClientPingreq"] * 1000
+    assert not following._flows

@@ -3,7 +3,8 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from weakref import WeakKeyDictionary
+from functools import partial
+from weakref import ref
 
 from wirebook.compiler.compiled import Compiled
 from wirebook.runtime.envelopes import Delimited
@@ -30,6 +31,8 @@ MAX_UNFINISHED = 256 * 1024 * 1024
 
 @dataclass(slots=True)
 class _Followed:
+    flow: ref[Flow]
+    """Not all flows end, so this entry goes when its flow does."""
     decoder: FlowDecoder | None
     """None once it is given up."""
     recovery: Resumer | Stopper | Continuer | None = None
@@ -51,7 +54,7 @@ class Follower:
         transform = transform or compiled.codec.transform or Transform
         states = States(compiled, self._assumed)
         self._protocol = Protocol(states, Evidence(Anatomy(compiled)), transform)
-        self._flows: WeakKeyDictionary[Flow, _Followed] = WeakKeyDictionary()
+        self._flows: dict[int, _Followed] = {}  # by id, as a WeakKeyDictionary is slow to look into
         self.coupling = Coupling.NONE
         if states.can_change or transform is not Transform:
             self.coupling = Coupling.TRANSFORM if has_state(transform) else Coupling.PHASES
@@ -74,7 +77,7 @@ class Follower:
     def _read(self, chunk: Chunk | CaptureError) -> Iterable[ObservedFrame]:
         if not isinstance(chunk, Chunk):
             return [ObservedFrame(0, chunk)]
-        followed = self._flows.get(chunk.flow) or self._start(chunk.flow)
+        followed = self._flows.get(id(chunk.flow)) or self._start(chunk.flow)
         if not (decoder := followed.decoder):
             return ()
         if type(chunk.content) is not bytes:
@@ -97,7 +100,7 @@ class Follower:
         if content is None or (flow.transport == "tcp" and isinstance(content, CaptureError)):
             followed.ended.add(chunk.origin)
             if len(followed.ended) == len(ORIGINS):
-                del self._flows[flow]
+                del self._flows[id(flow)]
                 self.on_end(chunk.packet.time or 0, flow)
 
     def _give_up_largest(self, packet: Packet) -> Iterator[ObservedFrame]:
@@ -106,15 +109,15 @@ class Follower:
                 origin: each.decoder.watcher.buffered(origin) + (each.recovery.queued if each.recovery else 0)
                 for origin in ORIGINS
             }
-            for flow, each in self._flows.items()
-            if each.decoder
+            for each in list(self._flows.values())
+            if each.decoder and (flow := each.flow())
         }
         total = sum(sum(sides.values()) for sides in sizes.values())
         for flow, sides in sorted(sizes.items(), key=lambda item: -sum(item[1].values())):
             if total <= MAX_UNFINISHED:
                 return
             total -= sum(sides.values())
-            followed, origin = self._flows[flow], max(sides, key=sides.__getitem__)
+            followed, origin = self._flows[id(flow)], max(sides, key=sides.__getitem__)
             reason = (
                 f"the connection is given up, as unfinished frames take over {MAX_UNFINISHED} bytes in all"
             )
@@ -122,7 +125,7 @@ class Follower:
             fault = CaptureError(f"{reason}; is the frame's length right?")
             yield from self._read(Chunk(packet, flow, origin, fault))
             followed.decoder = None
-            self._flows[flow] = followed  # even if both sides now count as ended, for more will come
+            self._flows[id(flow)] = followed  # even if both sides now count as ended, for more will come
 
     def _start(self, flow: Flow) -> _Followed:
         states, transform = self._protocol.states, Transform if flow.is_plain else self._protocol.transform
@@ -134,7 +137,8 @@ class Follower:
             )
         else:
             watcher = Watcher(self._module, transform)
-        followed = self._flows[flow] = _Followed(FlowDecoder(watcher))
+        forget = partial(self._flows.pop, id(flow))  # The dead reference becomes its default.
+        followed = self._flows[id(flow)] = _Followed(ref(flow, forget), FlowDecoder(watcher))
         return followed
 
     def _recovery(self, flow: Flow, decoder: FlowDecoder) -> Resumer | Stopper | Continuer:
