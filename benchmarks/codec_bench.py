@@ -6,15 +6,15 @@ contenders then take turns for 15 rounds of about 20 ms each, and each keeps its
 
 import gc
 import random
-import subprocess
-import sys
 import time
 import timeit
+from pathlib import Path
 
 import msgspec
 
 import wirebook
 from benchmarks.codec_peers import by_hand, with_c, with_construct, with_kaitai
+from benchmarks.loading import load_times
 from tests.engines import same, without_engine
 
 kgs = wirebook.load("kgs")
@@ -136,26 +136,9 @@ def compare_sizes(rng):
         print(f"Ten times the {label}: {ratios[0]:.1f} times as long to decode, {ratios[1]:.1f} to encode")
 
 
-def compare_start_up():
-    def milliseconds(code):
-        return 1000 * min(
-            timeit.repeat(
-                lambda: subprocess.run([sys.executable, "-c", code], check=True), number=1, repeat=7
-            )
-        )
-
-    path = kgs.__file__.removesuffix(".py") + ".xml"
-    bare, bundled, compiled = map(
-        milliseconds, ("", *(f"import wirebook; wirebook.load({spec!r})" for spec in ("kgs", path)))
-    )
-    print(
-        f'A process that calls load("kgs"): {bundled:.0f} ms;'
-        f" from the XML: {compiled:.0f} ms; bare Python: {bare:.0f} ms"
-    )
-
-
 if __name__ == "__main__":
     assert kgs.CODEC.engine == "native", "the native engine is not built"
     compare_with_peers(random.Random(2004))
     compare_sizes(random.Random(2004))
-    compare_start_up()
+    print(load_times("kgs"))
+    print(load_times(Path(kgs.__file__).with_suffix(".xml")))

@@ -4,6 +4,7 @@ Each server is a process of its own on loopback, and this one keeps 128 datagram
 opens 5,000 or 100,000 games and gets 500,000 guesses, spread evenly and none a repeat; the echo gets as many
 datagrams. Figures are the best of 3 interleaved runs. A slow sender would flatter the ratio by the clock, so
 the one by the server's CPU time stands beside it. Memory is the peak resident size of the `cowd` process.
+An argument is another address for `cowd` to listen at, such as `::`.
 """
 
 import asyncio
@@ -24,7 +25,15 @@ GAMES, COUNT, WINDOW, RUNS = (5_000, 100_000), 500_000, 128, 3
 MISSES = [0x7000 | secret & 0xFFF for secret in SECRETS[:100]]  # with a 7, none can end its game
 ECHO = ["-m", "benchmarks.cow_bench", "echo"]
 # The limiter is at work, but never refuses.
-COWD = ["-m", "wirebook.games.cow.cowd", "127.0.0.1", "--port", "0", "--burst", str(max(GAMES))]
+COWD = [
+    "-m",
+    "wirebook.games.cow.cowd",
+    *(sys.argv[1:] or ["127.0.0.1"]),
+    "--port",
+    "0",
+    "--burst",
+    str(max(GAMES)),
+]
 
 
 class Echo(asyncio.DatagramProtocol):

@@ -1,4 +1,4 @@
-"""How long a command waits for a large description."""
+"""How long a command waits for a description."""
 
 import os
 import subprocess
@@ -19,4 +19,5 @@ def load_times(path):
         # An installed package has its bytecode, which the first run leaves.
         settings = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode}
         seconds("")
-        return f"Loading {path.name}: {seconds(cache):.1f} s at first, then {seconds(cache):.2f} s"
+        first, again = seconds(cache), seconds(cache)
+        return f"Loading {os.path.basename(path)}: {first:.2f} s at first, then {again:.2f} s"
