@@ -23,6 +23,7 @@ def watch(protocol, client_bytes, server_bytes, step):
     ]
 
 
+@atheris.instrument_func
 def check(data):
     if len(data) < 3:
         return

@@ -13,7 +13,7 @@ import atheris
 with atheris.instrument_imports(include=["wirebook.importers", "wirebook.tools.logs", "wirebook.lowering"]):
     from tests.laws import check_bytes
     from tests.support import DATA
-    from wirebook import CaptureError, DescriptionError
+    from wirebook import CaptureError, DecodeError, DescriptionError
     from wirebook.compiler.compiled import compile_bytes, compile_spec
     from wirebook.tools.convert import convert
     from wirebook.tools.logs.formats import log_in
@@ -64,7 +64,10 @@ def check_description(data, name):
         assert name != "a.dbc" or "describes no message" in str(error), str(error)
         return
     for kind in compiled.codec.client.kinds if name == "a.dbc" else ():
-        compiled.codec.server.decode(kind.id.to_bytes(4) + b"\x40" + bytes(67))
+        try:
+            compiled.codec.server.decode(kind.id.to_bytes(4) + b"\x40" + bytes(67))
+        except DecodeError as error:
+            assert error.code == "imprecise", str(error)  # as with an offset of 1e25
     check_bytes(compiled.codec, "client", HEARTBEAT[8:])
     compile_bytes(convert(compiled).encode(), "converted.xml")
 
