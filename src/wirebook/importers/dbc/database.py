@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 
 from wirebook.description.faults import Faults
+from wirebook.description.legacy_text import decoded
 from wirebook.description.model import Description, Node, Position
 from wirebook.importers.dbc.names import Names, tidy
 from wirebook.importers.dbc.parser import CanMessage, Parser
 from wirebook.importers.dbc.signals import members_of
-from wirebook.importers.dbc.statements import decoded, statements
+from wirebook.importers.dbc.statements import statements
 from wirebook.importers.dbc.tables import Enums
 from wirebook.importers.supplied import supplied
 from wirebook.runtime.net.can import EXTENDED, FD_SIZES, MAX_EXTENDED_ID, MAX_STANDARD_ID

@@ -25,7 +25,6 @@ _WORD = re.compile(
 )
 _NUMBER = re.compile(r"[-+]?(\d{1,400}\.?\d{0,400}|\.\d{1,400})(e[-+]?\d{1,3})?", re.ASCII | re.IGNORECASE)
 _INTEGER = re.compile(r"[-+]?\d{1,30}", re.ASCII)
-_NO_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 class Slip(Exception):
@@ -37,20 +36,6 @@ class Statement(NamedTuple):
     """Empty for what stands before the first."""
     words: list[str]
     position: Position
-
-
-def decoded(data: bytes) -> str:
-    """Its own encoding is Windows-1252, but editors save UTF-8, and some files have lines of each."""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        data = data.decode("utf-16", "replace").encode()
-
-    def line_of(line: bytes) -> str:
-        try:
-            return line.decode()
-        except UnicodeDecodeError:
-            return line.decode("windows-1252", "replace")
-
-    return _NO_XML.sub(" ", "\n".join(map(line_of, data.removeprefix(b"\xef\xbb\xbf").splitlines())))
 
 
 def statements(text: str, file: str) -> Iterator[Statement]:

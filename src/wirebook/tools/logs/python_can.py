@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from io import BufferedReader
 from typing import TYPE_CHECKING, TypeAlias
 
-from wirebook.importers.dbc.statements import decoded
+from wirebook.description.legacy_text import decoded
 from wirebook.runtime.net.can import ERROR, EXTENDED, REMOTE, can_frame, python_can
 from wirebook.tools.capture.accounting import PacketAccount
 from wirebook.tools.capture.files import CaptureError
