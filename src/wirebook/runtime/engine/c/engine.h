@@ -118,7 +118,7 @@ typedef struct {
 
 typedef struct {
     PyObject *subject; /* goes into object register 1 */
-    uint64_t numbers[2]; /* go into integer registers 1 and 2 */
+    uint64_t number;   /* goes into integer register 1 */
     const uint64_t *state;
     uint64_t state_size;
 } Arguments;

@@ -1,6 +1,6 @@
 /* Function(program, place, state, arity, otherwise, refused): a routine that Python can call.
  *
- * It takes an object and up to two integers. With any other arguments, or if the run declines, it calls
+ * It takes an object, and perhaps an integer. With any other arguments, or if the run declines, it calls
  * `otherwise` with the same ones. If the run fails, it calls `refused`. One that takes a position in a stream
  * gives 0 while bytes are lacking. */
 #include "inline.h"
@@ -17,12 +17,12 @@ typedef struct {
 static PyObject *function_call(PyObject *self, PyObject *const *args, size_t flagged_count, PyObject *keywords) {
     Function *function = (Function *)self;
     Py_ssize_t count = PyVectorcall_NARGS(flagged_count);
-    Arguments arguments = {NULL, {0, 0}, function->state, (uint64_t)Py_SIZE(self)};
+    Arguments arguments = {NULL, 0, function->state, (uint64_t)Py_SIZE(self)};
     bool is_usual = count == function->arity && !keywords;
-    for (Py_ssize_t index = 1; is_usual && index < count; index++) {
+    if (is_usual && count == 2) {
         int64_t number = 0;
-        is_usual = unbox(args[index], &number) && 0 <= number && number <= INT32_MAX;
-        arguments.numbers[index - 1] = (uint64_t)number;
+        is_usual = unbox(args[1], &number) && 0 <= number && number <= INT32_MAX;
+        arguments.number = (uint64_t)number;
     }
     PyObject *result = NULL;
     Outcome outcome = DECLINED;
@@ -39,7 +39,7 @@ static PyObject *function_call(PyObject *self, PyObject *const *args, size_t fla
 /* For C, which wants the outcome itself. */
 Outcome run_function(PyObject *self, PyObject *subject, uint64_t number, PyObject **result) {
     Function *function = (Function *)self;
-    Arguments arguments = {subject, {number, 0}, function->state, (uint64_t)Py_SIZE(self)};
+    Arguments arguments = {subject, number, function->state, (uint64_t)Py_SIZE(self)};
     return run(function->routine, &arguments, result);
 }
 
@@ -49,7 +49,7 @@ static PyObject *function_new(PyTypeObject *type, PyObject *args, PyObject *Py_U
     if (!PyArg_ParseTuple(args, "O!nO!nOO", &ProgramType, &program, &place, &PyTuple_Type, &state, &arity,
                           &otherwise, &refused))
         return NULL;
-    if (arity < 1 || arity > 3) return PyErr_Format(PyExc_ValueError, "a routine takes 1 to 3 arguments");
+    if (arity < 1 || arity > 2) return PyErr_Format(PyExc_ValueError, "a routine takes 1 or 2 arguments");
     const Word *routine = routine_at((Program *)program, place);
     Function *function = routine ? (Function *)type->tp_alloc(type, Py_SIZE(state)) : NULL;
     if (!function) return NULL;

@@ -291,7 +291,7 @@ stop:
 
 Outcome run(const Word *routine, const Arguments *arguments, PyObject **result) {
     Machine m; /* Too large to clear. ENTER clears the registers as they come into use. */
-    m.integers[1] = arguments->numbers[0], m.integers[2] = arguments->numbers[1], m.integers[3] = 0;
+    m.integers[1] = arguments->number, m.integers[2] = m.integers[3] = 0;
     m.objects[0] = NULL, m.objects[1] = Py_NewRef(arguments->subject);
     m.integers_used = m.integers + 4, m.objects_used = m.objects + 2;
     m.depth = 0;
