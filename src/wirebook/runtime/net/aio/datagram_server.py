@@ -62,13 +62,17 @@ class DatagramServer(Listener, Generic[C, S]):
             await udp.released.wait()
 
     def _receiver(self, udp: UdpSocket) -> OnDatagram:
-        if self._shared_core and not self._may_hold_several:
-            # With no state and no transform, a datagram is a plain frame.
-            return self._answerer(udp, self._decode, self._shared_core.pack, is_plain=True)
+        if not (core := self._shared_core):
+            return lambda datagram, address: self._splitter(udp, self._new_core())(datagram, address)
+        if self._may_hold_several:
+            return self._splitter(udp, core)
+        # With no state and no transform, a datagram is a plain frame.
+        return self._answerer(udp, self._decode, core.pack, is_plain=True)
+
+    def _splitter(self, udp: UdpSocket, core: Connection[C, S]) -> OnDatagram:
+        answer = self._answerer(udp, core.unpack, core.pack, is_plain=False)
 
         def answer_each(datagram: bytes, address: Address) -> None:
-            core = self._shared_core or self._new_core()
-            answer = self._answerer(udp, core.unpack, core.pack, is_plain=False)
             for part in core.split(datagram):
                 answer(part, address)
 
