@@ -47,7 +47,7 @@ _NUMBER = _ORDERS | {
     "encoding": Attribute("How integers or text are written.", ("varint", "zigzag", "bcd", *TEXT_ENCODINGS)),
     "display": Attribute("How it is shown.", ("hex", "char", "ipv4", "ipv6", "mac", "uuid", "time")),
 }
-_QUANTITY = {
+QUANTITY = {
     "multiplier": Attribute("Fixed point: the wire holds the value times this."),
     "scale": Attribute("The value is the number on the wire times this, such as 0.05, 1e-7 or 1/3."),
     "offset": Attribute("Added to the value, after any scale."),
@@ -71,7 +71,7 @@ POINTER = {
 FACETS = _NUMBER | {
     "escapes": Attribute("Values that say a wider integer follows, such as 126: u16, 127: u64."),
     "word-order": Attribute("The order of a number's 16-bit words, if not its bytes'.", ("big", "little")),
-    **_QUANTITY,
+    **QUANTITY,
     "epoch": Attribute("Shows it as a time, in seconds since this date, such as 1900-01-01."),
     "invalid": Attribute("What becomes of bytes that are no valid text.", ("refuse", "keep")),
     "min": Attribute("The least value on the wire."),
@@ -159,7 +159,7 @@ ELEMENTS = {
         ("example",),
     ),
     "type": Element("Names a type together with its attributes.", _NAME | _TYPE | FACETS | _LIST),
-    "enum": Element("Names for an integer's values.", _NAME | _NAMES_TYPE | _NUMBER | _QUANTITY, ("value",)),
+    "enum": Element("Names for an integer's values.", _NAME | _NAMES_TYPE | _NUMBER | QUANTITY, ("value",)),
     "set": Element("Names for an integer's bits.", _NAME | _NAMES_TYPE | _NUMBER, ("value",)),
     "value": Element(
         "A named value.", _NAME | _GUESS | {"is": Attribute("The number on the wire.", required=True)}

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from wirebook.description.faults import Faults
+from wirebook.description.grammar import QUANTITY
 from wirebook.description.model import REF_TARGETS, Description, Node, origins_of
 from wirebook.layout.facts import Compound, field_facts, held_by, work_out_facts
 from wirebook.layout.protocol import Alias, Frame, Layout
@@ -133,9 +134,7 @@ def _read_values(context: Context, names: Names) -> None:
             least, most = type.span
             if scale := type.scale:  # A name must lead back to its own integer.
                 names.scale, least, most = scale, max(least, -scale.safe), min(most, scale.safe)
-        elif own := sorted(
-            names.source.attributes.keys() & {"scale", "multiplier", "offset", "round", "unit"}
-        ):
+        elif own := sorted(names.source.attributes.keys() & QUANTITY.keys()):
             raise Mistake(f"{own[0]} needs an enum with a type", 'write type="u16", say')
     for name, node in context.distinct(names.source.children("value")).items():
         with context.recording(node):

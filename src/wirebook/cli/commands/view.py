@@ -19,6 +19,7 @@ from wirebook.compiler.compiled import Compiled
 from wirebook.runtime.errors import WirebookError
 from wirebook.runtime.message import Origin
 from wirebook.tools.capture.files import CaptureError
+from wirebook.tools.traffic.live import is_pipe
 from wirebook.tools.traffic.observed import ObservedFrame
 from wirebook.tools.traffic.source import Source
 from wirebook.tools.viewer.inputs import Decode, Input, Medium, Opened, Recording, Saved
@@ -64,7 +65,7 @@ def command(
             if not isinstance(opened, io.BufferedReader):
                 sender = origin.origin if origin else None
                 return Source(compiled, opened, transform=factory, assumed=assumed, raw=sender)
-            is_live = not opened.seekable()
+            is_live = not isinstance(opened.raw, io.BytesIO) and is_pipe(opened)
             return traffic.source_in(compiled, opened, name, port, factory, assumed, origin, raw, is_live)
 
     with ExitStack() as stack, suppress(KeyboardInterrupt):

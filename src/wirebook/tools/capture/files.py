@@ -21,6 +21,7 @@ NANOSECONDS = 10**9
 SECTION, INTERFACE, OLD_PACKET, SIMPLE_PACKET, PACKET = 0x0A0D0D0A, 1, 2, 3, 6
 COMMENT, INTERFACE_NAME, TIME_RESOLUTION, TIME_OFFSET = 1, 2, 9, 14
 BYTE_ORDER_MARK = 0x1A2B3C4D
+GZIP_ERRORS = gzip.BadGzipFile, zlib.error, EOFError
 
 _NUMBERED = 9, 0x204, 0x216, 0x221, 0xBAD, 0x40000BAD
 """Blocks that hold no packet, but get a number in Wireshark: journal entries, system calls, custom data."""
@@ -78,8 +79,12 @@ def read_packets(file: BufferedReader) -> Iterator[Packet]:
             yield from _read_pcapng(plain)
         else:
             raise CaptureError("the file is neither pcap nor pcapng" if magic else "the file is empty")
-    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
-        raise CaptureError(f"the gzip data is damaged: {error}") from None
+    except GZIP_ERRORS as error:
+        raise damaged_gzip(error) from None
+
+
+def damaged_gzip(error: Exception) -> CaptureError:
+    return CaptureError(f"the gzip data is damaged: {error}")
 
 
 def _damaged(what: str, position: int, packets: int) -> CaptureError:

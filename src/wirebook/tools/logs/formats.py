@@ -3,14 +3,13 @@
 import functools
 import gzip
 import os
-import zlib
 from collections.abc import Callable
 from io import BufferedReader
 from typing import Any
 
 from wirebook.runtime.codec import Codec
 from wirebook.tools.capture.accounting import PacketAccount
-from wirebook.tools.capture.files import CaptureError, is_capture
+from wirebook.tools.capture.files import GZIP_ERRORS, CaptureError, damaged_gzip, is_capture
 from wirebook.tools.logs import python_can
 from wirebook.tools.logs.candump import read_candump
 from wirebook.tools.logs.log import Log, Records
@@ -50,5 +49,5 @@ def _checked(read: Callable[[PacketAccount], Records], account: PacketAccount) -
         records = read(account)
         yield next(records, CaptureError("the log holds no frame"))
         yield from records
-    except (gzip.BadGzipFile, zlib.error, EOFError) as error:
-        yield CaptureError(f"the gzip data is damaged: {error}")
+    except GZIP_ERRORS as error:
+        yield damaged_gzip(error)
